@@ -1,0 +1,27 @@
+/** Intervals or samples of one column that a step holds in memory. Larger jobs are paged. */
+export const MAX_DERIVATION_INTVLS = 550_000;
+
+/** Variables of one formula. */
+export const MAX_VARIABLES = 15;
+
+/** Brackets and calls inside each other, in a formula or in Resolution SQL. */
+export const MAX_NESTING = 100;
+
+/** Samples in one `samplesWrite`. */
+export const MAX_SAMPLES_PER_WRITE = 5_000_000;
+
+/** Samples in one page of a read. */
+export const MAX_SAMPLES_PER_READ = 1_000_000;
+
+/** Items in one page of a list. */
+export const MAX_PAGE_SIZE = 1_000;
+
+/** Bytes in a request's body. */
+export const MAX_BODY_BYTES = 128 * 1024 * 1024;
+
+/** Characters in a component's id, which is an index key. */
+export const MAX_ID_LENGTH = 255;
+
+/** Times lie in the years 1 to 9999, which RFC 3339 can spell. */
+export const MIN_TIME = Date.parse("0001-01-01T00:00:00Z");
+export const MAX_TIME = Date.parse("9999-12-31T23:59:59.999Z");

@@ -1,0 +1,83 @@
+import assert from "node:assert";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+
+// The memory has a fixed size, so views of it are never detached. Pages that are never touched cost nothing.
+const binary = readFileSync(createRequire(import.meta.url).resolve("#core.wasm"));
+const instance = new WebAssembly.Instance(new WebAssembly.Module(binary));
+
+/** The kernels, under the signatures that their wrapper declares. */
+export function kernels<Signatures>(): Signatures {
+  return instance.exports as Signatures;
+}
+
+const { memory, firstFreeByte } = kernels<{ memory: WebAssembly.Memory; firstFreeByte(): number }>();
+const buffer = memory.buffer;
+
+/** A vector loop may read and write this far past the end of an allocation. */
+const SLACK_BYTES = 32;
+const aligned = (bytes: number) => Math.ceil(bytes / 16) * 16;
+
+let top = aligned(firstFreeByte());
+let lastTurn: Promise<unknown> = Promise.resolve();
+
+function allocate(bytes: number): number {
+  const pointer = top;
+  const end = pointer + aligned(bytes) + SLACK_BYTES;
+  assert(end <= buffer.byteLength, "the core's memory is full");
+  top = end;
+  return pointer;
+}
+
+/** Uninitialised numbers in the core's memory, valid until the enclosing `scratch` ends. */
+export function newColumn(length: number): Float64Array {
+  return new Float64Array(buffer, allocate(length * 8), length);
+}
+
+/** Uninitialised bytes in the core's memory, valid until the enclosing `scratch` ends. */
+export function newBytes(length: number): Uint8Array {
+  return new Uint8Array(buffer, allocate(length), length);
+}
+
+/** The column itself if it is in the core's memory, else a copy there. */
+export function inCore(column: Float64Array | readonly number[]): Float64Array {
+  if (column instanceof Float64Array && column.buffer === buffer) return column;
+  const copy = newColumn(column.length);
+  copy.set(column);
+  return copy;
+}
+
+/** The address at which a kernel can read the column. */
+export function pointerTo(column: Float64Array | readonly number[]): number {
+  return inCore(column).byteOffset;
+}
+
+/** Frees all that `work` allocates. What must outlive it is copied out, with `slice`. */
+export function scratch<T>(work: () => T): T {
+  const mark = top;
+  try {
+    return work();
+  } finally {
+    top = mark;
+  }
+}
+
+/** `scratch` for work that awaits. Only for use inside `exclusively`, and one at a time. */
+export async function scratchAcrossAwaits<T>(work: () => Promise<T>): Promise<T> {
+  const mark = top;
+  try {
+    return await work();
+  } finally {
+    top = mark;
+  }
+}
+
+/**
+ * Memory is a stack, so only one task may hold columns across an await; this waits for its turn.
+ * Synchronous `scratch` work of other tasks nests safely above it.
+ */
+export function exclusively<T>(work: () => Promise<T>): Promise<T> {
+  const turn = lastTurn.then(() => scratchAcrossAwaits(work));
+  lastTurn = turn.catch(() => {});
+  return turn;
+}

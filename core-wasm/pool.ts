@@ -1,0 +1,18 @@
+/** Kernels see only numbers, so text travels through a column as its number in a pool. Equal text, equal number. */
+export class TextPool {
+  private readonly texts: string[] = [];
+  private readonly numbers = new Map<string, number>();
+
+  numberOf(text: string): number {
+    let number = this.numbers.get(text);
+    if (number === undefined) {
+      number = this.texts.push(text) - 1;
+      this.numbers.set(text, number);
+    }
+    return number;
+  }
+
+  textOf(number: number): string {
+    return this.texts[number] as string;
+  }
+}

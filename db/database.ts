@@ -1,0 +1,20 @@
+import type { PgRemoteDatabase } from "drizzle-orm/pg-proxy";
+
+/**
+ * One transaction, as drizzle over prepared statements. Statements run in the order in which they are started, so a
+ * caller may start several before it awaits one. `bigint` arrives as a number and `bytea` as a Uint8Array.
+ */
+export type Transaction = PgRemoteDatabase;
+
+export interface Database {
+  /**
+   * Commits when `work` returns and rolls back when it throws. `opening` is SQL without parameters, of any number of
+   * statements, that runs first. The embedded database runs one transaction at a time, so they must never nest.
+   */
+  transaction<T>(opening: string, work: (tx: Transaction) => Promise<T>): Promise<T>;
+  /** Runs one statement outside any transaction, as `VACUUM` needs. */
+  maintain(statement: string): Promise<void>;
+  /** `onMissed` is called whenever listening begins or resumes, since notifications may have been lost before. */
+  listen(channel: string, onNotify: (payload: string) => void, onMissed: () => void): Promise<void>;
+  close(): Promise<void>;
+}
