@@ -1,0 +1,63 @@
+import { EventEmitter } from "node:events";
+import { resolve } from "node:path";
+import postgres from "postgres";
+import type { Database } from "./database.ts";
+import { lockFolder } from "./lock.ts";
+import { migrate, shippedMigrations } from "./migrate.ts";
+import { socketTo, startPglite } from "./pglite.ts";
+import { CLIENT_OPTIONS, runTransaction } from "./session.ts";
+import { startUpkeep } from "./upkeep.ts";
+
+/** One connection for good, whatever the PG* variables of the environment say. */
+const SOLE_CONNECTION = {
+  host: "embedded",
+  user: "postgres",
+  database: "postgres",
+  ssl: false,
+  max: 1,
+  max_lifetime: null,
+  idle_timeout: 0,
+};
+
+/** Opens the database in a folder, creating it on first use, and brings its schema up to date. */
+export async function openEmbedded(folder: string, migrations = shippedMigrations()): Promise<Database> {
+  const unlock = lockFolder(resolve(folder));
+  const pglite = await startPglite(resolve(folder, "postgres")).catch((error) => {
+    unlock();
+    throw error;
+  });
+  const notifications = new EventEmitter();
+  const client = postgres({
+    ...CLIENT_OPTIONS,
+    ...SOLE_CONNECTION,
+    socket: () => socketTo(pglite),
+    onnotify: (channel, payload) => notifications.emit(channel, payload),
+  });
+  const stopUpkeep = startUpkeep(client);
+  let closing: Promise<void> | undefined;
+  async function shutDown(): Promise<void> {
+    await stopUpkeep();
+    await client.end();
+    await pglite.close();
+    unlock();
+  }
+
+  try {
+    await migrate(client, migrations);
+  } catch (error) {
+    await shutDown();
+    throw error;
+  }
+  return {
+    transaction: (opening, work) => runTransaction(client, opening, work),
+    async maintain(statement) {
+      await client.unsafe(statement);
+    },
+    async listen(channel, onNotify, onMissed) {
+      notifications.on(channel, onNotify);
+      await client`LISTEN ${client(channel)}`;
+      onMissed();
+    },
+    close: () => (closing ??= shutDown()),
+  };
+}

@@ -1,0 +1,92 @@
+// PGlite as a durable server with one connection.
+import { closeSync, existsSync, fsyncSync, openSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Duplex } from "node:stream";
+import { PGlite } from "@electric-sql/pglite";
+import { NodeFS } from "@electric-sql/pglite/nodefs";
+import { PLANNER_SETTINGS } from "./session.ts";
+
+/** Emscripten's `fdatasync` does nothing, so the log must use `fsync`. */
+const SETTINGS = { fsync: "on", wal_sync_method: "fsync", ...PLANNER_SETTINGS };
+
+const START_PARAMETERS = [
+  ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),
+  ...Object.entries(SETTINGS).flatMap(([name, value]) => ["-c", `${name}=${value}`]),
+];
+
+/** The part of Emscripten's bridge to Node's files that `fsync` needs. */
+interface NodeBridge {
+  stream_ops: { fsync?(stream: { nfd?: number; node: unknown }): number };
+  realPath(node: unknown): string;
+  tryFSOperation(operation: () => void): void;
+}
+
+function flush(path: string): void {
+  // Windows cannot flush a folder, and flushes a file only if it is open for writing.
+  const isFolder = statSync(path).isDirectory();
+  if (isFolder && process.platform === "win32") return;
+  const descriptor = openSync(path, isFolder ? "r" : "r+");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** PGlite's own file system ignores `fsync`. */
+class DurableFS extends NodeFS {
+  override async init(...parameters: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
+    const { emscriptenOpts } = await super.init(...parameters);
+    const addFsync = (module: unknown) => {
+      const bridge = (module as { NODEFS: NodeBridge }).NODEFS;
+      bridge.stream_ops.fsync = ({ nfd, node }) => {
+        bridge.tryFSOperation(() => (nfd === undefined ? flush(bridge.realPath(node)) : fsyncSync(nfd)));
+        return 0;
+      };
+    };
+    return { emscriptenOpts: { ...emscriptenOpts, preRun: [...(emscriptenOpts.preRun ?? []), addFsync] } };
+  }
+}
+
+/** Built aside and then renamed, so that a start which is killed half way leaves no half of a cluster. */
+async function createCluster(path: string): Promise<void> {
+  const draft = `${path}.draft`;
+  rmSync(draft, { recursive: true, force: true });
+  await (await PGlite.create({ fs: new NodeFS(draft) })).close();
+  for (const entry of readdirSync(draft, { recursive: true, encoding: "utf8" })) flush(join(draft, entry));
+  flush(draft);
+  renameSync(draft, path);
+  flush(dirname(path));
+  flush(dirname(dirname(path)));
+}
+
+export async function startPglite(path: string): Promise<PGlite> {
+  if (!existsSync(path)) await createCluster(path);
+  return PGlite.create({ fs: new DurableFS(path), startParams: START_PARAMETERS });
+}
+
+/**
+ * A socket to PGlite within this process. Through it postgres.js brings prepared statements, pipelining and binary
+ * `bytea` results, none of which PGlite's own client has. It relies on each write holding whole messages.
+ */
+export function socketTo(pglite: PGlite): Duplex {
+  const socket: Duplex = new Duplex({
+    read() {},
+    write(messages: Buffer, _encoding, done) {
+      // PGlite itself never yields, so without this a run of transactions would shut out every request.
+      setImmediate(() => {
+        const reply: Buffer[] = [];
+        const onRawData = (bytes: Uint8Array) => reply.push(Buffer.from(bytes));
+        pglite.execProtocolRawStream(messages, { syncToFs: false, onRawData }).then(() => {
+          if (reply.length > 0) socket.push(Buffer.concat(reply));
+          done();
+        }, done);
+      });
+    },
+    final(done) {
+      socket.push(null);
+      done();
+    },
+  });
+  return socket;
+}
