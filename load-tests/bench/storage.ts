@@ -1,0 +1,53 @@
+// A scratch database for Headrace, which outlives the servers that are started on it.
+import { randomBytes } from "node:crypto";
+import { readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import postgres from "postgres";
+
+export interface Storage {
+  name: string;
+  /** What points `headrace serve` at it. */
+  serveArguments: string[];
+  environment: Record<string, string>;
+  /** Tables and indexes, without the write-ahead log. */
+  bytes(): Promise<number>;
+  drop(): Promise<void>;
+}
+
+export async function postgresStorage(serverUrl: string): Promise<Storage> {
+  const sql = postgres(serverUrl, { max: 1 });
+  const database = `headrace_bench_${randomBytes(6).toString("hex")}`;
+  const url = new URL(serverUrl);
+  url.pathname = `/${database}`;
+  await sql`CREATE DATABASE ${sql(database)}`;
+  const [setting] = await sql`SELECT current_setting('server_version') AS version, current_setting('fsync') AS fsync`;
+  return {
+    name: `Postgres ${setting?.version}, fsync ${setting?.fsync}`,
+    serveArguments: [],
+    environment: { DATABASE_URL: url.href },
+    async bytes() {
+      const [size] = await sql`SELECT pg_database_size(${database}) AS bytes`;
+      return Number(size?.bytes);
+    },
+    async drop() {
+      await sql`DROP DATABASE ${sql(database)} WITH (FORCE)`;
+      await sql.end();
+    },
+  };
+}
+
+/** Its files go when the caller removes `folder`. */
+export function embeddedStorage(folder: string): Storage {
+  const data = join(folder, "headrace");
+  return {
+    name: "the embedded database",
+    serveArguments: ["--data", data],
+    environment: {},
+    async bytes() {
+      const paths = (await readdir(data, { recursive: true })).filter((path) => !path.includes("pg_wal"));
+      const files = await Promise.all(paths.map((path) => stat(join(data, path))));
+      return files.reduce((sum, file) => sum + file.size, 0);
+    },
+    async drop() {},
+  };
+}
