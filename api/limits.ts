@@ -25,3 +25,6 @@ export const MAX_ID_LENGTH = 255;
 /** Times lie in the years 1 to 9999, which RFC 3339 can spell. */
 export const MIN_TIME = Date.parse("0001-01-01T00:00:00Z");
 export const MAX_TIME = Date.parse("9999-12-31T23:59:59.999Z");
+
+/** A formula's steps times the rows that it evaluates at once. More rows are taken in slices. */
+export const MAX_FORMULA_CELLS = 4_000_000;

@@ -16,8 +16,73 @@ export function formulaTypeOf(type: ValueType): FormulaType {
   return FORMULA_TYPES[type];
 }
 
+/** What the core's interpreter computes, a row at a time or many at once. */
+export type KernelOp =
+  | "add"
+  | "subtract"
+  | "multiply"
+  | "divide"
+  | "mod"
+  | "pow"
+  | "negate"
+  | "less"
+  | "lessOrEqual"
+  | "greater"
+  | "greaterOrEqual"
+  | "equal"
+  | "notEqual"
+  | "and"
+  | "or"
+  | "not"
+  | "choose"
+  | "isNull"
+  | "coalesce"
+  | "abs"
+  | "sign"
+  | "round"
+  | "floor"
+  | "ceil"
+  | "trunc"
+  | "sqrt"
+  | "exp"
+  | "ln"
+  | "log10"
+  | "clamp"
+  | "min"
+  | "max"
+  | "sin"
+  | "cos"
+  | "tan"
+  | "asin"
+  | "acos"
+  | "atan"
+  | "atan2"
+  | "sinh"
+  | "cosh"
+  | "tanh"
+  | "degrees"
+  | "radians";
+
+/** What is computed in TypeScript, because it needs more than numbers: text, or the rows' times. */
+export type HostOp =
+  "sampleTime" | "sampleEnd" | "join" | "textLess" | "textLessOrEqual" | "textGreater" | "textGreaterOrEqual";
+
+/** How a step gets its value. */
+export type Computation =
+  /** NaN is null, and a boolean is 0 or 1. */
+  | { kind: "constant"; value: number }
+  | { kind: "text"; value: string }
+  | { kind: "variable"; index: number }
+  /** `inputs` are the positions of earlier steps. */
+  | { kind: "operation"; op: KernelOp | HostOp; inputs: number[] };
+
+/** The value of the part `[from, to)` of the formula's text. */
+export type Step = Computation & { type: FormulaType; from: number; to: number };
+
 /** A checked formula. */
 export interface Formula {
   text: string;
   type: FormulaType;
+  /** In the order in which they run. The last one gives the result. */
+  steps: Step[];
 }

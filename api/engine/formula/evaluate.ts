@@ -1,0 +1,113 @@
+import { allFit, assemble, type Instruction, type Operand, run } from "../../../core-wasm/formula.ts";
+import { inCore, newColumn, scratch } from "../../../core-wasm/host.ts";
+import type { Formula, Step } from "../../language/formula/formula.ts";
+import { MAX_FORMULA_CELLS } from "../../limits.ts";
+import { HOST_STEPS, isHostOp } from "./host-steps.ts";
+import { type Rows, sliceRows } from "./rows.ts";
+
+export interface Evaluation {
+  /** NaN is a gap and an infinity is a fault. It may be one of the input columns, so it must not be changed. */
+  result: Float64Array;
+  /** Computes the value of every step in every row, to explain a few rows. Call it in the same `scratch`. */
+  parts: () => { step: Step; values: Float64Array }[];
+}
+
+interface StepValues {
+  /** One for each step. */
+  values: Operand[];
+  /** Columns that kernels have read in full without meeting a null. */
+  complete: Operand[];
+}
+
+/** Allocates from the caller's `scratch`, and changes none of its inputs. */
+export function evaluateFormula(formula: Formula, rows: Rows): Evaluation {
+  const { steps } = formula;
+  const { length } = rows.times;
+  const sliceLength = Math.ceil(MAX_FORMULA_CELLS / steps.length);
+  return {
+    result: length <= sliceLength ? resultOf(steps, rows) : resultInSlices(steps, rows, sliceLength),
+    parts: () => {
+      const { values } = runSteps(steps, rows);
+      return steps.map((step, position) => ({ step, values: asColumn(values[position] as Operand, length) }));
+    },
+  };
+}
+
+/** Every step has its own column, so a long formula takes fewer rows at a time. */
+function resultInSlices(steps: Step[], rows: Rows, sliceLength: number): Float64Array {
+  const result = newColumn(rows.times.length);
+  const ends = steps.some((step) => step.kind === "operation" && step.op === "sampleEnd") ? rows.ends() : null;
+  const whole = ends ? { ...rows, ends: () => ends } : rows;
+  for (let from = 0; from < result.length; from += sliceLength) {
+    scratch(() => result.set(resultOf(steps, sliceRows(whole, from, from + sliceLength)), from));
+  }
+  return result;
+}
+
+function resultOf(steps: Step[], rows: Rows): Float64Array {
+  const { length } = rows.times;
+  const { values, complete } = runSteps(steps, rows);
+  const result = values[steps.length - 1] as Operand;
+  if (rows.allowNulls) return asColumn(result, length);
+
+  const [first, ...others] = rows.variables.filter(
+    (column) => column !== result && !complete.includes(column) && !allFit(column, "double"),
+  );
+  if (!first) return asColumn(result, length);
+  const output = newColumn(length);
+  const blank = (source: Operand, column: Operand): Instruction => ({
+    op: "blank",
+    operands: [source, column],
+    output,
+  });
+  run(assemble([blank(result, first), ...others.map((column) => blank(output, column))]), 0, length);
+  return output;
+}
+
+/** Kernel steps wait in a queue, so that the core runs as many as it can in one call. */
+function runSteps(steps: Step[], rows: Rows): StepValues {
+  const { length } = rows.times;
+  const done: StepValues = { values: [], complete: [] };
+  const { values } = done;
+  let queue: Instruction[] = [];
+
+  for (const step of steps) {
+    if (step.kind === "constant") values.push(step.value);
+    else if (step.kind === "text") values.push(rows.pool.numberOf(step.value));
+    else if (step.kind === "variable") values.push(rows.variables[step.index] as Float64Array);
+    else {
+      const { op } = step;
+      const operands = step.inputs.map((input) => values[input] as Operand);
+      if (isHostOp(op)) {
+        runQueue(queue, rows, done);
+        queue = [];
+        values.push(HOST_STEPS[op](operands, rows));
+      } else if (operands.every((operand) => typeof operand === "number")) {
+        values.push(constantOf(op, operands));
+      } else {
+        const output = newColumn(length);
+        queue.push({ op, operands, output });
+        values.push(output);
+      }
+    }
+  }
+  runQueue(queue, rows, done);
+  return done;
+}
+
+function runQueue(queue: Instruction[], rows: Rows, { complete }: StepValues): void {
+  if (queue.length === 0) return;
+  const mayHaveMetNull = run(assemble(queue), 0, rows.times.length);
+  if (mayHaveMetNull) return;
+  for (const { operands } of queue) for (const operand of operands) complete.push(operand);
+}
+
+function constantOf(op: string, operands: number[]): number {
+  const output = newColumn(1);
+  run(assemble([{ op, operands, output }]), 0, 1);
+  return output[0] as number;
+}
+
+function asColumn(operand: Operand, length: number): Float64Array {
+  return typeof operand === "number" ? newColumn(length).fill(operand) : inCore(operand);
+}

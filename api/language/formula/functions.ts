@@ -1,0 +1,118 @@
+// Every function, declared once. The checker, the evaluator and the reference in docs/formulas.md all read this table.
+import type { FormulaType, HostOp, KernelOp } from "./formula.ts";
+
+/** The `any` parameters of one call share a type, which is the type of an `any` result. */
+export type DeclaredType = Exclude<FormulaType, "null"> | "any";
+
+export interface Parameter {
+  name: string;
+  type: DeclaredType;
+  /** Makes the parameter optional. */
+  default?: number;
+}
+
+export interface FormulaFunction {
+  name: string;
+  family: "Logic" | "Numbers" | "Trigonometry";
+  parameters: Parameter[];
+  returns: DeclaredType;
+  summary: string;
+  op: KernelOp | HostOp;
+  /** Its one parameter repeats, and `op` combines the arguments from the left. A `mean` then divides by their count. */
+  repeats?: "fold" | "mean";
+}
+
+type Declaration = Omit<FormulaFunction, "family">;
+
+const number = (name: string): Parameter => ({ name, type: "number" });
+const any = (name: string): Parameter => ({ name, type: "any" });
+const condition: Parameter = { name: "condition", type: "boolean" };
+
+/** A function from numbers to a number, computed by the kernel of the same name. */
+function numeric(name: KernelOp, parameters: string[], summary: string): Declaration {
+  return { name, parameters: parameters.map(number), returns: "number", op: name, summary };
+}
+
+function repeating(name: string, parameter: Parameter, op: KernelOp, summary: string): Declaration {
+  return { name, parameters: [parameter], returns: parameter.type, op, repeats: "fold", summary };
+}
+
+const LOGIC: Declaration[] = [
+  {
+    name: "if",
+    parameters: [condition, any("then"), any("otherwise")],
+    returns: "any",
+    op: "choose",
+    summary: "`then` where the condition is true, `otherwise` where it is false.",
+  },
+  { name: "isNull", parameters: [any("x")], returns: "boolean", op: "isNull", summary: "Whether `x` is null." },
+  repeating("coalesce", any("x"), "coalesce", "The first argument that is not null."),
+  repeating("and", condition, "and", "Whether every condition is true."),
+  repeating("or", condition, "or", "Whether some condition is true."),
+  { name: "not", parameters: [condition], returns: "boolean", op: "not", summary: "Whether the condition is false." },
+];
+
+const NUMBERS: Declaration[] = [
+  numeric("abs", ["x"], "`x` without its sign."),
+  numeric("sign", ["x"], "-1, 0 or 1."),
+  {
+    name: "round",
+    parameters: [number("x"), { ...number("digits"), default: 0 }],
+    returns: "number",
+    op: "round",
+    summary: "`x` to `digits` decimal places, halves away from zero. See [Rounding](#rounding).",
+  },
+  numeric("floor", ["x"], "The greatest whole number not above `x`."),
+  numeric("ceil", ["x"], "The least whole number not below `x`."),
+  numeric("trunc", ["x"], "`x` without its fraction."),
+  numeric("mod", ["x", "divisor"], "The remainder, with the sign of `x`: `x % divisor`."),
+  numeric("pow", ["x", "exponent"], "`x ^ exponent`."),
+  numeric("sqrt", ["x"], "The square root."),
+  numeric("exp", ["x"], "`e ^ x`."),
+  numeric("ln", ["x"], "The natural logarithm."),
+  numeric("log10", ["x"], "The logarithm to base 10."),
+  numeric("clamp", ["x", "low", "high"], "`x` kept between two bounds: `min(max(x, low), high)`."),
+  repeating("min", number("x"), "min", "The least argument."),
+  repeating("max", number("x"), "max", "The greatest argument."),
+  repeating("sum", number("x"), "add", "The arguments added from left to right."),
+  { ...repeating("avg", number("x"), "add", "The mean of the arguments."), repeats: "mean" },
+];
+
+const TRIGONOMETRY: Declaration[] = [
+  numeric("sin", ["angle"], "The sine of an angle in radians."),
+  numeric("cos", ["angle"], "The cosine of an angle in radians."),
+  numeric("tan", ["angle"], "The tangent of an angle in radians."),
+  numeric("asin", ["x"], "The angle whose sine is `x`, from -pi/2 to pi/2."),
+  numeric("acos", ["x"], "The angle whose cosine is `x`, from 0 to pi."),
+  numeric("atan", ["x"], "The angle whose tangent is `x`, from -pi/2 to pi/2."),
+  numeric("atan2", ["y", "x"], "The angle of the point (`x`, `y`), from -pi to pi."),
+  numeric("sinh", ["x"], "The hyperbolic sine."),
+  numeric("cosh", ["x"], "The hyperbolic cosine."),
+  numeric("tanh", ["x"], "The hyperbolic tangent."),
+  numeric("degrees", ["angle"], "An angle in radians, in degrees."),
+  numeric("radians", ["angle"], "An angle in degrees, in radians."),
+];
+
+const family = (name: FormulaFunction["family"], declarations: Declaration[]): FormulaFunction[] =>
+  declarations.map((declaration) => ({ ...declaration, family: name }));
+
+export const FUNCTIONS: readonly FormulaFunction[] = [
+  ...family("Logic", LOGIC),
+  ...family("Numbers", NUMBERS),
+  ...family("Trigonometry", TRIGONOMETRY),
+];
+
+const BY_NAME = new Map(FUNCTIONS.map((declared) => [declared.name.toLowerCase(), declared]));
+
+export function functionNamed(name: string): FormulaFunction | undefined {
+  return BY_NAME.get(name.toLowerCase());
+}
+
+/** How a call is written, for messages and the reference: `round(x[, digits])`. */
+export function usageOf({ name, parameters, repeats }: FormulaFunction): string {
+  const list = parameters.map((parameter, position) => {
+    const written = position === 0 ? parameter.name : `, ${parameter.name}`;
+    return parameter.default === undefined ? written : `[${written}]`;
+  });
+  return `${name}(${list.join("")}${repeats ? ", ..." : ""})`;
+}
