@@ -41,7 +41,7 @@ export interface Instruction {
   /** A member of `FormulaOp`. `blank` gives its first operand, or null where the second is null. */
   op: string;
   operands: Operand[];
-  /** In the core's memory. */
+  /** In the core's memory. Only `blank` may write over an operand. */
   output: Float64Array;
 }
 
@@ -60,9 +60,11 @@ export function assemble(instructions: readonly Instruction[]): Program {
     words[word + 1] = output.byteOffset;
     for (let position = 0; position < OPERANDS; position++) {
       const operand = operands[position] ?? 0;
-      const constant = (address >> 3) + 4 + 2 * position;
-      words[word + 2 + position] = typeof operand === "number" ? 0 : pointerTo(operand);
-      if (typeof operand === "number") doubles[constant] = doubles[constant + 1] = operand;
+      const constant = address + 32 + 16 * position;
+      const isConstant = typeof operand === "number";
+      words[word + 2 + position] = isConstant ? constant : pointerTo(operand);
+      words[word + 5 + position] = isConstant ? 0 : -1;
+      if (isConstant) doubles[constant >> 3] = doubles[(constant >> 3) + 1] = operand;
     }
     address += INSTRUCTION_BYTES;
   }

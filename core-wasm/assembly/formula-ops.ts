@@ -1,5 +1,5 @@
 // What each operation gives for two rows. NaN is null, an infinity is a fault, and a boolean is 0 or 1.
-import { roundDecimal } from "./formula-round";
+import { roundDecimals } from "./formula-round";
 
 /** The host reads these numbers from the module's exports, by name. */
 export enum FormulaOp {
@@ -50,11 +50,9 @@ export enum FormulaOp {
   tanh,
 }
 
-/** The operations that have no SIMD form. */
+/** The operations after `round`, which have no SIMD form. */
 function ofOneRow(op: FormulaOp, a: f64, b: f64): f64 {
   switch (op) {
-    case FormulaOp.round:
-      return roundDecimal(a, b);
     case FormulaOp.mod:
       return a % b;
     case FormulaOp.pow:
@@ -104,6 +102,12 @@ function faults(x: v128): v128 {
 
 /** The result, where the operands are finite. Inlined with a constant `op`, only that case remains. */
 export function compute(op: FormulaOp, a: v128, b: v128, c: v128): v128 {
+  if (op > FormulaOp.round) {
+    return f64x2(
+      ofOneRow(op, f64x2.extract_lane(a, 0), f64x2.extract_lane(b, 0)),
+      ofOneRow(op, f64x2.extract_lane(a, 1), f64x2.extract_lane(b, 1)),
+    );
+  }
   const zero = f64x2.splat(0);
   if (op === FormulaOp.add) return f64x2.add(a, b);
   if (op === FormulaOp.subtract) return f64x2.sub(a, b);
@@ -134,10 +138,7 @@ export function compute(op: FormulaOp, a: v128, b: v128, c: v128): v128 {
   if (op === FormulaOp.max) return f64x2.pmax(a, b);
   if (op === FormulaOp.degrees) return f64x2.mul(a, f64x2.splat(180 / Math.PI));
   if (op === FormulaOp.radians) return f64x2.mul(a, f64x2.splat(Math.PI / 180));
-  return f64x2(
-    ofOneRow(op, f64x2.extract_lane(a, 0), f64x2.extract_lane(b, 0)),
-    ofOneRow(op, f64x2.extract_lane(a, 1), f64x2.extract_lane(b, 1)),
-  );
+  return inline.always(roundDecimals(a, b));
 }
 
 /** Finite only if the result and all operands are. An unused `b` is 0. */

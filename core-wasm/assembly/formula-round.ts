@@ -69,15 +69,28 @@ function roundByDigits(magnitude: f64, digits: i32): f64 {
   return NativeMath.scalbn(timesPowerOfFive(whole, -shift), -shift);
 }
 
-/** Never gives -0. */
-export function roundDecimal(x: f64, places: f64): f64 {
+function roundExactly(x: f64, places: f64): f64 {
   if (x === 0 || !Number.isFinite(x + 0 * places)) return x + 0;
-  const digits = <i32>max(-MAX_DIGITS, min(places, MAX_DIGITS));
-  if (digits >= 0 && digits <= MAX_EXACT_POWER) {
-    const scaled = x * tenTo(digits);
-    const whole = nearest(scaled);
-    // Taking 15 digits moves a value by under 1e-14 of itself, which matters only that close to a half.
-    if (abs(scaled - whole) + abs(scaled) * 1e-14 < 0.5) return whole / tenTo(digits) + 0;
-  }
-  return copysign(roundByDigits(abs(x), digits), x) + 0;
+  return copysign(roundByDigits(abs(x), <i32>max(-MAX_DIGITS, min(places, MAX_DIGITS))), x) + 0;
+}
+
+/** The power of ten that turns places into whole numbers, or NaN if no double holds it. */
+function scaleFor(places: f64): f64 {
+  return places >= 0 && places <= MAX_EXACT_POWER ? tenTo(<i32>places) : NaN;
+}
+
+/** Rounds two rows. Never gives -0. */
+export function roundDecimals(x: v128, places: v128): v128 {
+  const firstPlaces = f64x2.extract_lane(places, 0);
+  const secondPlaces = f64x2.extract_lane(places, 1);
+  const scale = f64x2(inline.always(scaleFor(firstPlaces)), inline.always(scaleFor(secondPlaces)));
+  const scaled = f64x2.mul(x, scale);
+  const whole = f64x2.nearest(scaled);
+  let result = f64x2.add(f64x2.div(whole, scale), f64x2.splat(0));
+  // Taking 15 digits moves a value by under 1e-14 of itself, which matters only that close to a half.
+  const reach = f64x2.add(f64x2.abs(f64x2.sub(scaled, whole)), f64x2.mul(f64x2.abs(scaled), f64x2.splat(1e-14)));
+  const settled = i64x2.bitmask(f64x2.lt(reach, f64x2.splat(0.5)));
+  if (!(settled & 1)) result = f64x2.replace_lane(result, 0, roundExactly(f64x2.extract_lane(x, 0), firstPlaces));
+  if (!(settled & 2)) result = f64x2.replace_lane(result, 1, roundExactly(f64x2.extract_lane(x, 1), secondPlaces));
+  return result;
 }

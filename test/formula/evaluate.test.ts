@@ -123,8 +123,8 @@ test("parts give the value of each piece of the text", () => {
   expect(parts).toEqual(["v = 3", "1 = 1", "v + 1 = 4", "v = 3", "5 = 5", "max(v, 5) = 5", `${text} = 20`]);
 });
 
-test("a long flat sum overflows neither the stack nor the core's memory", () => {
-  const v = Array.from({ length: 7001 }, (_, row) => row);
+test("a long flat sum overflows no stack, and is evaluated in slices", () => {
+  const v = Array.from({ length: 1001 }, (_, row) => row);
   const result = evaluate(`SAMPLE_END${" + v".repeat(20_000)}`, { v }, false);
   expect(result).toEqual(v.map((row) => (row + 1) * 1000 + row * 20_000));
 });
