@@ -1,4 +1,5 @@
 // The codec holds whole numbers as doubles: V8 has no fast vector conversion between 64-bit integers and doubles.
+// Hot loops are `do ... while`, because V8 moves constants out of a loop only if its body is sure to run.
 
 export const CHUNK_SAMPLES = 1024;
 
@@ -25,12 +26,6 @@ export function bitsAt(column: usize, index: i32): u64 {
 
 export function pairAt(column: usize, index: i32): v128 {
   return v128.load(at(column, index));
-}
-
-/** `pairAt`, but the last number of a column comes twice, instead of with whatever follows it. */
-export function pairWithin(column: usize, index: i32, count: i32): v128 {
-  if (index + 1 < count) return pairAt(column, index);
-  return v128.load64_splat(at(column, index));
 }
 
 /** Bits needed for the whole numbers `0..largest`. */

@@ -85,30 +85,44 @@ function narrowFrame(column: usize, count: i32): void {
   const lowest = base;
   const fullWidth = width;
   const usualSpread = (usualHigh - usualLow) / step;
-  let fewestBits = count * fullWidth;
+  // When the lowest number is also a usual one, the column may mostly rest there.
+  if (fullWidth > 4 && usualLow === lowest && usualSpread > 0) tryFrame(column, count, lowest, 0, fullWidth);
   // One bit less is seldom worth a pass, unless it is the only bit.
   const widest = fullWidth === 1 ? 0 : fullWidth - 2;
-  for (let narrow = bitsFor(usualSpread); narrow <= widest && count * narrow < fewestBits; narrow++) {
-    const largest = f64((i64(1) << i64(narrow)) - 1);
-    const low = max(lowest, usualLow - step * floor((largest - usualSpread) / 2));
-    const outside = countOutside(column, count, low, low + step * largest);
-    const bits = count * narrow + outside * (PATCH_BITS + fullWidth);
-    if (bits >= fewestBits) continue;
-    fewestBits = bits;
-    base = low;
-    width = narrow;
-    patchCount = outside;
-    if (bits <= count * (narrow + 1)) break;
+  for (let narrow = bitsFor(usualSpread); narrow <= widest; narrow++) {
+    if (count * narrow >= frameBits(count, width, patchCount, fullWidth)) return;
+    const spare = largestOffset(narrow) - usualSpread;
+    const centred = usualLow - step * floor(spare / 2);
+    if (centred > lowest) tryFrame(column, count, centred, narrow, fullWidth);
+    if (usualLow - step * spare <= lowest) tryFrame(column, count, lowest, narrow, fullWidth);
   }
+}
+
+function frameBits(count: i32, offsetWidth: i32, patches: i32, fullWidth: i32): i32 {
+  return count * offsetWidth + patches * (PATCH_BITS + fullWidth);
+}
+
+function tryFrame(column: usize, count: i32, low: f64, narrow: i32, fullWidth: i32): void {
+  const outside = countOutside(column, count, low, low + step * largestOffset(narrow));
+  if (frameBits(count, narrow, outside, fullWidth) >= frameBits(count, width, patchCount, fullWidth)) return;
+  base = low;
+  width = narrow;
+  patchCount = outside;
+}
+
+export function largestOffset(offsetWidth: i32): f64 {
+  return f64((i64(1) << i64(offsetWidth)) - 1);
 }
 
 function countOutside(column: usize, count: i32, low: f64, high: f64): i32 {
   const lows = f64x2.splat(low);
   const highs = f64x2.splat(high);
   let counts = i64x2.splat(0);
-  for (let index = 0; index < count; index += 2) {
+  let index = 0;
+  do {
     const pair = pairAt(column, index);
     counts = i64x2.sub(counts, v128.or(f64x2.lt(pair, lows), f64x2.gt(pair, highs)));
-  }
+    index += 2;
+  } while (index < count);
   return i32(i64x2.extract_lane(counts, 0) + i64x2.extract_lane(counts, 1));
 }

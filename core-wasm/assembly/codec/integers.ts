@@ -11,7 +11,7 @@ import {
   writeVarint,
 } from "./bytes";
 import { at, numberAt, pairAt } from "./columns";
-import { base, chooseFrame, patchCount, prefersDeltas, step, width } from "./frame";
+import { base, chooseFrame, largestOffset, patchCount, prefersDeltas, step, width } from "./frame";
 import { MAX_WIDTH, pack, unpack } from "./packing";
 
 const WIDTH_BITS: u32 = 0x3f;
@@ -41,7 +41,7 @@ function takeDifferences(column: usize, length: i32): void {
 
 function writePatches(column: usize): void {
   const low = base;
-  const high = base + step * f64((i64(1) << i64(width)) - 1);
+  const high = base + step * largestOffset(width);
   writeVarint(patchCount);
   for (let left = patchCount, next = 0; left > 0; left--) {
     let index = next;
@@ -52,7 +52,7 @@ function writePatches(column: usize): void {
   }
 }
 
-/** May write three numbers past `count`. */
+/** May write one number past `count`. */
 export function readIntegers(column: usize, count: i32): void {
   const header = readByte();
   const offsetWidth = within(header & WIDTH_BITS, 0, MAX_WIDTH);

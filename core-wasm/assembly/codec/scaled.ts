@@ -1,6 +1,6 @@
 // Segments that approximate each value from an integer, correct it by a few ULPs, and list the rest as exceptions.
 import { malformed, readBits64, readUnsigned, writeBits64, writeVarint } from "./bytes";
-import { at, COLUMN_BYTES, MAX_WHOLE, pairAt, pairWithin, ROUNDER } from "./columns";
+import { at, bitsAt, COLUMN_BYTES, MAX_WHOLE, pairAt, ROUNDER } from "./columns";
 import { MAX_CORRECTION, readExceptions, setExceptionsAside, writeExceptions } from "./exceptions";
 import { readIntegers, writeIntegers } from "./integers";
 import {
@@ -18,67 +18,92 @@ const integers = memory.data(COLUMN_BYTES, 16);
 const corrections = memory.data(COLUMN_BYTES, 16);
 
 /** NaN becomes the lower bound. */
-function clamp(pair: v128, lows: v128, highs: v128): v128 {
-  return f64x2.pmin(highs, f64x2.pmax(lows, pair));
+function clamp(pair: v128, limit: f64): v128 {
+  return f64x2.pmin(f64x2.splat(limit), f64x2.pmax(f64x2.splat(-limit), pair));
 }
 
-function roundToFloats(pair: v128): v128 {
-  return f64x2.promote_low_f32x4(f32x4.demote_f64x2_zero(pair));
+function roundToFloats(column: usize, count: i32): void {
+  for (let index = 0; index < count; index += 2) {
+    v128.store(at(column, index), f64x2.promote_low_f32x4(f32x4.demote_f64x2_zero(pairAt(column, index))));
+  }
+}
+
+function nearestWhole(pair: v128): v128 {
+  const rounders = f64x2.splat(ROUNDER);
+  return f64x2.sub(f64x2.add(clamp(pair, MAX_WHOLE), rounders), rounders);
+}
+
+/** Fills `integers`, and `corrections` with the values that a reader would get from them. */
+function approximateByRatios(values: usize, count: i32, divisor: f64): void {
+  const divisors = f64x2.splat(divisor);
+  let index = 0;
+  do {
+    const whole = nearestWhole(f64x2.mul(pairAt(values, index), divisors));
+    v128.store(at(integers, index), whole);
+    v128.store(at(corrections, index), f64x2.div(whole, divisors));
+    index += 2;
+  } while (index < count);
+}
+
+/** As `approximateByRatios`, with the bits of 32-bit floats for integers. */
+function approximateByFloats(values: usize, count: i32): void {
+  let index = 0;
+  do {
+    const floats = f32x4.demote_f64x2_zero(clamp(pairAt(values, index), f32.MAX_VALUE));
+    v128.store(at(integers, index), f64x2.convert_low_i32x4_s(floats));
+    v128.store(at(corrections, index), f64x2.promote_low_f32x4(floats));
+    index += 2;
+  } while (index < count);
+}
+
+/** Turns the approximations in `corrections` into their distances from the values. Gives the flags that they call for. */
+function measureCorrections(values: usize, count: i32): u32 {
+  const rounders = f64x2.splat(ROUNDER);
+  const bias = i64x2.splat(MAX_CORRECTION);
+  // The lane past an odd count must add no correction.
+  store<u64>(at(corrections, count), bitsAt(values, count));
+  let anyUlps = i64x2.splat(0);
+  let anyBiased = anyUlps;
+  let index = 0;
+  do {
+    const ulps = i64x2.sub(pairAt(values, index), pairAt(corrections, index));
+    anyUlps = v128.or(anyUlps, ulps);
+    anyBiased = v128.or(anyBiased, i64x2.add(ulps, bias));
+    v128.store(at(corrections, index), f64x2.sub(i64x2.add(ulps, rounders), rounders));
+    index += 2;
+  } while (index < count);
+  if (v128.any_true(v128.andnot(anyBiased, i64x2.splat(2 * MAX_CORRECTION - 1))))
+    return HAS_CORRECTIONS | HAS_EXCEPTIONS;
+  return v128.any_true(anyUlps) ? HAS_CORRECTIONS : 0;
 }
 
 export function writeScaled(values: usize, count: i32, kind: u32, divisor: f64): void {
-  const limit = kind === FLOAT_BITS ? f64(f32.MAX_VALUE) : MAX_WHOLE;
-  const lows = f64x2.splat(-limit);
-  const highs = f64x2.splat(limit);
-  const divisors = f64x2.splat(divisor);
-  const rounders = f64x2.splat(ROUNDER);
-  const bias = i64x2.splat(MAX_CORRECTION);
-  let anyUlps = i64x2.splat(0);
-  let anyBiased = anyUlps;
-  for (let index = 0; index < count; index += 2) {
-    const pair = pairWithin(values, index, count);
-    const scaled = clamp(f64x2.mul(pair, divisors), lows, highs);
-    let whole: v128;
-    let approximate: v128;
-    if (kind === FLOAT_BITS) {
-      whole = f64x2.convert_low_i32x4_s(f32x4.demote_f64x2_zero(scaled));
-      approximate = roundToFloats(scaled);
-    } else {
-      whole = f64x2.sub(f64x2.add(scaled, rounders), rounders);
-      approximate = f64x2.div(whole, divisors);
-      if (kind === ROUNDED_RATIO) approximate = roundToFloats(approximate);
-    }
-    const ulps = i64x2.sub(pair, approximate);
-    anyUlps = v128.or(anyUlps, ulps);
-    anyBiased = v128.or(anyBiased, i64x2.add(ulps, bias));
-    v128.store(at(integers, index), whole);
-    v128.store(at(corrections, index), f64x2.sub(i64x2.add(ulps, rounders), rounders));
-  }
-  const corrected = v128.any_true(anyUlps);
-  const excepted = v128.any_true(v128.andnot(anyBiased, i64x2.splat(2 * MAX_CORRECTION - 1)));
-  if (excepted) setExceptionsAside(integers, corrections, count);
-  startSegment(kind | (corrected ? HAS_CORRECTIONS : 0) | (excepted ? HAS_EXCEPTIONS : 0), count);
+  if (kind === FLOAT_BITS) approximateByFloats(values, count);
+  else approximateByRatios(values, count, divisor);
+  if (kind === ROUNDED_RATIO) roundToFloats(corrections, count);
+  const flags = measureCorrections(values, count);
+  if (flags & HAS_EXCEPTIONS) setExceptionsAside(integers, corrections, count);
+  startSegment(kind | flags, count);
   if (kind !== FLOAT_BITS) writeVarint(i64(divisor));
   writeIntegers(integers, count);
-  if (corrected) writeIntegers(corrections, count);
-  if (excepted) writeExceptions(values);
+  if (flags & HAS_CORRECTIONS) writeIntegers(corrections, count);
+  if (flags & HAS_EXCEPTIONS) writeExceptions(values);
 }
 
 /** How many values, from the first on, are exactly `integer / divisor * factor`. Keeps the integers for `writeProducts`. */
 export function matchProducts(values: usize, count: i32, divisor: f64, factor: f64): i32 {
-  const lows = f64x2.splat(-MAX_WHOLE);
-  const highs = f64x2.splat(MAX_WHOLE);
   const scales = f64x2.splat(divisor / factor);
   const divisors = f64x2.splat(divisor);
   const factors = f64x2.splat(factor);
-  const rounders = f64x2.splat(ROUNDER);
-  for (let index = 0; index < count; index += 2) {
+  let index = 0;
+  do {
     const pair = pairAt(values, index);
-    const whole = f64x2.sub(f64x2.add(clamp(f64x2.mul(pair, scales), lows, highs), rounders), rounders);
+    const whole = nearestWhole(f64x2.mul(pair, scales));
     v128.store(at(integers, index), whole);
     const differences = v128.xor(pair, f64x2.mul(f64x2.div(whole, divisors), factors));
     if (v128.any_true(differences)) return i64x2.extract_lane(differences, 0) === 0 ? index + 1 : index;
-  }
+    index += 2;
+  } while (index < count);
   return count;
 }
 
@@ -99,9 +124,7 @@ export function readScaled(values: usize, count: i32, header: u32): void {
   if (malformed) return;
   if (kind === FLOAT_BITS) expandFloatBits(values, count);
   else expandRatios(values, count, divisor, factor);
-  if (kind === ROUNDED_RATIO) {
-    for (let index = 0; index < count; index += 2) v128.store(at(values, index), roundToFloats(pairAt(values, index)));
-  }
+  if (kind === ROUNDED_RATIO) roundToFloats(values, count);
   if (header & HAS_CORRECTIONS) correct(values, count);
   if (header & HAS_EXCEPTIONS) readExceptions(values, count);
 }
@@ -109,23 +132,29 @@ export function readScaled(values: usize, count: i32, header: u32): void {
 function expandRatios(values: usize, count: i32, divisor: f64, factor: f64): void {
   const divisors = f64x2.splat(divisor);
   const factors = f64x2.splat(factor);
-  for (let index = 0; index < count; index += 2) {
+  let index = 0;
+  do {
     v128.store(at(values, index), f64x2.mul(f64x2.div(pairAt(integers, index), divisors), factors));
-  }
+    index += 2;
+  } while (index < count);
 }
 
 function expandFloatBits(values: usize, count: i32): void {
   const rounders = f64x2.splat(ROUNDER);
-  for (let index = 0; index < count; index += 2) {
+  let index = 0;
+  do {
     const bits = f64x2.add(pairAt(integers, index), rounders);
     v128.store(at(values, index), f64x2.promote_low_f32x4(v128.shuffle<i32>(bits, bits, 0, 2, 0, 2)));
-  }
+    index += 2;
+  } while (index < count);
 }
 
 function correct(values: usize, count: i32): void {
   const rounders = f64x2.splat(ROUNDER);
-  for (let index = 0; index < count; index += 2) {
+  let index = 0;
+  do {
     const ulps = i64x2.sub(f64x2.add(pairAt(corrections, index), rounders), rounders);
     v128.store(at(values, index), i64x2.add(pairAt(values, index), ulps));
-  }
+    index += 2;
+  } while (index < count);
 }

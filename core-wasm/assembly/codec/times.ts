@@ -63,12 +63,14 @@ function gapBefore(times: usize, index: i32): f64 {
 function findBreaks(times: usize, count: i32, step: f64): u64 {
   const steps = f64x2.splat(step);
   let breaks: u64 = 0;
-  for (let index = 0; index < count; index += 4) {
+  let index = 0;
+  do {
     const before = at(times, index - 1);
     const first = f64x2.ne(f64x2.sub(v128.load(before, 8), v128.load(before)), steps);
     const second = f64x2.ne(f64x2.sub(v128.load(before, 24), v128.load(before, 16)), steps);
     breaks |= u64(i32x4.bitmask(i16x8.narrow_i32x4_s(first, second))) << u64(index);
-  }
+    index += 4;
+  } while (index < count);
   return breaks & (u64.MAX_VALUE >> u64(64 - count));
 }
 
@@ -90,12 +92,15 @@ function readGrid(times: usize, count: i32): void {
     if (malformed) return;
     let first = f64x2(time, time + step);
     let second = f64x2.add(first, f64x2.splat(2 * step));
-    for (let output = at(times, index), end = at(output, length); output < end; output += 32) {
+    let output = at(times, index);
+    const end = at(output, length);
+    do {
       v128.store(output, first);
       v128.store(output, second, 16);
       first = f64x2.add(first, strides);
       second = f64x2.add(second, strides);
-    }
+      output += 32;
+    } while (output < end);
     time += step * f64(length);
     index += length;
   }
