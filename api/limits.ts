@@ -28,3 +28,6 @@ export const MAX_TIME = Date.parse("9999-12-31T23:59:59.999Z");
 
 /** A formula's steps times the rows that it evaluates at once. More rows are taken in slices. */
 export const MAX_FORMULA_CELLS = 4_000_000;
+
+/** Bytes, roughly, in one of the requests that an import is cut into. */
+export const IMPORT_BATCH_BYTES = 16 * 1024 * 1024;

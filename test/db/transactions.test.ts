@@ -85,7 +85,7 @@ test("transactions and maintenance that start together stay apart", async () => 
         await insert(tx, n);
         if (n % 2) throw new Error("odd");
       }),
-      expect(database.maintain("VACUUM numbers")).resolves.toBeUndefined(),
+      expect(database.maintain("VACUUM (TRUNCATE false) numbers")).resolves.toBeUndefined(),
     ]),
   );
   expect(await stored()).toEqual([2, 4, 6]);

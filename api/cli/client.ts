@@ -1,0 +1,47 @@
+import { Refusal, type RefusalCode } from "../errors.ts";
+
+/** Something outside the command's arguments went wrong, and the message says all there is to know. */
+export class Failure extends Error {}
+
+interface Answer<Data> {
+  data?: Data;
+  errors?: { message: string; extensions?: { code?: RefusalCode } }[];
+}
+
+export interface Client {
+  /** Throws the server's first error as a `Refusal`. */
+  call<Data>(query: string, variables?: object): Promise<Data>;
+  /** The same, for a request that is JSON already. */
+  post<Data>(body: string | Uint8Array<ArrayBuffer>): Promise<Data>;
+}
+
+function endpointOf(address: string): URL {
+  const url = URL.canParse(address) ? new URL(address) : null;
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw new Refusal(
+      "BAD_VALUE",
+      `"${address}" is not a server's address. Write it as http://127.0.0.1:4000/graphql.`,
+    );
+  }
+  if (url.pathname === "/") url.pathname = "/graphql";
+  return url;
+}
+
+export function connect(address: string): Client {
+  const url = endpointOf(address);
+  async function post<Data>(body: string | Uint8Array<ArrayBuffer>): Promise<Data> {
+    const request = { method: "POST", headers: { "content-type": "application/json" }, body };
+    const response = await fetch(url, request).catch((error: Error) => {
+      const { code, message } = (error.cause ?? error) as NodeJS.ErrnoException;
+      throw new Failure(`Cannot reach ${url} (${code ?? message}). Start \`headrace serve\`, or correct --url.`);
+    });
+    const answer: Answer<Data> | null = await response.json().catch(() => null);
+    const error = answer?.errors?.[0];
+    if (error?.extensions?.code) throw new Refusal(error.extensions.code, error.message, error.extensions);
+    if (error || !answer?.data) {
+      throw new Failure(`${url} did not answer as Headrace does (HTTP ${response.status}). Check --url.`);
+    }
+    return answer.data;
+  }
+  return { post, call: (query, variables) => post(JSON.stringify({ query, variables })) };
+}

@@ -1,0 +1,49 @@
+// Which cell of a row holds what.
+import { Refusal } from "../../errors.ts";
+import { BUILT_IN_CYCLES } from "../../time/cycles.ts";
+import { type Grid, gridOf } from "../../time/grid.ts";
+import { UTC } from "../../time/zones.ts";
+import { columnOf, type TemplateFacts } from "../operations.ts";
+import { type CellReader, cellReaderOf } from "./cells.ts";
+
+export interface Destination {
+  stream: string;
+  /** The header of the file's column. */
+  heading: string;
+  read: CellReader;
+  /** The grid that its times must lie on. */
+  grid: Grid | null;
+  cycle: string | null;
+}
+
+/** From arguments of the form `STREAM=COLUMN`, or `STREAM` where the column has the same name. */
+export function destinationsOf(template: TemplateFacts, mappings: readonly string[]): Destination[] {
+  const destinations = mappings.map((mapping) => {
+    const [stream = "", ...rest] = mapping.split("=");
+    const column = columnOf(template, stream);
+    if (column.derived)
+      throw new Refusal("READ_ONLY", `${template.name}.${stream} is derived, so it cannot be written.`);
+    const cycle = column.cycle && !column.snap ? BUILT_IN_CYCLES.get(column.cycle) : null;
+    const grid = cycle ? gridOf(cycle, template.zone ?? UTC) : null;
+    return { stream, heading: rest.join("=") || stream, read: cellReaderOf(column), grid, cycle: column.cycle };
+  });
+  const twice = destinations.find(({ stream }, i) => destinations.findIndex((each) => each.stream === stream) !== i);
+  if (twice) throw new Refusal("BAD_VALUE", `--stream names ${twice.stream} twice. Give each stream one column.`);
+  return destinations;
+}
+
+export function indexOfHeading(header: readonly string[], heading: string): number {
+  const headings = header.map((cell) => cell.trim());
+  const index = headings.indexOf(heading.trim());
+  if (index < 0) {
+    const found = headings.map((each) => JSON.stringify(each.slice(0, 60))).join(", ");
+    throw new Refusal(
+      "BAD_VALUE",
+      `there is no column "${heading}". The first row must be the header; it has ${found}.`,
+    );
+  }
+  if (headings.lastIndexOf(heading.trim()) !== index) {
+    throw new Refusal("BAD_VALUE", `two columns are called "${heading}". Rename one.`);
+  }
+  return index;
+}

@@ -1,0 +1,40 @@
+import { Readable } from "node:stream";
+import Papa from "papaparse";
+import { Refusal } from "../../errors.ts";
+import { readText } from "../text.ts";
+
+const isBlank = (cell: string) => cell.trim() === "";
+
+/** Calls `onRow` with each row that holds anything. What it refuses is passed on with the file and the line. */
+export function readRows(file: string, onRow: (cells: string[]) => void): Promise<void> {
+  const source = Readable.from(readText(file));
+  let line = 1;
+
+  function take({ data, errors, meta }: Papa.ParseResult<string[]>): void {
+    const misquoted = errors.find((error) => error.type === "Quotes")?.row;
+    const lineEnd = meta.linebreak.slice(-1);
+    for (const [index, cells] of data.entries()) {
+      if (index === misquoted) {
+        throw new Refusal("BAD_VALUE", 'a quoted cell does not end properly. Inside quotes, write " as "".');
+      }
+      if (!cells.every(isBlank)) onRow(cells);
+      line++;
+      for (const cell of cells) if (cell.includes(lineEnd)) line += cell.split(lineEnd).length - 1;
+    }
+  }
+
+  return new Promise<void>((resolve, reject) => {
+    Papa.parse<string[]>(source, {
+      chunk(results, parser) {
+        try {
+          take(results);
+        } catch (error) {
+          reject(error instanceof Refusal ? new Refusal(error.code, `${file}, line ${line}: ${error.message}`) : error);
+          parser.abort();
+        }
+      },
+      complete: () => resolve(),
+      error: reject,
+    });
+  }).finally(() => source.destroy());
+}

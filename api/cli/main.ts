@@ -1,0 +1,80 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { UnusableDatabase } from "../../db/unusable.ts";
+import { Refusal } from "../errors.ts";
+import { DEFAULT_DATA_FOLDER, DEFAULT_PORT, DEFAULT_URL } from "../settings.ts";
+import { Failure } from "./client.ts";
+
+const wholeNumber = (min: number, max: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
+};
+
+const portOption = (port: number) =>
+  new Option("--port <number>", "the port on 127.0.0.1; 0 takes a free one")
+    .argParser(wholeNumber(0, 65_535))
+    .default(port);
+
+const urlOption = () => new Option("--url <url>", "the server").default(DEFAULT_URL);
+
+const program = new Command("headrace")
+  .description("Derives time series from other time series, through relationships that change over time.")
+  .version(createRequire(import.meta.url)("#package.json").version)
+  .showHelpAfterError("Add --help to see the options.");
+
+// Each command is loaded when it runs, so that a client does not wait for the server's code.
+program
+  .command("serve")
+  .description("serve GraphQL, on the Postgres at DATABASE_URL or else on an embedded database")
+  .addOption(portOption(DEFAULT_PORT))
+  .option("--data <folder>", `the embedded database's folder (default: "${DEFAULT_DATA_FOLDER}")`)
+  .action(async (options) => (await import("./serve.ts")).serve(options));
+
+program
+  .command("apply")
+  .description("apply a file of definitions, all or none")
+  .argument("<file.sql>")
+  .addOption(urlOption())
+  .action(async (file, options) => (await import("./apply.ts")).applyFile(file, options));
+
+program
+  .command("import")
+  .description("write the samples of a CSV file whose first row is its header")
+  .argument("<file.csv>")
+  .addOption(urlOption())
+  .requiredOption("--template <name>", "the template to write to")
+  .addOption(new Option("--component <id>", "the component of every row").conflicts("componentColumn"))
+  .option("--component-column <name>", "the column that holds each row's component")
+  .requiredOption("--time-column <name>", "the column that holds each row's time")
+  .requiredOption("--stream <STREAM=COLUMN...>", "a stream and the column that holds its values")
+  .option("--zone <zone>", "the zone of times that have no offset (default: the template's, else UTC)")
+  .addOption(new Option("--epoch <unit>", "what times that are numbers count since 1970").choices(["ms", "s"]))
+  .action(async (file, options) => (await import("./import/import.ts")).importFile(file, options));
+
+program
+  .command("export")
+  .description("print a stream's samples as CSV")
+  .addOption(urlOption())
+  .requiredOption("--template <name>", "the stream's template")
+  .requiredOption("--component <id>", "the stream's component")
+  .requiredOption("--stream <name>", "the stream's name")
+  .option("--from <time>", "the earliest time to print")
+  .option("--to <time>", "the first time to leave out")
+  .action(async (options) => (await import("./export.ts")).exportStream(options));
+
+program
+  .command("demo")
+  .description("bill a made-up fleet of meters, backdate a move, and show the repaired bills")
+  .addOption(portOption(0))
+  .option("--data <folder>", "keep the data in this new folder (default: a temporary one)")
+  .option("--meters <count>", "the size of the fleet", wholeNumber(2, 100_000), 200)
+  .action(async (options) => (await import("./demo/demo.ts")).demo(options));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const isExplained = error instanceof Refusal || error instanceof Failure || error instanceof UnusableDatabase;
+  console.error(isExplained ? `error: ${error.message}` : error);
+  process.exitCode = 1;
+}

@@ -1,0 +1,82 @@
+// The GraphQL that the commands send.
+import type { SeriesInput, StreamRef } from "../engine/api.ts";
+import { Refusal } from "../errors.ts";
+import type { ValueType } from "../language/definitions.ts";
+import type { Client } from "./client.ts";
+
+export interface ColumnFacts {
+  name: string;
+  type: ValueType;
+  cycle: string | null;
+  snap: boolean;
+  references: string | null;
+  derived: boolean;
+}
+
+export interface TemplateFacts {
+  name: string;
+  zone: string | null;
+  columns: ColumnFacts[];
+}
+
+export interface Page {
+  times: number[];
+  values: unknown[];
+  next: string | null;
+}
+
+export async function applyDdl(client: Client, sql: string): Promise<number> {
+  const query = "mutation ($sql: String!) { ddlApply(sql: $sql) { statements } }";
+  return (await client.call<{ ddlApply: { statements: number } }>(query, { sql })).ddlApply.statements;
+}
+
+export async function describeTemplate(client: Client, name: string): Promise<TemplateFacts> {
+  const { template } = await client.call<{ template: TemplateFacts | null }>(
+    "query ($name: String!) { template(name: $name) { name zone columns { name type cycle snap references derived } } }",
+    { name },
+  );
+  if (template) return template;
+  throw new Refusal(
+    "NOT_FOUND",
+    `There is no template "${name}". Check its case, or create it with \`headrace apply\`.`,
+  );
+}
+
+export function columnOf(template: TemplateFacts, name: string): ColumnFacts {
+  const column = template.columns.find((each) => each.name === name);
+  if (column) return column;
+  const names = template.columns.map((each) => each.name).join(", ");
+  throw new Refusal("NOT_FOUND", `${template.name} has no stream "${name}". It has: ${names}.`);
+}
+
+export const writeRequest = (series: readonly SeriesInput[]): string =>
+  JSON.stringify({
+    query: "mutation ($series: [SeriesInput!]!) { samplesWrite(series: $series) { count } }",
+    variables: { series },
+  });
+
+export async function settle(client: Client): Promise<void> {
+  const query = "mutation { derivationsSettle { settled } }";
+  let settled = false;
+  while (!settled)
+    ({ settled } = (await client.call<{ derivationsSettle: { settled: boolean } }>(query)).derivationsSettle);
+}
+
+export async function* readPages(
+  client: Client,
+  ref: StreamRef,
+  range: { from?: number; to?: number } = {},
+): AsyncGenerator<Page> {
+  let from: string | number | null = range.from ?? null;
+  do {
+    const { stream }: { stream: { samples: Page } | null } = await client.call(
+      `query ($ref: StreamRef!, $from: Instant, $to: Instant) {
+        stream(ref: $ref) { samples(from: $from, to: $to) { times values next } }
+      }`,
+      { ref, from, to: range.to },
+    );
+    if (!stream) throw new Refusal("NOT_FOUND", `${ref.template} has no component "${ref.component}".`);
+    yield stream.samples;
+    from = stream.samples.next;
+  } while (from !== null);
+}

@@ -1,0 +1,44 @@
+import { resolve } from "node:path";
+import { destination, pino } from "pino";
+import { Refusal } from "../errors.ts";
+import type { RunningServer } from "../server/listen.ts";
+import { type ServerOptions, startServer } from "../server/server.ts";
+import { DEFAULT_DATA_FOLDER, readSettings } from "../settings.ts";
+import { Failure } from "./client.ts";
+
+/** Resolves at the first SIGTERM or SIGINT. A second one ends the process at once, as usual. */
+export function stopRequested(): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = () => {
+      process.off("SIGTERM", stop).off("SIGINT", stop);
+      resolve();
+    };
+    process.on("SIGTERM", stop).on("SIGINT", stop);
+  });
+}
+
+export async function startWithSettings(storage: ServerOptions["storage"], port: number): Promise<RunningServer> {
+  const { maxIntervals, logLevel } = readSettings(process.env);
+  return startServer({ storage, port, maxIntervals, log: pino({ level: logLevel }, destination(2)) }).catch((error) => {
+    // The system and Postgres give their errors a code, which our bugs do not have.
+    if (error instanceof Refusal || typeof error.code !== "string") throw error;
+    const place = "url" in storage ? "the database at DATABASE_URL" : storage.folder;
+    throw new Failure(`Cannot serve ${place}: ${error.message || error.code}`);
+  });
+}
+
+export async function serve(options: { port: number; data?: string }): Promise<void> {
+  const stopped = stopRequested();
+  const { databaseUrl } = readSettings(process.env);
+  if (databaseUrl && options.data) {
+    throw new Refusal(
+      "BAD_VALUE",
+      "Both DATABASE_URL and --data name a database. Unset the one, or leave out the other.",
+    );
+  }
+  const folder = resolve(options.data ?? DEFAULT_DATA_FOLDER);
+  const server = await startWithSettings(databaseUrl ? { url: databaseUrl } : { folder }, options.port);
+  console.log(`Headrace is serving ${server.url} with its data in ${databaseUrl ? "Postgres" : folder}`);
+  await stopped;
+  await server.close();
+}

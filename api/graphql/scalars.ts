@@ -1,0 +1,51 @@
+import { inspect } from "node:util";
+import { Refusal } from "../errors.ts";
+import { MAX_TIME, MIN_TIME } from "../limits.ts";
+import { readStamp, writeStamp } from "../time/stamps.ts";
+import { builder } from "./builder.ts";
+
+const show = (value: unknown) => inspect(value, { depth: 0, maxArrayLength: 3, maxStringLength: 60 });
+
+const isTime = (value: unknown): value is number =>
+  Number.isInteger(value) && (value as number) >= MIN_TIME && (value as number) <= MAX_TIME;
+
+function parseInstant(value: unknown): number {
+  const stamp = typeof value === "string" ? readStamp(value) : null;
+  const time = stamp?.isRfc3339 ? stamp.wallMs - (stamp.offsetMs ?? 0) : value;
+  if (isTime(time)) return time;
+  throw new Refusal(
+    "BAD_VALUE",
+    `${show(value)} is not a time. Give RFC 3339 with an offset, such as "2025-06-01T10:30:00Z", or a number of epoch ` +
+      "milliseconds: whole milliseconds, on a real date in the years 1 to 9999.",
+  );
+}
+
+function parseColumn(value: unknown): unknown[] {
+  if (Array.isArray(value)) return value;
+  throw new Refusal("BAD_VALUE", `${show(value)} is not a list. Put even a single item in brackets.`);
+}
+
+/** A column of epoch milliseconds is passed on as it is, without a copy. */
+function parseTimes(value: unknown): number[] {
+  const column = parseColumn(value);
+  return column.every(isTime) ? column : column.map(parseInstant);
+}
+
+builder.scalarType("Instant", {
+  description: "In: RFC 3339 with an offset, or epoch milliseconds. Out: RFC 3339 in UTC.",
+  parseValue: parseInstant,
+  serialize: writeStamp,
+});
+
+// As scalars, columns are one value to the executor, which would otherwise complete every item of a list.
+builder.scalarType("Times", {
+  description: "A column of times as one JSON array. In: each as an Instant. Out: epoch milliseconds, ascending.",
+  parseValue: parseTimes,
+  serialize: (times) => times,
+});
+
+builder.scalarType("Values", {
+  description: "A column of values as one JSON array. A LONG beyond 2^53 is a decimal string.",
+  parseValue: parseColumn,
+  serialize: (values) => values,
+});

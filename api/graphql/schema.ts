@@ -1,0 +1,6 @@
+import "./scalars.ts";
+import "./derivation.ts";
+import "./sample.ts";
+import { builder } from "./builder.ts";
+
+export const schema = builder.toSchema();

@@ -1,0 +1,31 @@
+import type { Stream } from "../engine/api.ts";
+import { builder } from "./builder.ts";
+import { ColumnType } from "./column.ts";
+import { ComponentType } from "./component.ts";
+
+export const StreamRefInput = builder.inputType("StreamRef", {
+  description: "Names one stream of one component.",
+  fields: (t) => ({
+    template: t.string({ description: "The template's name." }),
+    component: t.string({ description: "The component's id." }),
+    stream: t.string({ description: "The column's name." }),
+  }),
+});
+
+export const StreamType = builder.objectRef<Stream>("Stream").implement({
+  description: "The samples of one column on one component.",
+  fields: (t) => ({
+    component: t.expose("component", { type: ComponentType, description: "Whose stream it is." }),
+    column: t.expose("column", { type: ColumnType, description: "What declares it." }),
+  }),
+});
+
+builder.queryField("stream", (t) =>
+  t.field({
+    type: StreamType,
+    nullable: true,
+    description: "Null if the template, the component or the column does not exist.",
+    args: { ref: t.arg({ type: StreamRefInput, description: "The stream to find." }) },
+    resolve: (_, { ref }, { streams }) => streams.load(ref),
+  }),
+);

@@ -1,0 +1,34 @@
+import type { GraphQLError } from "graphql";
+import { createGraphQLError, isAsyncIterable, type Plugin } from "graphql-yoga";
+import type { Logger } from "pino";
+import { Refusal } from "../errors.ts";
+
+/** GraphQL wraps an error once for each layer that it passes. */
+const rootCause = (error: Error): Error => {
+  const { originalError } = error as GraphQLError;
+  return originalError ? rootCause(originalError) : error;
+};
+
+function present(error: GraphQLError, log: Logger): GraphQLError {
+  const cause = rootCause(error);
+  const { nodes, source, positions, path } = error;
+  const restate = (message: string, extensions: Record<string, unknown>) =>
+    createGraphQLError(message, { nodes, source, positions, path, extensions });
+  const { http } = error.extensions;
+  if (cause instanceof Refusal) return restate(error.message, { ...cause.details, code: cause.code, http });
+  // GraphQL's own complaints: about the request's syntax, its fields or its variables.
+  if (cause.name === "GraphQLError") return restate(error.message, { code: "BAD_VALUE", http });
+  log.error({ err: cause, path }, "A request failed");
+  return restate("Unexpected error. The server's log has the details.", {
+    code: "INTERNAL_SERVER_ERROR",
+    unexpected: true,
+  });
+}
+
+/** Gives every error a code. Our own bugs are logged, and the caller learns nothing about them. */
+export const useErrorCodes = (log: Logger): Plugin => ({
+  onResultProcess({ result, setResult }) {
+    if (Array.isArray(result) || isAsyncIterable(result) || !result.errors) return;
+    setResult({ ...result, errors: result.errors.map((error) => present(error, log)) });
+  },
+});

@@ -1,0 +1,39 @@
+import { destination, type Logger, pino } from "pino";
+import { openEmbedded } from "../../db/embedded.ts";
+import { openPostgres } from "../../db/postgres.ts";
+import { openEngine } from "../engine/engine.ts";
+import { createHandler } from "./handler.ts";
+import { listen, type RunningServer } from "./listen.ts";
+
+export interface ServerOptions {
+  /** A Postgres URL, or the folder of the embedded database. */
+  storage: { url: string } | { folder: string };
+  /** 0 takes any free port. */
+  port: number;
+  /** Intervals that one step holds in memory. */
+  maxIntervals?: number;
+  /** By default, warnings and worse go to standard error. */
+  log?: Logger;
+  clock?: () => number;
+}
+
+/** Opens the database, starts deriving, and serves the API on loopback. Closing it undoes all three. */
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const { storage, port, maxIntervals, clock = Date.now, log = pino({ level: "warn" }, destination(2)) } = options;
+  const opened: { close(): Promise<void> }[] = [];
+  async function close(): Promise<void> {
+    for (const part of opened.splice(0).reverse()) await part.close();
+  }
+  try {
+    const database = await ("url" in storage ? openPostgres(storage.url) : openEmbedded(storage.folder));
+    opened.push(database);
+    const engine = await openEngine(database, { clock, log, maxIntervals });
+    opened.push(engine);
+    const server = await listen(createHandler(engine, log), port);
+    opened.push(server);
+    return { url: server.url, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

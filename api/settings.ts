@@ -1,0 +1,36 @@
+import { Refusal } from "./errors.ts";
+import { MAX_DERIVATION_INTVLS } from "./limits.ts";
+
+export const DEFAULT_PORT = 4000;
+export const DEFAULT_DATA_FOLDER = "headrace-data";
+export const DEFAULT_URL = `http://127.0.0.1:${DEFAULT_PORT}/graphql`;
+
+const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"];
+
+export interface Settings {
+  /** Null for the embedded database. */
+  databaseUrl: string | null;
+  maxIntervals: number;
+  logLevel: string;
+}
+
+/** A variable that is empty counts as not set. */
+export function readSettings(environment: NodeJS.ProcessEnv): Settings {
+  const databaseUrl = environment.DATABASE_URL || null;
+  if (databaseUrl && !/^postgres(ql)?:\/\//.test(databaseUrl)) {
+    // Not quoted, as it may hold a password.
+    throw new Refusal("BAD_VALUE", "DATABASE_URL must look like postgres://user:password@host:5432/database.");
+  }
+  const maxIntervals = environment.MAX_DERIVATION_INTVLS || String(MAX_DERIVATION_INTVLS);
+  if (!/^[1-9]\d{0,8}$/.test(maxIntervals)) {
+    throw new Refusal(
+      "BAD_VALUE",
+      `MAX_DERIVATION_INTVLS is "${maxIntervals}". Give a whole number above 0, such as ${MAX_DERIVATION_INTVLS}.`,
+    );
+  }
+  const logLevel = environment.LOG_LEVEL?.toLowerCase() || "warn";
+  if (!LOG_LEVELS.includes(logLevel)) {
+    throw new Refusal("BAD_VALUE", `LOG_LEVEL is "${logLevel}". Give one of ${LOG_LEVELS.join(", ")}.`);
+  }
+  return { databaseUrl, maxIntervals: Number(maxIntervals), logLevel };
+}

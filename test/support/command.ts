@@ -1,0 +1,41 @@
+// The built command as a process of its own. `npm test` builds it first.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
+import { onTestFinished } from "vitest";
+import { clientOf } from "./server.ts";
+
+const COMMAND = fileURLToPath(new URL("../../dist/api/cli/main.js", import.meta.url));
+
+function start(args: string[], environment: object) {
+  // A developer's own DATABASE_URL must never be written to.
+  const child = spawn(process.execPath, [COMMAND, ...args], {
+    env: { ...process.env, DATABASE_URL: "", ...environment },
+  });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  return child;
+}
+
+export async function headrace(args: string[], environment = {}) {
+  const child = start(args, environment);
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
+  return { stdout, stderr, code };
+}
+
+export async function spawnServer(location: { url?: string; folder?: string }, environment = {}) {
+  const child = start(["serve", "--port", "0", ...(location.folder ? ["--data", location.folder] : [])], {
+    DATABASE_URL: location.url ?? "",
+    ...environment,
+  });
+  const ended = Promise.all([once(child, "exit"), text(child.stderr)]).then(([[code], stderr]) => ({ code, stderr }));
+  const first = await Promise.race([once(child.stdout, "data"), ended]);
+  if (!Array.isArray(first)) throw new Error(`The server ended: ${first.stderr}`);
+  return {
+    ...clientOf(/http:\S+/.exec(String(first[0]))?.[0] ?? ""),
+    stop(signal: NodeJS.Signals) {
+      child.kill(signal);
+      return ended;
+    },
+  };
+}
