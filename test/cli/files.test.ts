@@ -60,6 +60,15 @@ test("cells are read by their stream's type, and empty ones leave stored samples
   expect(await server.read("site/x/pulses")).toEqual([[summer, 2]]);
 });
 
+test.each([
+  ["padded", "Time, Note\n2025-01-01, on\n2025-01-02, off\n"],
+  ["mixed", "time,note\n2025-01-01,on\r\n2025-01-02,off\n"],
+  ["tabs", "time\tnote\r2025-01-01\ton\r2025-01-02\toff"],
+])("a %s file gives the same text as a clean one", async (component, content) => {
+  await importing(content, "--component", component, "--stream", "note");
+  expect((await server.read(`site/${component}/note`)).map(([, value]) => value)).toEqual(["on", "off"]);
+});
+
 test("--zone and --epoch settle what a time means", async () => {
   const args = ["--component", "zoned", "--stream", "temp=v", "--zone", "America/New_York", "--epoch", "s"];
   await importing("time,v\n2025-03-09 01:59,1\n2025-03-09 03:00,2\n1.001,3\n", ...args);

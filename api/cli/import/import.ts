@@ -66,7 +66,7 @@ export async function importFile(file: string, options: ImportOptions): Promise<
   const spool = openSpool();
   try {
     const tally = await scanFile(file, plan, spool).catch((error) => {
-      throw error instanceof Refusal ? new Refusal(error.code, `${error.message}\nNothing was written.`) : error;
+      throw error instanceof Refusal ? new Refusal(error.code, `${error.message} Nothing was written.`) : error;
     });
     await send(client, spool, tally.samples);
     const zoneOrigin = options.zone ? "" : " (choose another with --zone)";

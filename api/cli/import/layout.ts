@@ -32,18 +32,19 @@ export function destinationsOf(template: TemplateFacts, mappings: readonly strin
   return destinations;
 }
 
+/** Letter case matters only where it tells two columns apart. */
 export function indexOfHeading(header: readonly string[], heading: string): number {
-  const headings = header.map((cell) => cell.trim());
-  const index = headings.indexOf(heading.trim());
-  if (index < 0) {
-    const found = headings.map((each) => JSON.stringify(each.slice(0, 60))).join(", ");
+  const matching = (fold: (text: string) => string) =>
+    header.flatMap((cell, index) => (fold(cell.trim()) === fold(heading.trim()) ? [index] : []));
+  const exact = matching(String);
+  const [index, another] = exact.length > 0 ? exact : matching((text) => text.toLowerCase());
+  if (index === undefined) {
+    const found = header.map((cell) => JSON.stringify(cell.slice(0, 60))).join(", ");
     throw new Refusal(
       "BAD_VALUE",
       `there is no column "${heading}". The first row must be the header; it has ${found}.`,
     );
   }
-  if (headings.lastIndexOf(heading.trim()) !== index) {
-    throw new Refusal("BAD_VALUE", `two columns are called "${heading}". Rename one.`);
-  }
+  if (another !== undefined) throw new Refusal("BAD_VALUE", `two columns are called "${heading}". Rename one.`);
   return index;
 }

@@ -9,6 +9,8 @@ const isBlank = (cell: string) => cell.trim() === "";
 export function readRows(file: string, onRow: (cells: string[]) => void): Promise<void> {
   const source = Readable.from(readText(file));
   let line = 1;
+  /** Whether the header has spaces after its separators. Then those in the other rows are not part of the text either. */
+  let isPadded: boolean | undefined;
 
   function take({ data, errors, meta }: Papa.ParseResult<string[]>): void {
     const misquoted = errors.find((error) => error.type === "Quotes")?.row;
@@ -17,7 +19,12 @@ export function readRows(file: string, onRow: (cells: string[]) => void): Promis
       if (index === misquoted) {
         throw new Refusal("BAD_VALUE", 'a quoted cell does not end properly. Inside quotes, write " as "".');
       }
-      if (!cells.every(isBlank)) onRow(cells);
+      if (!cells.every(isBlank)) {
+        isPadded ??= cells.some((cell) => cell.startsWith(" "));
+        // Where line ends are mixed, half of one stays on the last cell.
+        if (cells.at(-1)?.endsWith("\r")) cells.push((cells.pop() as string).slice(0, -1));
+        onRow(isPadded ? cells.map((cell) => cell.trim()) : cells);
+      }
       line++;
       for (const cell of cells) if (cell.includes(lineEnd)) line += cell.split(lineEnd).length - 1;
     }
