@@ -12,6 +12,10 @@ export class TextPool {
     return number;
   }
 
+  all(): readonly string[] {
+    return this.texts;
+  }
+
   textOf(number: number): string {
     return this.texts[number] as string;
   }

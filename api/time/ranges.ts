@@ -6,6 +6,9 @@ export interface Range {
 
 export const ALL_TIME: Range = { from: -Infinity, to: Infinity };
 
+/** Empty, and no part of any hull. */
+export const NO_TIME: Range = { from: Infinity, to: -Infinity };
+
 export const isEmpty = (range: Range): boolean => !(range.from < range.to);
 
 export const overlap = (a: Range, b: Range): Range => ({ from: Math.max(a.from, b.from), to: Math.min(a.to, b.to) });

@@ -2,13 +2,12 @@
 export function firstFreeByte(): usize {
   return __heap_base;
 }
+export { decodeColumns, encodeColumns } from "./codec/chunk";
+export { combine } from "./fan";
 export { formulaRun } from "./formula";
 export { FormulaFit, formulaAllFit, formulaKeepFitting } from "./formula-fit";
 export { FormulaOp } from "./formula-ops";
-
-export { combine } from "./fan";
 export { gather } from "./gather";
 export { countIntervals, sequence, snapTimes } from "./grid";
 export { foldWindows, poolWindows, thinWindows } from "./rollup";
 export { dropGaps, keepInRanges, overlay, shiftCells, sortDistinct, translate } from "./samples";
-export { decodeColumns, encodeColumns } from "./codec/chunk";

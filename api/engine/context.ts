@@ -1,0 +1,51 @@
+import type { Logger } from "pino";
+import { CHUNK_SAMPLES } from "../../core-wasm/codec.ts";
+import { catalogUnless } from "../../db/catalog.ts";
+import type { Database, Transaction } from "../../db/database.ts";
+import type { Catalog } from "../language/definitions.ts";
+import { EMPTY_CATALOG, loadCatalog } from "../language/stored.ts";
+import { MAX_DERIVATION_INTVLS } from "../limits.ts";
+
+export interface EngineOptions {
+  /** The time now, in epoch milliseconds. */
+  clock: () => number;
+  log: Logger;
+  maxIntervals?: number;
+}
+
+export interface Sizes {
+  /** Samples or rows of one column that a step holds. */
+  step: number;
+  chunk: number;
+  tail: number;
+}
+
+/** One transaction, with the definitions that it sees. */
+export interface Context {
+  tx: Transaction;
+  catalog: Catalog;
+  sizes: Sizes;
+  now: number;
+  log: Logger;
+}
+
+/** Runs `work` in a transaction that begins with one of the openings. */
+export type Transact = <T>(opening: string, work: (context: Context) => Promise<T>) => Promise<T>;
+
+const TAIL_SAMPLES = 64;
+
+export function transactOn(database: Database, { clock, log, maxIntervals }: EngineOptions): Transact {
+  const step = maxIntervals ?? MAX_DERIVATION_INTVLS;
+  const chunk = Math.min(CHUNK_SAMPLES, step);
+  const sizes = { step, chunk, tail: Math.min(TAIL_SAMPLES, chunk >> 1) };
+  let cached = { version: 0, catalog: EMPTY_CATALOG };
+
+  return (opening, work) =>
+    database.transaction(opening, async (tx) => {
+      let seen = cached;
+      const stored = await catalogUnless(tx, seen.version);
+      if (stored) seen = { version: stored.version, catalog: loadCatalog(stored.definitions) };
+      if (seen.version > cached.version) cached = seen;
+      return work({ tx, catalog: seen.catalog, sizes, now: clock(), log });
+    });
+}

@@ -1,0 +1,78 @@
+import { componentsNamedBy, componentsOfTemplate } from "../../../db/components.ts";
+import type { Transaction } from "../../../db/database.ts";
+import type { Hop, Template } from "../../language/definitions.ts";
+import { clip, hull, NO_TIME, normalize, type Range } from "../../time/ranges.ts";
+import { groupBy } from "../groups.ts";
+import { edgesAlong, turned } from "../paths/edges.ts";
+
+/** What changes have done to whatever is read through one component. */
+export interface Effect {
+  component: number;
+  zone: string | null;
+  ticket: number;
+  /** When values or members may differ. */
+  dirty: Range[];
+  /** When a link makes a moved start or reach matter. */
+  moved: Range[];
+}
+
+/** One effect for each component that has any, with normalized ranges. */
+function merged(effects: readonly Effect[]): Effect[] {
+  return [...groupBy(effects, ({ component }) => component).values()]
+    .map((group) => ({
+      ...group[0],
+      ticket: group.reduce((oldest, { ticket }) => Math.min(oldest, ticket), Infinity),
+      dirty: normalize(group.flatMap(({ dirty }) => dirty)),
+      moved: normalize(group.flatMap(({ moved }) => moved)),
+    }))
+    .filter(({ dirty, moved }) => dirty.length + moved.length > 0);
+}
+
+const padded = ({ from, to }: Range, slackMs: number): Range => ({ from: from - slackMs, to: to + slackMs });
+
+async function stepBack(
+  tx: Transaction,
+  owner: Template,
+  hop: Hop,
+  effects: readonly Effect[],
+  slackMs: number,
+): Promise<Effect[]> {
+  const byComponent = new Map(effects.map((effect) => [effect.component, effect]));
+  if (hop.kind === "fixed") {
+    const read = (await componentsNamedBy(tx, hop.template.id, [hop.component])).flatMap(
+      ({ key }) => byComponent.get(key) ?? [],
+    );
+    if (read.length === 0) return [];
+    const readers = await componentsOfTemplate(tx, owner.id);
+    return read.flatMap((effect) => readers.map(({ key, zone }) => ({ ...effect, component: key, zone })));
+  }
+  const nodes = effects.map(({ component, dirty, moved }) => ({
+    component,
+    ...padded([...dirty, ...moved].reduce(hull, NO_TIME), slackMs),
+  }));
+  return (await edgesAlong(tx, turned(hop), nodes)).map((edge) => {
+    const { ticket, dirty, moved } = byComponent.get(edge.near) as Effect;
+    return {
+      component: edge.far,
+      zone: edge.zone,
+      ticket,
+      dirty: clip(dirty, padded(edge, slackMs)),
+      moved: clip(moved, edge),
+    };
+  });
+}
+
+/** Carries effects from the end of a path to the components of `owner` at its start, as far as the links let them through. */
+export async function walkBack(
+  tx: Transaction,
+  owner: Template,
+  path: readonly Hop[],
+  start: readonly Effect[],
+  slackMs: number,
+) {
+  let effects = merged(start);
+  for (const hop of path.toReversed()) {
+    if (effects.length > 0) effects = merged(await stepBack(tx, owner, hop, effects, slackMs));
+  }
+  return effects;
+}

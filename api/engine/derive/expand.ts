@@ -1,0 +1,143 @@
+// Turns changes into the stale ranges of the streams that read them, by walking each variable's path backward.
+import type { Change } from "../../../db/changes.ts";
+import { componentsByKey, componentsNamedBy, componentsOfTemplate } from "../../../db/components.ts";
+import { type Head, loadHeads } from "../../../db/heads.ts";
+import { linksNaming } from "../../../db/links.ts";
+import type { StaleRange } from "../../../db/stale.ts";
+import type { Hop, Template } from "../../language/definitions.ts";
+import { gridOrInstants } from "../../time/grid.ts";
+import { ALL_TIME, isEmpty, NO_TIME, normalize, type Range } from "../../time/ranges.ts";
+import type { Context } from "../context.ts";
+import { groupBy } from "../groups.ts";
+import { zoneOf } from "../names.ts";
+import { type DerivedColumn, derivedAmong, type Reader, readersOf } from "../readers.ts";
+import { Prefetcher } from "../storage/prefetcher.ts";
+import { StreamReader } from "../storage/reader.ts";
+import { type Effect, walkBack } from "./effects.ts";
+import { influenceOf, linkSlackMs, needsNeighbours, rowsReading } from "./spread.ts";
+
+const effect = (component: number, zone: string | null, { ticket }: Change, dirty: Range, moved = NO_TIME): Effect => ({
+  component,
+  zone,
+  ticket,
+  dirty: [dirty],
+  moved: [moved],
+});
+
+async function ownZones({ tx }: Context, keys: readonly number[]): Promise<Map<number, string | null>> {
+  return new Map((await componentsByKey(tx, [...new Set(keys)])).map(({ key, zone }) => [key, zone]));
+}
+
+async function effectsOfSamples(context: Context, { variable }: Reader, changes: readonly Change[]): Promise<Effect[]> {
+  const { input } = variable;
+  const streams = changes.map(({ component }) => ({ component, column: input.id }));
+  const keys = streams.map(({ component }) => component);
+  const [zones, heads] = await Promise.all([ownZones(context, keys), loadHeads(context.tx, streams)]);
+  const prefetcher = new Prefetcher(context);
+  const reads = changes.map((change, i) => {
+    const reader = new StreamReader(context, heads[i] as Head);
+    const looksAhead = needsNeighbours(variable) && !isEmpty(change) && change.to <= reader.head.last;
+    return { change, reader, batch: looksAhead ? prefetcher.add(reader, { from: change.to, to: change.to + 1 }) : -1 };
+  });
+  const effects: Effect[] = [];
+  for (const { change, reader, batch } of reads) {
+    await prefetcher.ready(batch);
+    const zone = zones.get(change.component) ?? null;
+    const grid = gridOrInstants(input.cycle, zoneOf(input.template, zone));
+    // If a chunk is damaged, the run that reads it reports that; it must not stop the queue.
+    const dirty = isEmpty(change)
+      ? NO_TIME
+      : await influenceOf({ variable, reader, grid }, change).catch(() => ALL_TIME);
+    effects.push(
+      effect(change.component, zone, change, dirty, { from: change.movedFrom, to: grid.endOf(change.movedTo - 1) }),
+    );
+  }
+  return effects;
+}
+
+/** The effects on the components at which the hop begins, of changes to its link. */
+async function effectsOfLinks(context: Context, hop: Extract<Hop, { link: unknown }>, changes: readonly Change[]) {
+  if (hop.kind === "forward") {
+    const zones = await ownZones(
+      context,
+      changes.map(({ component }) => component),
+    );
+    return changes.map((change) => effect(change.component, zones.get(change.component) ?? null, change, change));
+  }
+  const byTarget = groupBy(changes, ({ target }) => target as string);
+  const named = await componentsNamedBy(context.tx, (hop.link.references as Template).id, [...byTarget.keys()]);
+  return named.flatMap(
+    ({ target, key, zone }) => byTarget.get(target)?.map((change) => effect(key, zone, change, change)) ?? [],
+  );
+}
+
+/** The same, of components that came or went at the hop's far end. */
+async function effectsOfComponents(
+  context: Context,
+  { column, variable, hop: position }: Reader,
+  changes: readonly Change[],
+) {
+  const hop = variable.path[position] as Hop;
+  const byName = new Map(changes.toReversed().map((change) => [change.target as string, change]));
+  if (hop.kind === "fixed") {
+    const change = byName.get(hop.component);
+    if (!change) return [];
+    return (await componentsOfTemplate(context.tx, column.template.id)).map(({ key, zone }) =>
+      effect(key, zone, change, ALL_TIME),
+    );
+  }
+  const links = await linksNaming(context.tx, hop.link.id, [...byName.keys()]);
+  const asLinkChanges = links.map(({ component, from, to, target }) => ({
+    ...(byName.get(target) as Change),
+    component,
+    from,
+    to,
+  }));
+  return effectsOfLinks(context, hop, asLinkChanges);
+}
+
+async function firstEffects(
+  context: Context,
+  reader: Reader,
+  subject: number,
+  changes: readonly Change[],
+): Promise<Effect[]> {
+  const hop = reader.variable.path[reader.hop];
+  const relevant = changes.filter(({ target }) => (target === null) === (hop === undefined));
+  if (relevant.length === 0) return [];
+  if (!hop) return effectsOfSamples(context, reader, relevant);
+  return "link" in hop && hop.link.id === subject
+    ? effectsOfLinks(context, hop, relevant)
+    : effectsOfComponents(context, reader, relevant);
+}
+
+async function staleRangesOf(context: Context, reader: Reader, subject: number, changes: readonly Change[]) {
+  const { column, variable } = reader;
+  const effects = await firstEffects(context, reader, subject, changes);
+  const slackMs = linkSlackMs(variable, column.cycle === null);
+  const reached = await walkBack(context.tx, column.template, variable.path.slice(0, reader.hop), effects, slackMs);
+  return reached.flatMap(({ component, zone: ownZone, ticket, dirty }): StaleRange[] => {
+    const zone = zoneOf(column.template, ownZone);
+    const [output, windows] = [gridOrInstants(column.cycle, zone), gridOrInstants(variable.cycle, zone)];
+    const rows = normalize(dirty.map((range) => rowsReading(output, windows, range)));
+    return (rows.length > 0 ? rows : [NO_TIME]).map((range) => ({ ...range, component, column: column.id, ticket }));
+  });
+}
+
+/** `wanted` picks the columns whose stale ranges are of interest. */
+export async function expand(context: Context, changes: readonly Change[], wanted = (_: DerivedColumn) => true) {
+  const found: StaleRange[][] = [];
+  for (const [subject, ofSubject] of groupBy(changes, (change) => change.subject)) {
+    for (const reader of readersOf(context.catalog, subject)) {
+      if (wanted(reader.column)) found.push(await staleRangesOf(context, reader, subject, ofSubject));
+    }
+    // A new component's own streams have all their history to derive.
+    for (const column of derivedAmong(context.catalog.columns).filter(
+      (each) => each.template.id === subject && wanted(each),
+    )) {
+      const tickets = new Map(ofSubject.map(({ component, ticket }) => [component, ticket]));
+      found.push([...tickets].map(([component, ticket]) => ({ ...ALL_TIME, component, column: column.id, ticket })));
+    }
+  }
+  return found.flat();
+}

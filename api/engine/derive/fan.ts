@@ -1,0 +1,106 @@
+// Combines the values of a variable's targets, one target at a time, so that any number of them fit in a step.
+import { scratch, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
+import { filledColumn } from "../../../core-wasm/samples.ts";
+import { combineInto, poolInto } from "../../../core-wasm/windows.ts";
+import { extent, normalize, subtract } from "../../time/ranges.ts";
+import type { Binding } from "./bindings.ts";
+import type { Page } from "./page.ts";
+import { cellsOf, type Probes, type RowRange } from "./probes.ts";
+import { isCount, ROLLUPS } from "./rollups.ts";
+import { readTarget, type TargetValues } from "./target-values.ts";
+
+/** Takes the targets in turn. A former member is linked at some time in a row's split window, but not at the row. */
+interface Combiner {
+  add(values: TargetValues, rows: RowRange, role: "member" | "former"): void;
+  finish(): Float64Array;
+}
+
+function memberCounts({ targets }: Binding, probes: Probes): Float64Array {
+  const counts = filledColumn(probes.starts.length, 0);
+  for (const { spans } of targets) {
+    for (const rows of probes.rowsDuring(spans))
+      combineInto(cellsOf(counts, rows), "count", cellsOf(probes.starts, rows));
+  }
+  return counts;
+}
+
+const FOLDS_OF_FANS = { NONE: "fill", SUM: "sum", AVG: "sum", MIN: "min", MAX: "max" } as const;
+
+function fanCombiner(binding: Binding, probes: Probes): Combiner {
+  const { fan, amount, requireAll } = binding.variable;
+  const { length } = probes.starts;
+  const fold = fan in FOLDS_OF_FANS ? FOLDS_OF_FANS[fan as keyof typeof FOLDS_OF_FANS] : null;
+  const takesFormer = fold !== null && (fan !== "SUM" || amount);
+  const totals = filledColumn(length, NaN);
+  const added = fan === "AVG" ? filledColumn(length, 0) : null;
+  const membersWithValue = requireAll || !fold ? filledColumn(length, 0) : null;
+  return {
+    add(target, rows, role) {
+      if (role === "former" && !takesFormer) return;
+      const values = role === "member" ? target.asMember(rows) : target.own(rows);
+      if (fold) combineInto(cellsOf(totals, rows), fold, values);
+      if (added) combineInto(cellsOf(added, rows), "count", values);
+      if (membersWithValue && role === "member") combineInto(cellsOf(membersWithValue, rows), "count", values);
+    },
+    finish() {
+      if (added) combineInto(totals, "divide", added);
+      if (!membersWithValue) return totals;
+      const result = fold ? totals : membersWithValue;
+      if (!requireAll) return result;
+      return combineInto(result, "mask", combineInto(memberCounts(binding, probes), "subtract", membersWithValue));
+    },
+  };
+}
+
+/** Without a `FAN`, the function runs once over the linked samples of every target. */
+function poolCombiner({ variable }: Binding, { starts: { length } }: Probes): Combiner {
+  const { fold, finish } = ROLLUPS[variable.function];
+  const pooled = { values: filledColumn(length, NaN), extras: filledColumn(length, NaN) };
+  const filled = filledColumn(length, NaN);
+  return {
+    add(target, rows, role) {
+      const into = { values: cellsOf(pooled.values, rows), extras: cellsOf(pooled.extras, rows) };
+      if (isCount(variable)) combineInto(into.extras, "sum", target.own(rows));
+      else poolInto(into, fold, target.partials(rows));
+      if (role === "member" && target.filling) combineInto(cellsOf(filled, rows), "fill", target.filling(rows));
+    },
+    finish: () => combineInto(finish(pooled), "fill", filled),
+  };
+}
+
+/** The variable's value in each row. The column may be shared, so it must not be changed. */
+export async function combineTargets(
+  page: Page,
+  binding: Binding,
+  probes: Probes,
+  split: boolean,
+): Promise<Float64Array> {
+  const { variable, targets } = binding;
+  if (variable.fan === "CARDINALITYCOUNT") return memberCounts(binding, probes);
+
+  const [only] = targets;
+  if (only && targets.length === 1 && variable.fan === "NONE" && only.spans[0]?.from === -Infinity) {
+    const all = { from: 0, to: probes.starts.length };
+    return (await readTarget(page, binding, only, probes, all, false)).asMember(all);
+  }
+
+  const combiner = split && variable.fan === "NONE" ? poolCombiner(binding, probes) : fanCombiner(binding, probes);
+  for (const target of targets) {
+    const asMember = probes.rowsDuring(target.spans);
+    const asFormer = split ? subtract(probes.rowsOverlapping(target.spans), asMember) : [];
+    if (asMember.length + asFormer.length === 0) continue;
+    await scratchAcrossAwaits(async () => {
+      const values = await readTarget(
+        page,
+        binding,
+        target,
+        probes,
+        extent(normalize([...asMember, ...asFormer])),
+        split,
+      );
+      for (const rows of asMember) scratch(() => combiner.add(values, rows, "member"));
+      for (const rows of asFormer) scratch(() => combiner.add(values, rows, "former"));
+    });
+  }
+  return combiner.finish();
+}

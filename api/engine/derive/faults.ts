@@ -1,0 +1,17 @@
+// The rows of a derived stream that went wrong are kept as hidden streams, one for each cause, under negative column
+// ids. So a repair clears exactly the faults that it removes, and each one's head gives its count and range.
+
+/** A cause's position is stored, so new ones go at the end. */
+export const CAUSES = ["severalMembers", "notFinite", "misfit"] as const;
+
+export type Cause = (typeof CAUSES)[number];
+
+/** The ascending times of a page's faulty rows. */
+export type Faults = Partial<Record<Cause, Float64Array>>;
+
+const ROOM_FOR_CAUSES = 32;
+
+export const faultColumn = (column: number, cause: Cause): number =>
+  -(column * ROOM_FOR_CAUSES + CAUSES.indexOf(cause));
+
+export const faultColumnsOf = (column: number): number[] => CAUSES.map((cause) => faultColumn(column, cause));

@@ -1,0 +1,28 @@
+import type { Head } from "../../../db/heads.ts";
+import type { Range } from "../../time/ranges.ts";
+import type { Cause } from "./faults.ts";
+
+/**
+ * How far a stream has reached: a sample's time, or half a millisecond before the end of an interval or a link.
+ * So it rounds down to the last millisecond reached, and up to `calculatedUpTo`.
+ */
+export type Reach = number;
+
+export const reachOfEnd = (end: number): Reach => end - 0.5;
+
+/** What a derived stream's last run found. Stored in its head as JSON, so what is absent is left out. */
+export interface Progress {
+  /** The times of the rows that exist. */
+  rows?: Range;
+  reach?: Reach;
+  waiting?: true;
+  /** Its links lead back to it, if only at different times. */
+  cyclic?: true;
+  error?: string;
+  /** What a failed run left to do when a precedent next changes. */
+  retry?: Range;
+  /** The causes whose hidden streams have a head. */
+  faults?: Cause[];
+}
+
+export const progressOf = (head: Head): Progress => (head.progress === null ? {} : JSON.parse(head.progress));

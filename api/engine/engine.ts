@@ -1,0 +1,47 @@
+import type { Database } from "../../db/database.ts";
+import { READING, RESTRUCTURING } from "../../db/openings.ts";
+import type { Engine } from "./api.ts";
+import { createComponents, deleteComponents, findStreams, listComponents } from "./components.ts";
+import { type Context, type EngineOptions, transactOn } from "./context.ts";
+import { applyDdl } from "./ddl.ts";
+import { startDeriver } from "./derive/deriver.ts";
+import { readSamples } from "./read.ts";
+import { derivationStatuses } from "./status.ts";
+import { deleteSamples } from "./write/delete.ts";
+import { createWriter } from "./write/writer.ts";
+
+/** Starts deriving whatever the database has left to do. */
+export async function openEngine(database: Database, options: EngineOptions): Promise<Engine> {
+  const transact = transactOn(database, options);
+  const read = <T>(work: (context: Context) => Promise<T>) => transact(READING, work);
+  const catalog = () => read(async (context) => context.catalog);
+  await catalog();
+  const writer = createWriter(transact);
+  const deriver = startDeriver(transact, options.log);
+
+  async function thenDerive<T>(change: Promise<T>): Promise<T> {
+    const result = await change;
+    deriver.wake();
+    return result;
+  }
+
+  return {
+    catalog,
+    applyDdl: (sql) => thenDerive(transact(RESTRUCTURING, (context) => applyDdl(context, sql))),
+    createComponents: (template, ids) =>
+      thenDerive(writer.inTurn((context) => createComponents(context, template, ids))),
+    deleteComponents: (template, ids) =>
+      thenDerive(transact(RESTRUCTURING, (context) => deleteComponents(context, template, ids))),
+    listComponents: (page) => read((context) => listComponents(context, page)),
+    findStreams: (refs) => read((context) => findStreams(context, refs)),
+    writeSamples: (series) => thenDerive(writer.write(series)),
+    deleteSamples: (ref, range) => thenDerive(writer.inTurn((context) => deleteSamples(context, ref, range))),
+    readSamples: (requests) => read((context) => readSamples(context, requests)),
+    derivationStatuses: (streams) => read((context) => derivationStatuses(context, streams)),
+    settle: deriver.settle,
+    async close() {
+      await writer.idle();
+      await deriver.stop();
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import type { ComponentRow } from "../../db/components.ts";
+import { Refusal } from "../errors.ts";
+import type { Catalog, Column, Template } from "../language/definitions.ts";
+import { didYouMean } from "../language/mistakes.ts";
+import { MAX_ID_LENGTH } from "../limits.ts";
+import { UTC } from "../time/zones.ts";
+import type { Component, StreamRef } from "./api.ts";
+
+export function templateNamed(catalog: Catalog, name: string): Template {
+  const template = catalog.templates.get(name);
+  if (template) return template;
+  throw new Refusal("NOT_FOUND", `no template \`${name}\`${didYouMean(name, [...catalog.templates.keys()])}`);
+}
+
+export function columnNamed(catalog: Catalog, ref: Pick<StreamRef, "template" | "stream">): Column {
+  const { columns } = templateNamed(catalog, ref.template);
+  const column = columns.get(ref.stream);
+  if (column) return column;
+  const hint = didYouMean(ref.stream, [...columns.keys()]);
+  throw new Refusal("NOT_FOUND", `no stream \`${ref.stream}\` on ${ref.template}${hint}`);
+}
+
+export const pathOf = ({ template, component, stream }: StreamRef): string => `${template}/${component}/${stream}`;
+
+/** Postgres text holds neither NUL nor half of a surrogate pair. */
+export const isId = (text: string): boolean =>
+  text.length > 0 && text.length <= MAX_ID_LENGTH && !/[\0\p{Cs}]/u.test(text);
+
+export const ID_RULE = `an id is 1 to ${MAX_ID_LENGTH} characters of well-formed text without NUL`;
+
+/** A value as it appears in a message. */
+export function shown(value: unknown): string {
+  const text = typeof value === "number" ? String(value) : String(JSON.stringify(value));
+  return text.length > 60 ? `${text.slice(0, 60)}…` : text;
+}
+
+export function checkId(id: string): void {
+  if (!isId(id)) throw new Refusal("BAD_VALUE", `${shown(id)} cannot name a component: ${ID_RULE}`);
+}
+
+export const zoneOf = (template: Template, ownZone: string | null): string => ownZone ?? template.zone ?? UTC;
+
+export function toComponent(template: Template, { key, id, uuid, zone }: ComponentRow): Component {
+  return { key, template, id, uuid, zone: zoneOf(template, zone) };
+}

@@ -1,0 +1,109 @@
+import { describeChunk } from "../../../core-wasm/codec.ts";
+import { type Chunk, type ChunkRequest, loadChunks } from "../../../db/chunks.ts";
+import type { Head } from "../../../db/heads.ts";
+import { firstWhere, overlap, type Range } from "../../time/ranges.ts";
+import type { Context } from "../context.ts";
+
+/** The last chunk that begins before `from`, and all that begin in the range. The tail counts as a chunk. */
+export interface Run extends Range {
+  chunks: Chunk[];
+}
+
+/** The chunk before a range and one in it: the least that makes progress. */
+export const FEWEST_CHUNKS = 2;
+
+export const tailCount = (head: Head): number => (head.tail ? describeChunk(head.tail).count : 0);
+
+/** How many samples a range would hold if they were evenly spread. */
+export function estimateSamples(head: Head, range: Range): number {
+  const held = overlap(range, { from: head.first, to: head.last + 1 });
+  return held.from < held.to ? Math.ceil((head.count * (held.to - held.from)) / (head.last + 1 - head.first)) : 0;
+}
+
+/** One stream's chunks, as its head describes them. It asks the database only for what was not prefetched. */
+export class StreamReader {
+  readonly prefetched = new Set<Run>();
+  private latest: Run | null = null;
+  private readonly tail: Chunk[];
+
+  constructor(
+    private readonly context: Context,
+    readonly head: Head,
+  ) {
+    this.tail = head.tail ? [{ first: head.tailFrom, last: head.last, data: head.tail }] : [];
+  }
+
+  /** The run for a range, if the head alone gives it. */
+  runFromHead({ from, to }: Range): Run | null {
+    const { first, tailFrom } = this.head;
+    if (first >= tailFrom) return { from: -Infinity, to: Infinity, chunks: this.tail };
+    if (from > tailFrom) return { from: tailFrom + 1, to: Infinity, chunks: this.tail };
+    return to <= first ? { from: -Infinity, to: first, chunks: [] } : null;
+  }
+
+  request({ from, to }: Range, chunks: number): ChunkRequest {
+    const { step, chunk } = this.context.sizes;
+    const limit = Math.max(FEWEST_CHUNKS, Math.min(chunks, Math.floor(step / chunk)));
+    return { component: this.head.component, column: this.head.column, from, to, limit };
+  }
+
+  runOf(request: ChunkRequest, chunks: Chunk[]): Run {
+    const firstStart = chunks[0]?.first ?? Infinity;
+    const from = firstStart < request.from ? firstStart + 1 : -Infinity;
+    const end = (chunks.at(-1)?.last ?? -Infinity) + 1;
+    if (chunks.length === request.limit) return { from, to: end, chunks };
+    if (request.to > this.head.tailFrom) return { from, to: Infinity, chunks: [...chunks, ...this.tail] };
+    return { from, to: Math.max(request.to, end), chunks };
+  }
+
+  /** A run from `range.from`, which ends short of `range.to` if that takes more than a step or `maxChunks`. */
+  async run(range: Range, maxChunks = Infinity): Promise<Run> {
+    const { to, chunks } = this.runFromHead(range) ?? this.loadedRun(range) ?? (await this.load(range, maxChunks));
+    const start = Math.max(0, firstWhere(chunks, (chunk) => chunk.first >= range.from) - 1);
+    const end = firstWhere(chunks, (chunk) => chunk.first >= range.to);
+    const cut = chunks[start + maxChunks]?.first ?? Infinity;
+    return {
+      from: range.from,
+      to: Math.min(to, range.to, cut),
+      chunks: chunks.slice(start, Math.min(end, start + maxChunks)),
+    };
+  }
+
+  /** As `run`, with only the chunks that reach into the range. */
+  async piece(range: Range, maxChunks = Infinity): Promise<Run> {
+    const run = await this.run(range, maxChunks);
+    if ((run.chunks[0]?.last ?? Infinity) < range.from) run.chunks.shift();
+    return run;
+  }
+
+  /** Every chunk that reaches into the range, a piece at a time. */
+  async *chunksIn(range: Range, maxChunks = Infinity): AsyncGenerator<Chunk> {
+    for (let { from } = range; from < range.to && from <= this.head.last; ) {
+      const piece = await this.piece({ from, to: range.to }, maxChunks);
+      yield* piece.chunks;
+      from = piece.to;
+    }
+  }
+
+  async chunkBefore(time: number): Promise<Chunk | undefined> {
+    return (await this.run({ from: time, to: time }, FEWEST_CHUNKS)).chunks[0];
+  }
+
+  private loadedRun({ from, to }: Range): Run | null {
+    const serves = (run: Run) => run.from <= from && (from < run.to || to <= run.to);
+    for (const run of this.prefetched) if (serves(run)) return run;
+    return this.latest && serves(this.latest) ? this.latest : null;
+  }
+
+  private async load(range: Range, maxChunks: number): Promise<Run> {
+    const request = this.request(range, maxChunks);
+    const [chunks = []] = await loadChunks(this.context.tx, [request]);
+    this.latest = this.runOf(request, chunks);
+    return this.latest;
+  }
+
+  /** Frees what was read on demand. */
+  release(): void {
+    this.latest = null;
+  }
+}

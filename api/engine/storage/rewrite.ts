@@ -1,0 +1,134 @@
+// Turns an edit of a stream into the chunks that go, the chunks that come and the new head.
+import { scratch } from "../../../core-wasm/host.ts";
+import { lowerBound, overlay, type Samples, samplesWithin, sliceSamples } from "../../../core-wasm/samples.ts";
+import type { Chunk } from "../../../db/chunks.ts";
+import type { Head } from "../../../db/heads.ts";
+import { isEmpty, normalize, type Range } from "../../time/ranges.ts";
+import type { Sizes } from "../context.ts";
+import { box, type TypedSamples } from "./boxing.ts";
+import { type StreamReader, tailCount } from "./reader.ts";
+import { countOf } from "./typed-chunks.ts";
+
+export interface Edit extends TypedSamples {
+  /** Old samples in this range go, unless the edit has them too. */
+  cleared: Range;
+  /** Whether some value is `REMOVED`. */
+  removes: boolean;
+}
+
+export interface Rewrite {
+  head: Head;
+  removed: Chunk[];
+  added: Chunk[];
+  changed: Range[];
+  /** The first or last chunk went with nothing in its place, so the head's `first` and `last` must be looked up. */
+  lostEdge: boolean;
+}
+
+/** About how long a chunk of the stream lasts. */
+const chunkSpanMs = (head: Head, sizes: Sizes) =>
+  head.count > 1 ? ((head.last - head.first) / head.count) * sizes.chunk : 0;
+
+const tailStart = (head: Head) => Math.min(head.tailFrom, head.last + 1);
+
+const overflowsTail = (head: Head, { times }: Samples, sizes: Sizes) =>
+  tailCount(head) + times.length - lowerBound(times, tailStart(head)) > sizes.tail;
+
+/** The ranges whose chunks an edit needs. Samples that lie far apart do not bring in the history between them. */
+export function rangesToRead(head: Head, edit: Edit, sizes: Sizes): Range[] {
+  if (head.count === 0) return [];
+  const { times } = edit;
+  const ranges = [edit.cleared];
+  const spanMs = chunkSpanMs(head, sizes);
+  for (let i = 0; i < times.length; ) {
+    const from = times[i] as number;
+    i = from > head.last ? times.length : lowerBound(times, from + spanMs + 1);
+    ranges.push({ from, to: Math.max(times[i - 1] as number, head.first) + 1 });
+  }
+  if (overflowsTail(head, edit, sizes)) ranges.push({ from: tailStart(head), to: Infinity });
+  return normalize(ranges, spanMs);
+}
+
+/** The chunks that are rewritten together, and the time from which new samples join them. */
+interface Part {
+  from: number;
+  chunks: Chunk[];
+}
+
+function partsOf(head: Head, chunks: readonly Chunk[], edit: Edit, sizes: Sizes): Part[] {
+  const parts = chunks.map((chunk) => ({ from: chunk.first, chunks: [chunk] }));
+  if (!head.tail && (edit.times.at(-1) ?? -Infinity) > head.last) parts.push({ from: head.last + 1, chunks: [] });
+  const [before, tail] = [parts.at(-2), parts.at(-1)];
+  if (before && tail && overflowsTail(head, edit, sizes) && countOf(before.chunks[0] as Chunk) < sizes.chunk) {
+    before.chunks.push(...tail.chunks);
+    parts.pop();
+  }
+  if (parts[0]) parts[0].from = -Infinity;
+  return parts;
+}
+
+/** Appends fill each chunk. Elsewhere chunks are split evenly, so that the next insert has room. */
+function cut(samples: Samples, atEnd: boolean, sizes: Sizes): Samples[] {
+  const { length } = samples.times;
+  const size = atEnd ? sizes.chunk : Math.ceil(length / Math.ceil(length / sizes.chunk));
+  const pieces: Samples[] = [];
+  for (let start = 0; start < length; start += size) pieces.push(sliceSamples(samples, start, start + size));
+  return pieces;
+}
+
+function rewritePart(chunks: readonly Chunk[], edit: Edit, atEnd: boolean, sizes: Sizes) {
+  const { old, fresh, encode } = box(chunks, edit);
+  const { samples, changed } =
+    chunks.length > 0 || edit.removes
+      ? overlay(old, fresh, edit.cleared)
+      : { samples: fresh, changed: { from: fresh.times[0] ?? 0, to: (fresh.times.at(-1) ?? -1) + 1 } };
+  if (isEmpty(changed)) return null;
+  return {
+    added: cut(samples, atEnd, sizes).flatMap(encode),
+    changed,
+    growth: samples.times.length - old.times.length,
+  };
+}
+
+async function chunksFor(reader: StreamReader, ranges: readonly Range[]): Promise<Chunk[]> {
+  const chunks: Chunk[] = [];
+  for (const range of ranges) {
+    for (let { from } = range; from < range.to; ) {
+      const run = await reader.run({ from, to: range.to });
+      for (const chunk of run.chunks) if (chunk.first > (chunks.at(-1)?.first ?? -Infinity)) chunks.push(chunk);
+      from = run.to;
+    }
+  }
+  return chunks;
+}
+
+/** The caller keeps `edit.cleared` to what one run of the reader covers. */
+export async function rewrite(reader: StreamReader, edit: Edit, sizes: Sizes): Promise<Rewrite> {
+  const old = reader.head;
+  const parts = partsOf(old, await chunksFor(reader, rangesToRead(old, edit, sizes)), edit, sizes);
+  const result: Rewrite = { head: { ...old }, removed: [], added: [], changed: [], lostEdge: false };
+  const { head } = result;
+
+  parts.forEach(({ from, chunks }, i) => {
+    const atEnd = i === parts.length - 1 && (chunks.at(-1)?.last ?? old.last) === old.last;
+    const within = samplesWithin(edit, { from, to: parts[i + 1]?.from ?? Infinity });
+    const part = scratch(() => rewritePart(chunks, { ...edit, ...within }, atEnd, sizes));
+    if (!part) return;
+    const [first, last] = [part.added[0], part.added.at(-1)];
+    const [heldFirst, heldLast] = [chunks[0]?.first === old.first, chunks.at(-1)?.last === old.last];
+    if (first && (heldFirst || first.first < head.first)) head.first = first.first;
+    if (last && (heldLast || last.last > head.last)) head.last = last.last;
+    result.lostEdge ||= !first && (heldFirst || heldLast);
+    head.count += part.growth;
+    if (atEnd) {
+      const tail = last && countOf(last) <= sizes.tail ? part.added.pop() : undefined;
+      head.tail = tail?.data ?? null;
+      head.tailFrom = tail?.first ?? Infinity;
+    }
+    result.removed.push(...chunks.filter((chunk) => chunk.first !== old.tailFrom));
+    for (const chunk of part.added) result.added.push(chunk);
+    result.changed.push(part.changed);
+  });
+  result.changed = normalize(result.changed, chunkSpanMs(old, sizes));
+  return result;
+}

@@ -1,0 +1,44 @@
+import type { Head } from "../../../db/heads.ts";
+import type { Column } from "../../language/definitions.ts";
+import { extent } from "../../time/ranges.ts";
+import { movedBetween, recordChanges, sampleChanges } from "../changes.ts";
+import type { Context } from "../context.ts";
+import { Outbox } from "../storage/outbox.ts";
+import { Prefetcher } from "../storage/prefetcher.ts";
+import type { StreamReader } from "../storage/reader.ts";
+import { type Edit, type Rewrite, rangesToRead, rewrite } from "../storage/rewrite.ts";
+import { updateLinkRows } from "./link-rows.ts";
+
+export interface StreamEdit {
+  column: Column;
+  reader: StreamReader;
+  edit: Edit;
+}
+
+/** Stores edits of distinct written streams, with their link rows and their changes. */
+export async function applyEdits(context: Context, edits: readonly StreamEdit[]): Promise<void> {
+  const prefetcher = new Prefetcher(context);
+  const batches = edits.map(({ reader, edit }) =>
+    rangesToRead(reader.head, edit, context.sizes).map((range) => prefetcher.add(reader, range)),
+  );
+  const outbox = new Outbox(context);
+  const done: (Pick<Rewrite, "head" | "changed"> & { column: Column; old: Head })[] = [];
+  for (const [i, { column, reader, edit }] of edits.entries()) {
+    await prefetcher.ready(batches[i]?.[0] ?? -1);
+    const result = await rewrite(reader, edit, context.sizes);
+    if (result.changed.length === 0) continue;
+    outbox.add(result);
+    done.push({ column, old: reader.head, head: result.head, changed: result.changed });
+    await outbox.drain();
+  }
+  await outbox.storeChunks();
+  await outbox.storeHeads();
+
+  const links = done
+    .filter(({ column }) => column.references)
+    .map(({ head, changed }) => ({ head, range: extent(changed) }));
+  await recordChanges(context, [
+    ...done.flatMap(({ old, head, changed }) => sampleChanges(head, changed, movedBetween(old, head))),
+    ...(await updateLinkRows(context, links)),
+  ]);
+}

@@ -1,0 +1,96 @@
+// Keeps a link's rows, one for each stretch of time with one target, in step with its samples.
+import type { Change } from "../../../db/changes.ts";
+import type { Head } from "../../../db/heads.ts";
+import { insertLinkRows, type LinkRow, takeLinkRows } from "../../../db/links.ts";
+import { clip, type Range, subtract } from "../../time/ranges.ts";
+import { linkChange } from "../changes.ts";
+import type { Context } from "../context.ts";
+import { groupBy } from "../groups.ts";
+import { isId } from "../names.ts";
+import { Prefetcher } from "../storage/prefetcher.ts";
+import { FEWEST_CHUNKS, StreamReader } from "../storage/reader.ts";
+import { forEachCell } from "../storage/typed-chunks.ts";
+
+/** From this time the link holds this target. */
+type Move = [time: number, target: string | null];
+
+/** The samples in a range, and the range up to the next sample, in which they decide the target. */
+async function movesIn(reader: StreamReader, range: Range) {
+  const moves: Move[] = [];
+  for await (const chunk of reader.chunksIn(range)) {
+    forEachCell(chunk, range, (time, cell) => {
+      const target = cell !== null && isId(String(cell)) ? String(cell) : null;
+      if (moves.at(-1)?.[1] !== target) moves.push([time, target]);
+    });
+  }
+  const later = { from: range.to, to: Infinity };
+  let to = Infinity;
+  for await (const chunk of reader.chunksIn(later, FEWEST_CHUNKS)) {
+    forEachCell(chunk, later, (time) => {
+      to = Math.min(to, time);
+    });
+    break;
+  }
+  return { component: reader.head.component, column: reader.head.column, from: range.from, to, moves };
+}
+
+type Region = Awaited<ReturnType<typeof movesIn>>;
+
+function rebuilt({ component, column, from, to, moves }: Region, old: readonly LinkRow[]): LinkRow[] {
+  const before = old.filter((row) => row.from < from).map((row): Move => [row.from, row.target]);
+  const after = old.find((row) => row.to > to);
+  const ending: Move[] = after
+    ? [
+        [to, after.target],
+        [after.to, null],
+      ]
+    : [[to, null]];
+  const all = [...before, ...moves, ...ending];
+  const rows: LinkRow[] = [];
+  all.forEach(([time, target], i) => {
+    if (target === null) return;
+    const end = (all[i + 1] as Move)[0];
+    const last = rows.at(-1);
+    if (last?.target === target && last.to === time) last.to = end;
+    else rows.push({ component, column, from: time, to: end, target });
+  });
+  return rows;
+}
+
+/** The parts of `rows` in which `others` do not hold the same target. */
+function difference(rows: readonly LinkRow[], others: readonly LinkRow[]): LinkRow[] {
+  const byTarget = groupBy(others, (row) => row.target);
+  return rows.flatMap((row) =>
+    subtract([row], clip(byTarget.get(row.target) ?? [], row)).map((range) => ({ ...row, ...range })),
+  );
+}
+
+/** For link streams whose samples in `range` were just stored. Gives the changes, for old and new targets. */
+export async function updateLinkRows(
+  context: Context,
+  edited: readonly { head: Head; range: Range }[],
+): Promise<Change[]> {
+  if (edited.length === 0) return [];
+  const prefetcher = new Prefetcher(context);
+  const reads = edited.map(({ head, range }) => {
+    const reader = new StreamReader(context, head);
+    return { reader, range, batch: prefetcher.add(reader, { from: range.from, to: range.to + 1 }) };
+  });
+  const regions: Region[] = [];
+  for (const { reader, range, batch } of reads) {
+    await prefetcher.ready(batch);
+    regions.push(await movesIn(reader, range));
+  }
+
+  const keyOf = ({ component, column }: Region | LinkRow) => `${component} ${column}`;
+  const taken = groupBy(await takeLinkRows(context.tx, regions), keyOf);
+  const updates = regions.map((region) => {
+    const old = taken.get(keyOf(region))?.sort((a, b) => a.from - b.from) ?? [];
+    return { old, fresh: rebuilt(region, old) };
+  });
+  await insertLinkRows(
+    context.tx,
+    updates.flatMap(({ fresh }) => fresh),
+  );
+  return updates.flatMap(({ old, fresh }) => [...difference(old, fresh), ...difference(fresh, old)]).map(linkChange);
+}

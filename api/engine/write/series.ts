@@ -1,0 +1,107 @@
+// Checks what a caller wrote to one stream, and brings it into time order.
+import { boundariesIn, startsOf } from "../../../core-wasm/grid.ts";
+import { scratch } from "../../../core-wasm/host.ts";
+import { TextPool } from "../../../core-wasm/pool.ts";
+import { Refusal } from "../../errors.ts";
+import type { Column } from "../../language/definitions.ts";
+import { MAX_TIME, MIN_TIME } from "../../limits.ts";
+import { type Grid, gridOrInstants } from "../../time/grid.ts";
+import { NO_TIME } from "../../time/ranges.ts";
+import { timeText } from "../../time/text.ts";
+import type { SeriesInput } from "../api.ts";
+import { pathOf, shown } from "../names.ts";
+import type { Edit } from "../storage/rewrite.ts";
+import { checkValues } from "./values.ts";
+
+function badSeries(series: SeriesInput, problem: string): never {
+  throw new Refusal("BAD_VALUE", `${pathOf(series.ref)}: ${problem}`);
+}
+
+function offGrid(series: SeriesInput, column: Column, grid: Grid, time: number): never {
+  throw new Refusal(
+    "OFF_GRID",
+    `${pathOf(series.ref)}: ${timeText(time)} is not the start of an interval of '${column.cycle?.name}'; ` +
+      `write it at ${timeText(grid.startOf(time))}, or give the column SNAP`,
+  );
+}
+
+function consecutiveTimes(series: SeriesInput, start: number, column: Column, grid: Grid): Float64Array {
+  if (!column.cycle) badSeries(series, "`start` is for interval streams; give `times`");
+  const from = grid.startOf(start);
+  if (from !== start && !column.snap) offGrid(series, column, grid, start);
+  const { length } = series.values;
+  if (from + (length - 1) * grid.meanLengthMs > MAX_TIME) badSeries(series, "the intervals run past the year 9999");
+  return scratch(() => boundariesIn(grid, { from, to: from + (length + 1) * grid.meanLengthMs }).slice(0, length));
+}
+
+function timesOf(series: SeriesInput, column: Column, grid: Grid, now: number): Float64Array {
+  const { times: given, start, values } = series;
+  if (given && start != null) badSeries(series, "give `times` or `start`, not both");
+  if (start != null) return consecutiveTimes(series, start, column, grid);
+  if (!given) {
+    if (values.length !== 1) badSeries(series, `${values.length} values need \`times\` or \`start\``);
+    return Float64Array.of(grid.startOf(now));
+  }
+  if (given.length !== values.length) badSeries(series, `${given.length} times but ${values.length} values`);
+  const times = new Float64Array(given);
+  let [earliest, latest] = [Infinity, -Infinity];
+  for (let i = 0; i < times.length; i++) {
+    const time = times[i] as number;
+    if (!(Number.isInteger(time) && time >= MIN_TIME && time <= MAX_TIME)) {
+      badSeries(series, `${shown(time)} is not a whole millisecond in the years 1 to 9999`);
+    }
+    if (time < earliest) earliest = time;
+    if (time > latest) latest = time;
+  }
+  if (!column.cycle) return times;
+  return scratch(() => {
+    const starts = startsOf(times, grid, { first: earliest, last: latest });
+    const stray = column.snap ? -1 : times.findIndex((time, i) => time !== starts[i]);
+    if (stray >= 0) offGrid(series, column, grid, times[stray] as number);
+    return column.snap ? starts.slice() : times;
+  });
+}
+
+/** The series as an edit whose samples are still in the caller's order. */
+export function checkSeries(series: SeriesInput, column: Column, zone: string, now: number): Edit {
+  const times = timesOf(series, column, gridOrInstants(column.cycle, zone), now);
+  const checked = checkValues(column, series.values, (index, wanted) => {
+    const value = `${shown(series.values[index])} at ${timeText(times[index] as number)}`;
+    return badSeries(series, `${value} does not fit ${column.type}; give ${wanted}`);
+  });
+  return { times, ...checked, type: column.type, cleared: NO_TIME };
+}
+
+function joined(edits: readonly [Edit, ...Edit[]]): Edit {
+  const length = edits.reduce((sum, edit) => sum + edit.times.length, 0);
+  const [times, values] = [new Float64Array(length), new Float64Array(length)];
+  const pool = edits.some((edit) => edit.pool) ? new TextPool() : null;
+  let at = 0;
+  for (const edit of edits) {
+    const pooled = (into: TextPool) =>
+      edit.values.map((value) =>
+        Number.isFinite(value) ? into.numberOf(edit.pool?.textOf(value) ?? String(value)) : value,
+      );
+    times.set(edit.times, at);
+    values.set(pool ? pooled(pool) : edit.values, at);
+    at += edit.times.length;
+  }
+  return { ...edits[0], times, values, pool, removes: edits.some((edit) => edit.removes) };
+}
+
+function ascends(times: Float64Array): boolean {
+  for (let i = 1; i < times.length; i++) if ((times[i] as number) <= (times[i - 1] as number)) return false;
+  return true;
+}
+
+/** One stream's edits as one, in time order. Of samples at the same time, the last wins. */
+export function inTimeOrder(edits: readonly [Edit, ...Edit[]]): Edit {
+  const edit = edits.length === 1 ? edits[0] : joined(edits);
+  if (ascends(edit.times)) return edit;
+  const timeAt = (index: number | undefined) => edit.times[index as number] as number;
+  const order = Array.from(edit.times.keys())
+    .sort((a, b) => timeAt(a) - timeAt(b))
+    .filter((index, i, sorted) => timeAt(index) !== timeAt(sorted[i + 1]));
+  const pick = (cells: Float64Array) => new Float64Array(order.map((index) => cells[index] as number));
+  return { ...edit, times: pick(edit.times), values: pick(edit.values) };
+}

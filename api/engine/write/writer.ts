@@ -1,0 +1,97 @@
+import { setTimeout } from "node:timers/promises";
+import { WRITING } from "../../../db/openings.ts";
+import { Refusal } from "../../errors.ts";
+import { MAX_SAMPLES_PER_WRITE } from "../../limits.ts";
+import type { SeriesInput } from "../api.ts";
+import type { Context, Transact } from "../context.ts";
+import { Conflict } from "../storage/outbox.ts";
+import { storeWrites } from "./write.ts";
+
+/** Serialization failure, deadlock, and a key that another transaction inserted first. */
+const RACE_CODES = new Set(["40001", "40P01", "23505"]);
+const ATTEMPTS = 30;
+
+function lostRace(error: unknown): boolean {
+  if (!(error instanceof Error)) return false;
+  return error instanceof Conflict || ("code" in error && RACE_CODES.has(String(error.code))) || lostRace(error.cause);
+}
+
+interface Waiting {
+  series: readonly SeriesInput[];
+  samples: number;
+  resolve(samples: number): void;
+  reject(error: unknown): void;
+}
+
+export interface Writer {
+  /** Writes that arrive while one is being stored share the next commit. */
+  write(series: readonly SeriesInput[]): Promise<number>;
+  /** Runs other work on written streams in its turn. It may be run more than once. */
+  inTurn<T>(work: (context: Context) => Promise<T>): Promise<T>;
+  idle(): Promise<unknown>;
+}
+
+/** This server's writes take turns, so they only ever race with another server's. */
+export function createWriter(transact: Transact): Writer {
+  let lastTurn: Promise<unknown> = Promise.resolve();
+  let gathering: { writes: Waiting[]; samples: number } | null = null;
+
+  function takeTurn<T>(work: () => Promise<T>): Promise<T> {
+    const turn = lastTurn.then(work);
+    lastTurn = turn.catch(() => {});
+    return turn;
+  }
+
+  async function retrying<T>(work: (context: Context) => Promise<T>): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await transact(WRITING, work);
+      } catch (error) {
+        if (attempt === ATTEMPTS || !lostRace(error)) throw error;
+        await setTimeout(Math.random() * attempt ** 2);
+      }
+    }
+  }
+
+  async function commit(writes: readonly Waiting[]): Promise<void> {
+    try {
+      const all = writes.map(({ series }) => series);
+      const refusals = await retrying((context) => storeWrites(context, all));
+      for (const [i, write] of writes.entries())
+        refusals.has(i) ? write.reject(refusals.get(i)) : write.resolve(write.samples);
+    } catch (error) {
+      // One damaged stream must not fail the writes that happened to share its commit.
+      if (writes.length > 1) for (const write of writes) await commit([write]);
+      else writes[0]?.reject(error);
+    }
+  }
+
+  function gather(write: Waiting): void {
+    if (!gathering || gathering.samples + write.samples > MAX_SAMPLES_PER_WRITE) {
+      const batch = { writes: [], samples: 0 };
+      gathering = batch;
+      takeTurn(() => {
+        if (gathering === batch) gathering = null;
+        return commit(batch.writes);
+      });
+    }
+    gathering.writes.push(write);
+    gathering.samples += write.samples;
+  }
+
+  return {
+    async write(series) {
+      const samples = series.reduce((sum, { values }) => sum + values.length, 0);
+      if (samples > MAX_SAMPLES_PER_WRITE) {
+        const limit = `MAX_SAMPLES_PER_WRITE (${MAX_SAMPLES_PER_WRITE})`;
+        throw new Refusal("LIMIT_EXCEEDED", `${samples} samples are more than ${limit}; split the write`);
+      }
+      return new Promise((resolve, reject) => gather({ series, samples, resolve, reject }));
+    },
+    inTurn(work) {
+      gathering = null;
+      return takeTurn(() => retrying(work));
+    },
+    idle: () => lastTurn,
+  };
+}

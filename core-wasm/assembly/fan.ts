@@ -1,0 +1,49 @@
+// Row-wise kernels that fold one column into another. They run across rows, so paging never changes a bit.
+
+enum Combine {
+  Sum,
+  Min,
+  Max,
+  /** Adds 1 where there is a value. */
+  Count,
+  /** Takes the value where there is a gap so far. */
+  Fill,
+  Divide,
+  Subtract,
+  /** Leaves a gap where the value is not 0. */
+  Mask,
+  /** Leaves a gap where the value is 0. */
+  Unmask,
+}
+
+function combinePair(how: Combine, total: v128, value: v128): v128 {
+  const hasValue = f64x2.eq(value, value);
+  const hasTotal = f64x2.eq(total, total);
+  if (how === Combine.Count) return f64x2.add(total, v128.and(hasValue, f64x2.splat(1)));
+  if (how === Combine.Fill) return v128.bitselect(total, value, hasTotal);
+  if (how === Combine.Divide) return f64x2.div(total, value);
+  if (how === Combine.Subtract) return f64x2.sub(total, value);
+  if (how === Combine.Mask) return v128.bitselect(total, f64x2.splat(NaN), f64x2.eq(value, f64x2.splat(0)));
+  if (how === Combine.Unmask) return v128.bitselect(total, f64x2.splat(NaN), f64x2.ne(value, f64x2.splat(0)));
+  let both = how === Combine.Min ? f64x2.pmin(total, value) : f64x2.pmax(total, value);
+  // Opposite infinities are a fault, not a gap: pmin gives its first operand when the second is NaN.
+  if (how === Combine.Sum) both = f64x2.pmin(f64x2.splat(Infinity), f64x2.add(total, value));
+  return v128.bitselect(v128.bitselect(both, value, hasTotal), total, hasValue);
+}
+
+function combineCells(how: Combine, totals: usize, values: usize, count: i32): void {
+  const pairBytes = (<usize>(count & ~1)) << 3;
+  for (let at: usize = 0; at < pairBytes; at += 16) {
+    v128.store(totals + at, inline.always(combinePair(how, v128.load(totals + at), v128.load(values + at))));
+  }
+  if (count & 1) {
+    const last = combinePair(how, v128.load64_zero(totals + pairBytes), v128.load64_zero(values + pairBytes));
+    v128.store64_lane(totals + pairBytes, last, 0);
+  }
+}
+
+export function combine(how: Combine, totals: usize, values: usize, count: i32): void {
+  // A constant lets the compiler drop the branches from the loop that matters most.
+  if (how === Combine.Sum) inline.always(combineCells(Combine.Sum, totals, values, count));
+  else combineCells(how, totals, values, count);
+}

@@ -1,0 +1,126 @@
+// A window's rollup is two numbers, so that it can go on in the next piece of samples or be pooled with another's:
+// `value`, and `extra`, which is the count for a sum and the sample's time for the others.
+import { get, lowerBound, set } from "./cells";
+import { boundaryAt, intervalAt } from "./grid";
+
+enum Fold {
+  Sum,
+  Min,
+  Max,
+  First,
+  Last,
+}
+
+/**
+ * Folds samples into the windows that hold their times plus `shift`, after the `windowCount` windows already there.
+ * Only windows with a sample are listed. `lasts` gets the shifted time of each one's last sample. Gives the new count.
+ */
+export function foldWindows(
+  fold: Fold,
+  times: usize,
+  samples: usize,
+  count: i32,
+  shift: f64,
+  grid: usize,
+  starts: usize,
+  values: usize,
+  extras: usize,
+  lasts: usize,
+  windowCount: i32,
+): i32 {
+  for (let i = 0; i < count; ) {
+    const index = intervalAt(grid, get(times, i) + shift);
+    const start = boundaryAt(grid, index);
+    const end = boundaryAt(grid, index + 1) - shift;
+    const resumed = windowCount > 0 && get(starts, windowCount - 1) === start;
+    if (resumed) windowCount--;
+    let value = resumed ? get(values, windowCount) : get(samples, i);
+    let extra = resumed ? get(extras, windowCount) : fold === Fold.Sum ? 1 : get(times, i);
+    if (!resumed) i++;
+    if (fold === Fold.Sum) {
+      const from = i;
+      for (; i < count && get(times, i) < end; i++) value += get(samples, i);
+      extra += <f64>(i - from);
+      // Opposite infinities are a fault, not a gap.
+      if (value !== value) value = Infinity;
+    } else if (fold === Fold.Min || fold === Fold.Max) {
+      const sign: f64 = fold === Fold.Min ? -1 : 1;
+      let best = value * sign;
+      for (; i < count && get(times, i) < end; i++) {
+        const candidate = get(samples, i) * sign;
+        if (candidate > best) {
+          best = candidate;
+          extra = get(times, i);
+        }
+      }
+      value = best * sign;
+    } else {
+      let stride = 1;
+      while (i + stride < count && get(times, i + stride) < end) stride <<= 1;
+      i = lowerBound(times, i, min(i + stride, count), end);
+      if (fold === Fold.Last) {
+        value = get(samples, i - 1);
+        extra = get(times, i - 1);
+      }
+    }
+    set(starts, windowCount, start);
+    set(values, windowCount, value);
+    set(extras, windowCount, extra);
+    set(lasts, windowCount++, get(times, i - 1) + shift);
+  }
+  return windowCount;
+}
+
+/** Pools one target's rollups into those of the targets before it, as if the fold had seen all their samples. */
+export function poolWindows(
+  fold: Fold,
+  values: usize,
+  extras: usize,
+  count: i32,
+  pooled: usize,
+  pooledExtras: usize,
+): void {
+  for (let i = 0; i < count; i++) {
+    let value = get(values, i);
+    let extra = get(extras, i);
+    const oldValue = get(pooled, i);
+    const oldExtra = get(pooledExtras, i);
+    if (value !== value) continue;
+    if (oldValue === oldValue) {
+      if (fold === Fold.Sum) {
+        value += oldValue;
+        extra += oldExtra;
+        if (value !== value) value = Infinity;
+      } else if (fold === Fold.First || value === oldValue) {
+        if (extra >= oldExtra) continue;
+      } else if (value > oldValue === (fold === Fold.Min)) continue;
+    }
+    set(pooled, i, value);
+    set(pooledExtras, i, extra);
+  }
+}
+
+/**
+ * Keeps in place only the windows that a row may read: for each wanted start, the last window not after it.
+ * The last two stay too: one may go on, and the one before it may fill. Gives the new count.
+ */
+export function thinWindows(
+  starts: usize,
+  values: usize,
+  extras: usize,
+  lasts: usize,
+  count: i32,
+  wanted: usize,
+  wantedCount: i32,
+): i32 {
+  let kept = 0;
+  for (let i = 0, w = 0; i < count; i++) {
+    while (w < wantedCount && get(wanted, w) < get(starts, i)) w++;
+    if (i < count - 2 && (w === wantedCount || get(wanted, w) >= get(starts, i + 1))) continue;
+    set(starts, kept, get(starts, i));
+    set(values, kept, get(values, i));
+    set(extras, kept, get(extras, i));
+    set(lasts, kept++, get(lasts, i));
+  }
+  return kept;
+}

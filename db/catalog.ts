@@ -1,0 +1,15 @@
+import { sql } from "drizzle-orm";
+import type { Transaction } from "./database.ts";
+import { catalog } from "./schema.ts";
+import { select } from "./statements.ts";
+
+/** The stored catalog, unless there is none or it is still at `knownVersion`. */
+export async function catalogUnless(tx: Transaction, knownVersion: number) {
+  const query = sql`select version, definitions from catalog where version <> ${knownVersion}`;
+  return (await select<typeof catalog.$inferSelect>(tx, query))[0];
+}
+
+export async function replaceCatalog(tx: Transaction, definitions: string): Promise<void> {
+  const [old] = await tx.delete(catalog).returning({ version: catalog.version });
+  await tx.insert(catalog).values({ version: (old?.version ?? 0) + 1, definitions });
+}

@@ -1,0 +1,64 @@
+import { sql } from "drizzle-orm";
+import type { Transaction } from "./database.ts";
+import { given, givenBytes, RANGE, STREAM_KEY, type StreamKey, select } from "./statements.ts";
+
+export interface Chunk {
+  /** The times of its first and last samples. */
+  first: number;
+  last: number;
+  data: Uint8Array;
+}
+
+export interface ChunkRequest extends StreamKey {
+  from: number;
+  to: number;
+  limit: number;
+}
+
+const OF_STREAM = sql`component = given.component and column_id = given."column"`;
+
+/** For each request, up to `limit` chunks in order: the last that begins before `from`, and those that begin in the range. */
+export async function loadChunks(tx: Transaction, requests: readonly ChunkRequest[]): Promise<Chunk[][]> {
+  const found = requests.map((): Chunk[] => []);
+  if (requests.length === 0) return found;
+  const rows = await select<Chunk & { n: number }>(
+    tx,
+    sql`select n::int4, c.* from ${given(requests, { ...STREAM_KEY, ...RANGE, limit: "int4" })}, lateral (
+      select first_ms as first, last_ms as last, data from chunks
+      where ${OF_STREAM} and first_ms < given."to" and first_ms >= coalesce(
+        (select max(first_ms) from chunks where ${OF_STREAM} and first_ms < given."from"), '-infinity')
+      order by first_ms limit given."limit") c`,
+  );
+  for (const row of rows) found[row.n - 1]?.push(row);
+  // Sorting here spares Postgres a copy of every chunk.
+  for (const chunks of found) chunks.sort((a, b) => a.first - b.first);
+  return found;
+}
+
+export async function deleteChunks(tx: Transaction, chunks: readonly (StreamKey & { first: number })[]): Promise<void> {
+  if (chunks.length === 0) return;
+  await tx.execute(
+    sql`delete from chunks where ctid = any(array(
+      select (select ctid from chunks where ${OF_STREAM} and first_ms = given.first)
+      from ${given(chunks, { ...STREAM_KEY, first: "float8" })}))`,
+  );
+}
+
+export async function insertChunks(tx: Transaction, chunks: readonly (StreamKey & Chunk)[]): Promise<void> {
+  if (chunks.length === 0) return;
+  await tx.execute(
+    sql`insert into chunks (component, column_id, first_ms, last_ms, data)
+      select component, "column", first, last, ${givenBytes(chunks.map((chunk) => chunk.data))}
+      from ${given(chunks, { ...STREAM_KEY, first: "float8", last: "float8" })}`,
+  );
+}
+
+/** The times of the first and last samples in each stream's chunks. */
+export function chunkedExtents(tx: Transaction, streams: readonly StreamKey[]) {
+  return select<{ first: number; last: number }>(
+    tx,
+    sql`select coalesce((select min(first_ms) from chunks where ${OF_STREAM}), 'infinity') as first,
+      coalesce((select last_ms from chunks where ${OF_STREAM} order by first_ms desc limit 1), '-infinity') as last
+      from ${given(streams, STREAM_KEY)} order by n`,
+  );
+}

@@ -1,0 +1,85 @@
+import { sql } from "drizzle-orm";
+import type { Transaction } from "./database.ts";
+import { given, givenBytes, STREAM_KEY, type StreamKey, select } from "./statements.ts";
+
+export interface Head extends StreamKey {
+  /** 0 until the stream is first stored. */
+  version: number;
+  count: number;
+  /** The times of the first and last samples; Infinity and -Infinity when there are none. */
+  first: number;
+  last: number;
+  /** The newest few samples, as a chunk, and the time of the first of them. Infinity when there is no tail. */
+  tail: Uint8Array | null;
+  tailFrom: number;
+  modifiedAt: number;
+  progress: string | null;
+}
+
+export const emptyHead = ({ component, column }: StreamKey): Head => ({
+  component,
+  column,
+  version: 0,
+  count: 0,
+  first: Infinity,
+  last: -Infinity,
+  tail: null,
+  tailFrom: Infinity,
+  modifiedAt: -Infinity,
+  progress: null,
+});
+
+/** In the order given, with an empty head for a stream that has never been stored. */
+export async function loadHeads(tx: Transaction, streams: readonly StreamKey[]): Promise<Head[]> {
+  const heads = streams.map(emptyHead);
+  if (streams.length === 0) return heads;
+  const rows = await select<Head & { n: number }>(
+    tx,
+    sql`select n::int4, h.* from ${given(streams, STREAM_KEY)}, lateral (
+      select component, column_id as "column", version, count, first_ms as first, last_ms as last, tail,
+        tail_from_ms as "tailFrom", modified_ms as "modifiedAt", progress
+      from heads where component = given.component and column_id = given."column" limit 1) h`,
+  );
+  for (const row of rows) heads[row.n - 1] = row;
+  return heads;
+}
+
+const NO_BYTES = new Uint8Array(0);
+
+/** Advances each head's version. False if another transaction advanced one first: this one must then start again. */
+export async function saveHeads(tx: Transaction, heads: readonly Head[]): Promise<boolean> {
+  if (heads.length === 0) return true;
+  const rows = given(heads, {
+    ...STREAM_KEY,
+    version: "int8",
+    count: "int8",
+    first: "float8",
+    last: "float8",
+    tailFrom: "float8",
+    modifiedAt: "float8",
+    progress: "text",
+  });
+  const [saved] = await select<{ count: number }>(
+    tx,
+    sql`with saved as (
+      insert into heads (component, column_id, version, count, first_ms, last_ms, tail_from_ms, modified_ms, progress, tail)
+      select component, "column", version + 1, count, first, last, "tailFrom", "modifiedAt", progress,
+        nullif(${givenBytes(heads.map((head) => head.tail ?? NO_BYTES))}, '')
+      from ${rows} order by component, "column"
+      on conflict (component, column_id) do update set version = excluded.version, count = excluded.count,
+        first_ms = excluded.first_ms, last_ms = excluded.last_ms, tail_from_ms = excluded.tail_from_ms,
+        modified_ms = excluded.modified_ms, progress = excluded.progress, tail = excluded.tail
+      where heads.version + 1 = excluded.version returning 1
+    ) select count(*)::int4 from saved`,
+  );
+  return saved?.count === heads.length;
+}
+
+/** The components on which a written column holds samples. */
+export function componentsWithSamples(tx: Transaction, template: number, column: number) {
+  return select<{ key: number; zone: string | null }>(
+    tx,
+    sql`select key, zone from components c join heads h on h.component = c.key and h.column_id = ${column}
+      where c.template = ${template} and h.count > 0`,
+  );
+}

@@ -1,0 +1,76 @@
+CREATE SEQUENCE "public"."tickets" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1;--> statement-breakpoint
+CREATE TABLE "catalog" (
+	"version" integer PRIMARY KEY NOT NULL,
+	"definitions" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "changes" (
+	"ticket" bigint NOT NULL,
+	"subject" integer NOT NULL,
+	"component" bigint NOT NULL,
+	"from_ms" double precision NOT NULL,
+	"to_ms" double precision NOT NULL,
+	"moved_from_ms" double precision NOT NULL,
+	"moved_to_ms" double precision NOT NULL,
+	"target" text
+);
+--> statement-breakpoint
+CREATE TABLE "chunks" (
+	"component" bigint NOT NULL,
+	"column_id" integer NOT NULL,
+	"first_ms" double precision NOT NULL,
+	"last_ms" double precision NOT NULL,
+	"data" "bytea" NOT NULL,
+	CONSTRAINT "chunks_component_column_id_first_ms_pk" PRIMARY KEY("component","column_id","first_ms")
+);
+--> statement-breakpoint
+CREATE TABLE "components" (
+	"key" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "components_key_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"template" integer NOT NULL,
+	"id" text NOT NULL,
+	"uuid" text DEFAULT gen_random_uuid()::text NOT NULL,
+	"zone" text
+);
+--> statement-breakpoint
+CREATE TABLE "deriver" (
+
+);
+--> statement-breakpoint
+CREATE TABLE "heads" (
+	"component" bigint NOT NULL,
+	"column_id" integer NOT NULL,
+	"version" bigint NOT NULL,
+	"count" bigint NOT NULL,
+	"first_ms" double precision NOT NULL,
+	"last_ms" double precision NOT NULL,
+	"tail_from_ms" double precision NOT NULL,
+	"tail" "bytea",
+	"modified_ms" double precision NOT NULL,
+	"progress" text,
+	CONSTRAINT "heads_component_column_id_pk" PRIMARY KEY("component","column_id")
+);
+--> statement-breakpoint
+CREATE TABLE "links" (
+	"component" bigint NOT NULL,
+	"column_id" integer NOT NULL,
+	"from_ms" double precision NOT NULL,
+	"to_ms" double precision NOT NULL,
+	"target" text NOT NULL,
+	CONSTRAINT "links_component_column_id_to_ms_pk" PRIMARY KEY("component","column_id","to_ms")
+);
+--> statement-breakpoint
+CREATE TABLE "stale" (
+	"component" bigint NOT NULL,
+	"column_id" integer NOT NULL,
+	"from_ms" double precision NOT NULL,
+	"to_ms" double precision NOT NULL,
+	"ticket" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX "changes_by_ticket" ON "changes" USING btree ("ticket");--> statement-breakpoint
+CREATE UNIQUE INDEX "components_by_id" ON "components" USING btree ("template","id");--> statement-breakpoint
+CREATE UNIQUE INDEX "components_by_uuid" ON "components" USING btree ("uuid");--> statement-breakpoint
+CREATE INDEX "components_by_template" ON "components" USING btree ("template","key");--> statement-breakpoint
+CREATE INDEX "links_by_target" ON "links" USING btree ("column_id","target","to_ms");--> statement-breakpoint
+CREATE INDEX "stale_by_ticket" ON "stale" USING btree ("column_id","ticket");--> statement-breakpoint
+CREATE INDEX "stale_by_stream" ON "stale" USING btree ("column_id","component");

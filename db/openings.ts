@@ -1,0 +1,13 @@
+// How each kind of transaction begins. LOCK TABLE takes no snapshot, so what follows sees all that it waited for.
+
+const SNAPSHOT = "set transaction isolation level repeatable read";
+
+export const READING = `${SNAPSHOT}, read only`;
+
+/** Definitions and components stay as they are until the commit. */
+export const WRITING = `${SNAPSHOT}; lock table catalog in row share mode`;
+
+/** Waits for all writes and runs, and holds off new ones. Reads go on. */
+export const RESTRUCTURING = "lock table catalog in exclusive mode";
+
+export const DERIVING = `${SNAPSHOT}; lock table deriver in exclusive mode; lock table catalog in row share mode`;

@@ -1,0 +1,97 @@
+import { sql } from "drizzle-orm";
+import {
+  bigint,
+  customType,
+  doublePrecision,
+  index,
+  integer,
+  pgSequence,
+  pgTable,
+  primaryKey,
+  text,
+  uniqueIndex,
+} from "drizzle-orm/pg-core";
+
+const bytea = customType<{ data: Uint8Array }>({ dataType: () => "bytea" });
+const int8 = (name: string) => bigint(name, { mode: "number" });
+/** Epoch milliseconds. A double holds them exactly, and has the infinities that open ranges need. */
+const time = doublePrecision;
+
+const stream = () => ({ component: int8("component").notNull(), column: integer("column_id").notNull() });
+const range = () => ({ from: time("from_ms").notNull(), to: time("to_ms").notNull() });
+
+/** At most one row. Its table lock orders definitions against writes and runs. */
+export const catalog = pgTable("catalog", {
+  version: integer("version").primaryKey(),
+  definitions: text("definitions").notNull(),
+});
+
+/** No rows: whoever holds its lock is the deriver. Unlike an advisory lock, it is taken before the snapshot. */
+export const deriver = pgTable("deriver", {});
+
+export const components = pgTable(
+  "components",
+  {
+    key: int8("key").primaryKey().generatedAlwaysAsIdentity(),
+    template: integer("template").notNull(),
+    id: text("id").notNull(),
+    uuid: text("uuid").notNull().default(sql`gen_random_uuid()::text`),
+    zone: text("zone"),
+  },
+  (table) => [
+    uniqueIndex("components_by_id").on(table.template, table.id),
+    uniqueIndex("components_by_uuid").on(table.uuid),
+    index("components_by_template").on(table.template, table.key),
+  ],
+);
+
+export const heads = pgTable(
+  "heads",
+  {
+    ...stream(),
+    version: int8("version").notNull(),
+    count: int8("count").notNull(),
+    first: time("first_ms").notNull(),
+    last: time("last_ms").notNull(),
+    tailFrom: time("tail_from_ms").notNull(),
+    tail: bytea("tail"),
+    modifiedAt: time("modified_ms").notNull(),
+    /** JSON: how far a derived stream has come. */
+    progress: text("progress"),
+  },
+  (table) => [primaryKey({ columns: [table.component, table.column] })],
+);
+
+export const chunks = pgTable(
+  "chunks",
+  { ...stream(), first: time("first_ms").notNull(), last: time("last_ms").notNull(), data: bytea("data").notNull() },
+  (table) => [primaryKey({ columns: [table.component, table.column, table.first] })],
+);
+
+/** Both indexes end in `to_ms`, so a question about recent time skips old history. */
+export const links = pgTable("links", { ...stream(), ...range(), target: text("target").notNull() }, (table) => [
+  primaryKey({ columns: [table.component, table.column, table.to] }),
+  index("links_by_target").on(table.column, table.target, table.to),
+]);
+
+export const tickets = pgSequence("tickets");
+
+export const changes = pgTable(
+  "changes",
+  {
+    ticket: int8("ticket").notNull(),
+    /** A column's id, or a template's when a component came or went. */
+    subject: integer("subject").notNull(),
+    component: int8("component").notNull(),
+    ...range(),
+    movedFrom: time("moved_from_ms").notNull(),
+    movedTo: time("moved_to_ms").notNull(),
+    target: text("target"),
+  },
+  (table) => [index("changes_by_ticket").on(table.ticket)],
+);
+
+export const stale = pgTable("stale", { ...stream(), ...range(), ticket: int8("ticket").notNull() }, (table) => [
+  index("stale_by_ticket").on(table.column, table.ticket),
+  index("stale_by_stream").on(table.column, table.component),
+]);
