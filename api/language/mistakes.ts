@@ -24,3 +24,7 @@ export function didYouMean(name: string, candidates: Iterable<string>): string {
   }
   return closest === null ? "" : `; did you mean \`${closest}\`?`;
 }
+
+/** "a, b or c" */
+export const alternatives = (choices: readonly string[]): string =>
+  choices.length > 1 ? `${choices.slice(0, -1).join(", ")} or ${choices.at(-1)}` : choices.join("");

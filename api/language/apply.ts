@@ -1,0 +1,57 @@
+import { Refusal } from "../errors.ts";
+import { checkCatalog } from "./check/catalog.ts";
+import { Broken, InUse } from "./check/scope.ts";
+import type { Catalog } from "./definitions.ts";
+import { applyStatement } from "./draft.ts";
+import { Mistake } from "./mistakes.ts";
+import { draftOf } from "./stored.ts";
+import { parseDdl } from "./syntax/parser.ts";
+import type { Statement } from "./syntax/tree.ts";
+
+/** Applies all of a script or none of it. Gives the new catalog and the number of statements, or throws a `Refusal`. */
+export function applyDdl(catalog: Catalog, sql: string): { catalog: Catalog; statements: number } {
+  try {
+    const statements = parseDdl(sql);
+    const outcome = attempt(catalog, statements);
+    if (outcome instanceof Broken) {
+      throw new Mistake(`this breaks ${outcome.message}`, culpritOffset(catalog, statements, outcome));
+    }
+    if (outcome instanceof Mistake) throw outcome;
+    return { catalog: outcome, statements: statements.length };
+  } catch (error) {
+    throw error instanceof Mistake ? refusalOf(error, sql) : error;
+  }
+}
+
+function attempt(catalog: Catalog, statements: Statement[]): Catalog | Mistake | Broken {
+  const draft = draftOf(catalog);
+  try {
+    for (const statement of statements) applyStatement(draft, statement);
+    return checkCatalog(draft);
+  } catch (error) {
+    if (error instanceof Mistake || error instanceof Broken) return error;
+    throw error;
+  }
+}
+
+/** Bisects for the statement from which on the script breaks the definition in this way. */
+function culpritOffset(catalog: Catalog, statements: Statement[], broken: Broken): number {
+  let harmless = 0;
+  let harmful = statements.length;
+  while (harmful - harmless > 1) {
+    const middle = (harmless + harmful) >> 1;
+    const outcome = attempt(catalog, statements.slice(0, middle));
+    if (outcome instanceof Broken && outcome.message === broken.message) harmful = middle;
+    else harmless = middle;
+  }
+  // An addition breaks nothing: it can only complete an earlier change that names it.
+  return statements.slice(0, harmful).findLast(({ kind }) => kind === "alterColumn" || kind === "set")?.offset ?? 0;
+}
+
+function refusalOf(mistake: Mistake, sql: string): Refusal {
+  const lines = sql.slice(0, mistake.offset).split(/\r\n?|\n/);
+  const line = lines.length;
+  const column = [...(lines.at(-1) ?? "")].length + 1;
+  const code = mistake instanceof InUse ? "IN_USE" : "BAD_DEFINITION";
+  return new Refusal(code, `line ${line}, column ${column}: ${mistake.message}`, { line, column });
+}

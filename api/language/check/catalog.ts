@@ -1,0 +1,38 @@
+import type { Catalog, Column, Template } from "../definitions.ts";
+import { type Draft, printTable } from "../draft.ts";
+import { completeColumn, declareColumn } from "./columns.ts";
+import { checkDerivation } from "./derivations.ts";
+import { precedentsFirst } from "./order.ts";
+import { scopeOf, within } from "./scope.ts";
+import { resolveSources } from "./sources.ts";
+
+/** Checks a whole draft in passes, so that tables and columns may name each other in any order. */
+export function checkCatalog(draft: Draft): Catalog {
+  const tables = [...draft.tables.values()].map((table) => {
+    const { id, name, zone } = table;
+    return { table, template: { id, name, zone, columns: new Map<string, Column>(), ddl: printTable(table) } };
+  });
+  const templates = new Map<string, Template>(tables.map(({ template }) => [template.name, template]));
+
+  const declared = tables.flatMap(({ table, template }) =>
+    [...table.columns.values()].map((drafted) => {
+      const scope = scopeOf(draft, templates, template, drafted);
+      const column = within(scope, () => declareColumn(scope, template));
+      template.columns.set(column.name, column);
+      return { scope, column };
+    }),
+  );
+
+  const nodes = declared.map(({ scope, column }) => {
+    return { scope, column, readings: within(scope, () => resolveSources(scope, column.template)) };
+  });
+
+  for (const { scope, column, readings } of precedentsFirst(nodes)) {
+    within(scope, () => {
+      completeColumn(scope, column, readings);
+      column.derivation = checkDerivation(scope.syntax, column, readings);
+    });
+  }
+
+  return { templates, columns: new Map(nodes.map(({ column }) => [column.id, column])), nextId: draft.nextId };
+}

@@ -1,0 +1,33 @@
+import { createHash } from "node:crypto";
+import type { Cycle } from "../../time/cycles.ts";
+import type { Column, Derivation, Hop, Variable } from "../definitions.ts";
+import { tokenize } from "../lexer.ts";
+
+const ofCycle = (cycle: Cycle | null): unknown => cycle && [cycle.count, cycle.unit, cycle.anchor, cycle.zone];
+
+const ofColumn = ({ id, type, kind, cycle, template, references }: Column): unknown => [
+  id,
+  type,
+  kind,
+  ofCycle(cycle),
+  template.zone,
+  references?.id,
+];
+
+const ofHop = (hop: Hop): unknown =>
+  hop.kind === "fixed" ? [hop.kind, hop.template.id, hop.component] : [hop.kind, ofColumn(hop.link)];
+
+/** Spreads the options, so that a new one cannot be forgotten. */
+const ofVariable = ({ path, input, cycle, ...options }: Variable): unknown => [
+  path.map(ofHop),
+  ofColumn(input),
+  ofCycle(cycle),
+  options,
+];
+
+export function fingerprintOf(column: Column, derivation: Omit<Derivation, "rank" | "fingerprint">): string {
+  const { formula, variables, ...options } = derivation;
+  const tokens = tokenize(formula.text, "formula").map((token) => token.image);
+  const facts = JSON.stringify([ofColumn(column), tokens, variables.map(ofVariable), options]);
+  return createHash("sha256").update(facts).digest("hex").slice(0, 16);
+}

@@ -1,0 +1,71 @@
+import assert from "node:assert";
+import type { Column, Hop } from "../definitions.ts";
+import { Mistake } from "../mistakes.ts";
+import { type Scope, within } from "./scope.ts";
+import type { Reading } from "./sources.ts";
+
+export interface Node {
+  scope: Scope;
+  column: Column;
+  readings: Reading[];
+}
+
+/** Puts each column after the others that it reads, and refuses loops. */
+export function precedentsFirst(nodes: Node[]): Node[] {
+  const byColumn = new Map(nodes.map((node) => [node.column, node]));
+  const ordered = new Set<Node>();
+  for (const root of nodes) {
+    // Its own stack, since a chain of columns can be deeper than the call stack.
+    const trail = [root];
+    const entered = new Set(trail);
+    for (let node = trail.at(-1); node; node = trail.at(-1)) {
+      const next = precedents(node, byColumn).find((precedent) => !ordered.has(precedent));
+      if (!next) {
+        ordered.add(node);
+        trail.pop();
+      } else if (entered.has(next)) {
+        refuseLoop(trail.slice(trail.indexOf(next)));
+      } else {
+        entered.add(next);
+        trail.push(next);
+      }
+    }
+  }
+  return [...ordered];
+}
+
+function precedents({ column, readings }: Node, byColumn: Map<Column, Node>): Node[] {
+  return readings
+    .filter(({ input, path }) => input !== column || comesBack(path))
+    .flatMap(({ input }) => byColumn.get(input) ?? []);
+}
+
+/** Whether the path undoes each of its hops, as one to a component's siblings does, and so includes its start. */
+function comesBack(path: Hop[]): boolean {
+  const open: Hop[] = [];
+  for (const hop of path) {
+    const last = open.at(-1);
+    if (last && "link" in last && "link" in hop && last.link === hop.link && last.kind !== hop.kind) open.pop();
+    else open.push(hop);
+  }
+  return open.length === 0;
+}
+
+/** Each column of the loop reads the next. It is told from one that the statements wrote. */
+function refuseLoop(loop: Node[]): never {
+  const start = Math.max(
+    0,
+    loop.findLastIndex(({ scope }) => scope.touched),
+  );
+  const round = [...loop.slice(start), ...loop.slice(0, start + 1)];
+  const [reader, read] = round;
+  const reading = reader?.readings.find(({ input }) => input === read?.column);
+  assert(reader && reading);
+  const labels = round.map(({ scope }) => scope.label).join(" -> ");
+  return within(reader.scope, () => {
+    throw new Mistake(
+      `columns read each other in a loop: ${labels}; break it (a column may read only itself, on other components)`,
+      reading.syntax.name.offset,
+    );
+  });
+}

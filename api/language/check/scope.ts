@@ -1,0 +1,57 @@
+import type { Column, Template } from "../definitions.ts";
+import { type Draft, type DraftColumn, streamNamed, tableNamed } from "../draft.ts";
+import { Mistake } from "../mistakes.ts";
+import type { Word } from "../syntax/tree.ts";
+
+/** A statement drops what a definition reads. The offset is that statement's. */
+export class InUse extends Mistake {}
+
+/** A mistake in a definition that the statements did not touch, so it has no place in their text. */
+export class Broken extends Error {}
+
+/** A column being checked, and the names that it can see. */
+export interface Scope extends DraftColumn {
+  /** `table.column` */
+  label: string;
+  table(name: Word): Template;
+  stream(template: Template, name: Word): Column;
+}
+
+export function scopeOf(
+  draft: Draft,
+  templates: ReadonlyMap<string, Template>,
+  owner: Template,
+  column: DraftColumn,
+): Scope {
+  const label = `${owner.name}.${column.syntax.name.text}`;
+  const writtenAt = column.touched ? column.syntax.name.offset : -1;
+  // A namesake made after the drop is not what this definition was written to read.
+  const refuseIfDropped = (name: string): void => {
+    const droppedAt = draft.drops.get(name);
+    if (droppedAt === undefined || droppedAt < writtenAt) return;
+    throw new InUse(`cannot drop \`${name}\`: \`${label}\` uses it; drop or change \`${label}\` too`, droppedAt);
+  };
+  return {
+    ...column,
+    label,
+    table(name) {
+      refuseIfDropped(name.text);
+      return tableNamed(templates, name);
+    },
+    stream(template, name) {
+      refuseIfDropped(template.name);
+      refuseIfDropped(`${template.name}.${name.text}`);
+      return streamNamed(template, name);
+    },
+  };
+}
+
+/** Runs a check of the scope's column. */
+export function within<Result>(scope: Scope, check: () => Result): Result {
+  try {
+    return check();
+  } catch (error) {
+    if (scope.touched || !(error instanceof Mistake) || error instanceof InUse) throw error;
+    throw new Broken(`\`${scope.label}\`: ${error.message}`);
+  }
+}

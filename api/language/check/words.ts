@@ -1,0 +1,30 @@
+// Words that name one of a fixed set.
+import { BUILT_IN_CYCLES, type Cycle } from "../../time/cycles.ts";
+import type { Fan, ValueType } from "../definitions.ts";
+import { alternatives, didYouMean, Mistake } from "../mistakes.ts";
+import type { Word } from "../syntax/tree.ts";
+
+const VALUE_TYPES: ValueType[] = ["BOOLEAN", "INTEGER", "LONG", "FLOAT", "DOUBLE", "STRING"];
+const FANS: Fan[] = ["NONE", "SUM", "AVG", "MIN", "MAX", "CARDINALITYCOUNT", "NONNULLCARDINALITYCOUNT"];
+
+function unknownWord(what: string, word: Word, choices: readonly string[]): Mistake {
+  const fix = didYouMean(word.text, choices) || `; write ${alternatives(choices)}`;
+  return new Mistake(`no ${what} \`${word.text}\`${fix}`, word.offset);
+}
+
+/** Ignores case, as for any keyword. */
+export function oneOf<Choice extends string>(what: string, word: Word, choices: readonly Choice[]): Choice {
+  const choice = choices.find((each) => each === word.text.toUpperCase());
+  if (!choice) throw unknownWord(what, word, choices);
+  return choice;
+}
+
+export const typeNamed = (word: Word): ValueType => oneOf("type", word, VALUE_TYPES);
+
+export const fanNamed = (word: Word): Fan => oneOf("FAN", word, FANS);
+
+export function cycleNamed(word: Word): Cycle {
+  const cycle = BUILT_IN_CYCLES.get(word.text);
+  if (!cycle) throw unknownWord("cycle", word, [...BUILT_IN_CYCLES.keys()]);
+  return cycle;
+}

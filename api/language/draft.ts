@@ -1,0 +1,115 @@
+// Templates as syntax, which statements edit. Nothing here looks across tables: that waits for the last statement.
+import { oneOf } from "./check/words.ts";
+import { zoneNamed } from "./check/zones.ts";
+import { didYouMean, Mistake } from "./mistakes.ts";
+import type { ColumnSyntax, Setting, Statement, Word } from "./syntax/tree.ts";
+
+export interface Draft {
+  tables: Map<string, DraftTable>;
+  nextId: number;
+  /** The offset of the last statement that dropped each `table` or `table.column`. */
+  drops: Map<string, number>;
+}
+
+export interface DraftTable {
+  id: number;
+  name: string;
+  zone: string | null;
+  columns: Map<string, DraftColumn>;
+}
+
+export interface DraftColumn {
+  id: number;
+  syntax: ColumnSyntax;
+  /** Whether the statements being applied wrote it. If not, its offsets do not point into their text. */
+  touched: boolean;
+}
+
+const SETTINGS = {
+  TIMEZONE_ID: (table: DraftTable, value: Word): void => {
+    table.zone = zoneNamed(value);
+  },
+};
+
+export function applySettings(table: DraftTable, settings: Setting[]): void {
+  const seen = new Set<string>();
+  for (const { name, value } of settings) {
+    const setting = oneOf("setting", name, Object.keys(SETTINGS) as (keyof typeof SETTINGS)[]);
+    if (seen.has(setting)) throw new Mistake(`${setting} is given twice; keep one`, name.offset);
+    seen.add(setting);
+    SETTINGS[setting](table, value);
+  }
+}
+
+export function tableNamed<Table>(tables: ReadonlyMap<string, Table>, { text, offset }: Word): Table {
+  const table = tables.get(text);
+  if (table) return table;
+  throw new Mistake(
+    `no table \`${text}\`${didYouMean(text, tables.keys()) || "; create it with CREATE TABLE"}`,
+    offset,
+  );
+}
+
+export function streamNamed<Stream>(
+  { name, columns }: { name: string; columns: ReadonlyMap<string, Stream> },
+  { text, offset }: Word,
+): Stream {
+  const stream = columns.get(text);
+  if (stream) return stream;
+  const fix = didYouMean(text, columns.keys()) || `; it has ${[...columns.keys()].join(", ") || "none"}`;
+  throw new Mistake(`no stream \`${text}\` on ${name}${fix}`, offset);
+}
+
+function addColumn(draft: Draft, table: DraftTable, syntax: ColumnSyntax): void {
+  const { text, offset } = syntax.name;
+  if (table.columns.has(text)) {
+    throw new Mistake(`${table.name} already has a stream \`${text}\`; use another name, or ALTER COLUMN`, offset);
+  }
+  table.columns.set(text, { id: draft.nextId++, syntax, touched: true });
+}
+
+function createTable(draft: Draft, { text, offset }: Word): DraftTable {
+  if (draft.tables.has(text)) {
+    throw new Mistake(`table \`${text}\` already exists; use another name, or ALTER TABLE`, offset);
+  }
+  const table = { id: draft.nextId++, name: text, zone: null, columns: new Map() };
+  draft.tables.set(text, table);
+  return table;
+}
+
+export function applyStatement(draft: Draft, statement: Statement): void {
+  const table =
+    statement.kind === "createTable" ? createTable(draft, statement.table) : tableNamed(draft.tables, statement.table);
+  switch (statement.kind) {
+    case "createTable":
+      for (const column of statement.columns) addColumn(draft, table, column);
+      applySettings(table, statement.settings);
+      break;
+    case "dropTable":
+      draft.tables.delete(table.name);
+      draft.drops.set(table.name, statement.offset);
+      break;
+    case "addColumn":
+      addColumn(draft, table, statement.column);
+      break;
+    case "alterColumn": {
+      const syntax = statement.column;
+      table.columns.set(syntax.name.text, { id: streamNamed(table, syntax.name).id, syntax, touched: true });
+      break;
+    }
+    case "dropColumn":
+      streamNamed(table, statement.name);
+      table.columns.delete(statement.name.text);
+      draft.drops.set(`${table.name}.${statement.name.text}`, statement.offset);
+      break;
+    case "set":
+      applySettings(table, statement.settings);
+      break;
+  }
+}
+
+/** The table's `CREATE TABLE` statement, with each column as its author wrote it. */
+export function printTable({ name, zone, columns }: DraftTable): string {
+  const lines = [...columns.values()].map(({ syntax }) => `\n  ${syntax.text}`);
+  return `CREATE TABLE ${name} (${lines.join(",")}\n)${zone ? ` WITH (TIMEZONE_ID = '${zone}')` : ""};`;
+}

@@ -1,0 +1,64 @@
+// The clauses that may come in any order. The grammar, its keywords and the syntax tree's types are made from these.
+import { Mistake } from "../mistakes.ts";
+
+export interface Clause {
+  /** A second keyword, between the first and the argument. */
+  second?: string;
+  argument: "none" | "name" | "text" | "variables";
+  /** Clauses of one group exclude each other. */
+  group?: string;
+  /** The clause without which this one means nothing. */
+  needs?: string;
+}
+
+export type ClauseTable = Record<string, Clause>;
+
+export const COLUMN_CLAUSES = {
+  REGULAR: { argument: "none", group: "kind" },
+  INTERVAL: { second: "BASE_CYCLE", argument: "text", group: "kind" },
+  SNAP: { argument: "none", group: "origin", needs: "INTERVAL" },
+  ROLLUP: { argument: "name" },
+  UNIT: { argument: "text" },
+  REFERENCES: { argument: "name" },
+  DERIVED: { argument: "none", group: "origin" },
+  AS: { argument: "text", needs: "DERIVED" },
+  DEPENDS: { second: "ON", argument: "variables", needs: "DERIVED" },
+  ALLOW_NULLS: { argument: "none", needs: "DERIVED" },
+  ALL_ARRIVE: { argument: "none", group: "arrival", needs: "DERIVED" },
+  ANY_ARRIVE: { argument: "none", group: "arrival", needs: "DERIVED" },
+} as const satisfies ClauseTable;
+
+export const VARIABLE_OPTIONS = {
+  CYCLE: { argument: "text" },
+  FUNCTION: { argument: "name" },
+  FAN: { argument: "name" },
+  REQUIRE_ALL: { argument: "none", needs: "FAN" },
+  FILL_FORWARD: { argument: "none", group: "fill" },
+  NO_FILL_FORWARD: { argument: "none", group: "fill" },
+} as const satisfies ClauseTable;
+
+export interface WrittenClause {
+  keyword: string;
+  clause: Clause;
+  offset: number;
+  value: unknown;
+}
+
+/** Files clauses under their keywords, refusing those that repeat, exclude or lack one another. */
+export function collectClauses(written: WrittenClause[]): Record<string, WrittenClause> {
+  const groups = new Map<string, string>();
+  for (const { keyword, clause, offset } of written) {
+    const group = clause.group ?? keyword;
+    const earlier = groups.get(group);
+    if (earlier === keyword) throw new Mistake(`${keyword} is given twice; keep one`, offset);
+    if (earlier) throw new Mistake(`${keyword} cannot go with ${earlier}; keep one`, offset);
+    groups.set(group, keyword);
+  }
+  const collected = Object.fromEntries(written.map((each) => [each.keyword, each]));
+  for (const { keyword, clause, offset } of written) {
+    if (clause.needs && !collected[clause.needs]) {
+      throw new Mistake(`${keyword} needs ${clause.needs}; add that, or remove ${keyword}`, offset);
+    }
+  }
+  return collected;
+}

@@ -1,0 +1,73 @@
+// DDL as it was written. Every offset points into the text that was parsed.
+import type { ClauseTable, COLUMN_CLAUSES, VARIABLE_OPTIONS } from "./clauses.ts";
+
+/** A name, or quoted text without its quotes and escapes. */
+export interface Word {
+  text: string;
+  offset: number;
+}
+
+export type Statement = { offset: number; table: Word } & (Change | TableChange);
+
+export type TableChange = { kind: "createTable"; columns: ColumnSyntax[]; settings: Setting[] } | { kind: "dropTable" };
+
+/** What follows `ALTER TABLE t`. */
+export type Change =
+  | { kind: "addColumn" | "alterColumn"; column: ColumnSyntax }
+  | { kind: "dropColumn"; name: Word }
+  | { kind: "set"; settings: Setting[] };
+
+export interface Setting {
+  name: Word;
+  value: Word;
+}
+
+export interface ColumnSyntax {
+  name: Word;
+  type: Word;
+  clauses: Clauses<typeof COLUMN_CLAUSES>;
+  /** The whole definition. */
+  text: string;
+}
+
+export interface VariableSyntax {
+  name: Word;
+  source: Source;
+  options: Clauses<typeof VARIABLE_OPTIONS>;
+}
+
+/** What each kind of argument is parsed to. */
+export interface Arguments {
+  none: undefined;
+  name: Word;
+  text: Word;
+  variables: VariableSyntax[];
+}
+
+/** The clauses that were written, by their first keyword. */
+export type Clauses<Table extends ClauseTable> = {
+  [Keyword in keyof Table]?: { offset: number; value: Arguments[Table[Keyword]["argument"]] };
+};
+
+export type Source =
+  | { kind: "own"; stream: Word }
+  | { kind: "fixed"; table: Word; component: Word; stream: Word }
+  | { kind: "chain"; first: Segment; rest: Segment[] }
+  | { kind: "select"; select: Select };
+
+/** What stands between a chain's dots: `name`, or `name(link)`. */
+export interface Segment {
+  name: Word;
+  link: Word | undefined;
+}
+
+/** `SELECT selected[, 'stream'] FROM table WHERE compared = operand` */
+export interface Select {
+  selected: Word;
+  stream: Word | undefined;
+  table: Word;
+  compared: Word;
+  operand: Operand;
+}
+
+export type Operand = { kind: "parameter" | "id"; word: Word } | { kind: "select"; select: Select };
