@@ -2,7 +2,7 @@ import type { PgRemoteDatabase } from "drizzle-orm/pg-proxy";
 
 /**
  * One transaction, as drizzle over prepared statements. Statements run in the order in which they are started, so a
- * caller may start several before it awaits one. `bigint` arrives as a number and `bytea` as a Uint8Array.
+ * caller may start several before it awaits one, as long as it handles each promise. `bigint` arrives as a number and `bytea` as a Uint8Array.
  */
 export type Transaction = PgRemoteDatabase;
 

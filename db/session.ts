@@ -2,6 +2,7 @@
 import { drizzle } from "drizzle-orm/pg-proxy";
 import type postgres from "postgres";
 import type { Transaction } from "./database.ts";
+import { reportedByTransaction } from "./reported.ts";
 
 /** Queue tables swing between empty and huge, and a plan cached while one was empty must still use its index. */
 export const PLANNER_SETTINGS = { enable_seqscan: "off", jit: "off" };
@@ -21,11 +22,11 @@ export const CLIENT_OPTIONS = {
 /** Without `simple: false`, a statement that has no parameters would not be prepared. */
 const PREPARED = { prepare: true, simple: false };
 
+const ignore = () => {};
+
 /**
- * Nothing waits for `BEGIN` or `opening`: they travel with the first statements of `work`.
- *
- * The first statement that fails rejects the transaction, and `work` is abandoned where it waits: neither a `catch` nor
- * a `finally` in it runs. Rejecting each pending statement instead would leave those that nobody awaits yet unhandled.
+ * Nothing waits for `BEGIN` or `opening`: they travel with the first statements of `work`. The first statement that
+ * fails gives the transaction its error, whether `work` awaits it, catches it or ignores it.
  */
 export async function runTransaction<T>(
   client: postgres.Sql,
@@ -33,21 +34,24 @@ export async function runTransaction<T>(
   work: (tx: Transaction) => Promise<T>,
 ): Promise<T> {
   const connection = await client.reserve();
-  let state: "open" | "committing" | "rolling back" = "open";
-  let fail: (error: unknown) => void;
-  const failure = new Promise<never>((_, reject) => {
-    fail = reject;
-  });
-  const successes: Promise<unknown>[] = [];
+  let isCommitting = false;
+  let failure: Error | undefined;
+  const outcomes: Promise<unknown>[] = [];
+
   function start<R>(statement: PromiseLike<R>): Promise<R> {
-    const success = new Promise<R>((resolve) => statement.then(resolve, fail));
-    successes.push(success);
-    return success;
+    const result = new Promise<R>((resolve, reject) => {
+      statement.then(resolve, (error: Error) => {
+        failure ??= reportedByTransaction(error);
+        reject(failure);
+      });
+    });
+    outcomes.push(result.then(ignore, ignore));
+    return result;
   }
 
   const tx = drizzle(async (text, parameters, method) => {
-    if (state === "rolling back") return new Promise<never>(() => {});
-    if (state === "committing") throw new Error(`A statement was started after its transaction ended: ${text}`);
+    if (failure) throw failure;
+    if (isCommitting) throw new Error(`A statement was started after its transaction ended: ${text}`);
     const statement = connection.unsafe(text, parameters, PREPARED);
     return { rows: await start<unknown[]>(method === "all" ? statement.values() : statement) };
   });
@@ -56,18 +60,20 @@ export async function runTransaction<T>(
     // Apart, since a syntax error in `opening` would keep a `BEGIN` in the same message from running.
     start(connection.unsafe("BEGIN"));
     if (opening) start(connection.unsafe(opening));
-    const result = await Promise.race([failure, (async () => work(tx))()]);
-    state = "committing";
+    const result = await work(tx);
+    if (failure) throw failure;
+    isCommitting = true;
     const commit = start(connection.unsafe("COMMIT"));
-    await Promise.race([failure, Promise.all(successes)]);
-    const { command } = await commit;
-    if (command !== "COMMIT") throw new Error("The database rolled the transaction back instead of committing it.");
+    await Promise.all(outcomes);
+    if (failure) throw failure;
+    if ((await commit).command !== "COMMIT") throw new Error("The database rolled back instead of committing.");
     return result;
   } catch (error) {
-    state = "rolling back";
+    const cause = failure ?? error;
+    failure ??= reportedByTransaction(new Error("The transaction was rolled back."));
     // This fails only on a lost connection, whose transaction the server has rolled back already.
-    await connection.unsafe("ROLLBACK").catch(() => {});
-    throw error;
+    await connection.unsafe("ROLLBACK").catch(ignore);
+    throw cause;
   } finally {
     connection.release();
   }

@@ -3,7 +3,7 @@ import { type Head, loadHeads } from "../../db/heads.ts";
 import { Refusal } from "../errors.ts";
 import type { ValueType } from "../language/definitions.ts";
 import type { Range } from "../time/ranges.ts";
-import { timeText } from "../time/text.ts";
+import { writeStamp } from "../time/stamps.ts";
 import type { SamplePage, SamplesRequest } from "./api.ts";
 import type { Context } from "./context.ts";
 import { Prefetcher } from "./storage/prefetcher.ts";
@@ -45,7 +45,7 @@ async function incompatibleTypes(reader: StreamReader, range: Range): Promise<Re
     if (last && shared(last.types, types).length > 0) Object.assign(last, { to, types: shared(last.types, types) });
     else windows.push({ from: page.times[0] as number, to, types });
   }
-  const listed = windows.map(({ from, to, types }) => ({ from: timeText(from), to: timeText(to), type: types[0] }));
+  const listed = windows.map(({ from, to, types }) => ({ from: writeStamp(from), to: writeStamp(to), type: types[0] }));
   const names = [...new Set(listed.map(({ type }) => type))].join(" and ");
   const message = `the range holds ${names} samples, which cannot be read together; read each of \`windows\` by itself`;
   return new Refusal("INCOMPATIBLE_TYPES", message, { windows: listed });

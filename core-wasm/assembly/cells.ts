@@ -28,3 +28,7 @@ export function fillCells(column: usize, from: i32, to: i32, value: f64): void {
 export function copyCells(target: usize, at: i32, source: usize, from: i32, count: i32): void {
   memory.copy(target + ((<usize>at) << 3), source + ((<usize>from) << 3), (<usize>count) << 3);
 }
+
+export function isGap(value: f64): bool {
+  return F64.isNaN(value);
+}

@@ -1,6 +1,6 @@
 // A window's rollup is two numbers, so that it can go on in the next piece of samples or be pooled with another's:
 // `value`, and `extra`, which is the count for a sum and the sample's time for the others.
-import { get, lowerBound, set } from "./cells";
+import { get, isGap, lowerBound, set } from "./cells";
 import { boundaryAt, intervalAt } from "./grid";
 
 enum Fold {
@@ -42,7 +42,7 @@ export function foldWindows(
       for (; i < count && get(times, i) < end; i++) value += get(samples, i);
       extra += <f64>(i - from);
       // Opposite infinities are a fault, not a gap.
-      if (value !== value) value = Infinity;
+      if (isGap(value)) value = Infinity;
     } else if (fold === Fold.Min || fold === Fold.Max) {
       const sign: f64 = fold === Fold.Min ? -1 : 1;
       let best = value * sign;
@@ -85,12 +85,12 @@ export function poolWindows(
     let extra = get(extras, i);
     const oldValue = get(pooled, i);
     const oldExtra = get(pooledExtras, i);
-    if (value !== value) continue;
-    if (oldValue === oldValue) {
+    if (isGap(value)) continue;
+    if (!isGap(oldValue)) {
       if (fold === Fold.Sum) {
         value += oldValue;
         extra += oldExtra;
-        if (value !== value) value = Infinity;
+        if (isGap(value)) value = Infinity;
       } else if (fold === Fold.First || value === oldValue) {
         if (extra >= oldExtra) continue;
       } else if (value > oldValue === (fold === Fold.Min)) continue;

@@ -1,5 +1,5 @@
 // Kernels on times in ascending order, alone or with a value each.
-import { copyCells, get, lowerBound, set } from "./cells";
+import { copyCells, get, isGap, lowerBound, set } from "./cells";
 
 export function shiftCells(column: usize, count: i32, by: f64, out: usize): void {
   const pair = f64x2.splat(by);
@@ -36,7 +36,7 @@ export function dropGaps(times: usize, values: usize, count: i32): i32 {
     const value = get(values, i);
     set(times, kept, get(times, i));
     set(values, kept, value);
-    kept += <i32>(value === value);
+    kept += <i32>!isGap(value);
   }
   return kept;
 }
@@ -45,7 +45,7 @@ export function dropGaps(times: usize, values: usize, count: i32): i32 {
 export function translate(values: usize, count: i32, table: usize): void {
   for (let i = 0; i < count; i++) {
     const value = get(values, i);
-    if (value === value) set(values, i, get(table, <i32>value));
+    if (!isGap(value)) set(values, i, get(table, <i32>value));
   }
 }
 
@@ -68,7 +68,7 @@ export function sortDistinct(times: usize, count: i32, spare: usize): i32 {
       for (let right = middle; left < middle || right < end; ) {
         const a = left < middle ? get(times, left) : Infinity;
         const b = right < end ? get(times, right) : Infinity;
-        const least = a < b ? a : b;
+        const least = min(a, b);
         left += <i32>(a <= b);
         right += <i32>(b <= a);
         set(spare, kept, least);
@@ -106,7 +106,7 @@ export function overlay(
   for (let o = 0, n = 0; o < oldCount || n < newCount; ) {
     const oldTime = o < oldCount ? get(oldTimes, o) : Infinity;
     const newTime = n < newCount ? get(newTimes, n) : Infinity;
-    const time = oldTime < newTime ? oldTime : newTime;
+    const time = min(oldTime, newTime);
     const before = oldTime === time ? get(oldValues, o++) : -Infinity;
     let after = before;
     if (newTime === time) after = get(newValues, n++);

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { bigint, pgTable } from "drizzle-orm/pg-core";
 import { afterAll, beforeEach, expect, test } from "vitest";
-import { freshDatabase } from "../support/database.ts";
+import { freshDatabase, TEST_DATABASE_URL } from "../support/database.ts";
 
 const { database, drop } = await freshDatabase([]);
 afterAll(drop);
@@ -59,11 +59,28 @@ test("statements run in the order in which they start, and those not awaited com
   expect(await stored()).toEqual([1, 2, 7]);
 });
 
+const insertIgnoringFailure = (tx, ...numbers) => numbers.map((n) => insert(tx, n).catch(() => {}));
+
+test("work unwinds when a statement fails, so that it frees what it holds", async () => {
+  let unwind: (value: string) => void;
+  const unwound = new Promise((resolve) => {
+    unwind = resolve;
+  });
+  const work = (tx) => Promise.all([insert(tx, 1), insert(tx, 1)]).finally(() => unwind("freed"));
+  await expect(database.transaction("", work)).rejects.toThrow(/duplicate/);
+  expect(await unwound).toBe("freed");
+});
+
 test.each([
   ["work throws", "", async (tx) => Promise.reject(new Error(`mine ${(await insert(tx, 1)).count}`)), /mine 1/],
-  ["a statement that nobody awaits fails", "", async (tx) => void [1, 2, 1, 3].map((n) => insert(tx, n)), /duplicate/],
-  ["a later statement is awaited", "", (tx) => [1, 1, 2, 3].map((n) => insert(tx, n))[2], /duplicate/],
-  ["a parameter cannot be sent", "", async (tx) => void [1, Symbol(), 2].map((n) => insert(tx, n)), /Symbol/],
+  [
+    "a statement fails and the work ignores it",
+    "",
+    async (tx) => void insertIgnoringFailure(tx, 1, 2, 1, 3),
+    /duplicate/,
+  ],
+  ["a later statement is awaited", "", (tx) => insertIgnoringFailure(tx, 1, 1, 2, 3)[2], /duplicate/],
+  ["a parameter cannot be sent", "", async (tx) => void insertIgnoringFailure(tx, 1, Symbol(), 2), /Symbol/],
   [
     "a statement cannot be parsed",
     "",
@@ -76,6 +93,21 @@ test.each([
   expect(await stored()).toEqual([]);
   await database.transaction("", (tx) => insert(tx, 5));
   expect(await stored()).toEqual([5]);
+});
+
+test("work unwinds when a statement fails, and catching the failure does not save the transaction", async () => {
+  const steps: string[] = [];
+  const swallowing = database.transaction("INSERT INTO numbers VALUES (1)", async (tx) => {
+    await insert(tx, 1).catch(() => steps.push("caught"));
+    await insert(tx, 2).catch(() => steps.push("refused"));
+  });
+  await expect(swallowing).rejects.toMatchObject({ code: "23505" });
+  expect([steps, await stored()]).toEqual([["caught", "refused"], []]);
+});
+
+test.runIf(TEST_DATABASE_URL)("a lost connection fails its transaction and no later one", async () => {
+  await expect(run(sql`SELECT pg_terminate_backend(pg_backend_pid())`)).rejects.toThrow();
+  expect(await stored()).toEqual([]);
 });
 
 test("transactions and maintenance that start together stay apart", async () => {

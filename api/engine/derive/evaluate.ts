@@ -66,6 +66,6 @@ export async function evaluateRows(page: Page, times: Float64Array): Promise<Der
   if (crowdedRows.length > 0) result = concatenate([result]);
   for (const rows of crowdedRows) cellsOf(result, rows).fill(NaN);
   const fitted = fitRows(times, result, column.type);
-  const severalMembers = concatenate(crowdedRows.map((rows) => cellsOf(times, rows)));
+  const severalMembers = concatenate(grid === INSTANTS ? crowdedRows.map((rows) => cellsOf(times, rows)) : []);
   return { times: fitted.times, values: fitted.values, faults: { ...fitted.faults, severalMembers } };
 }

@@ -87,8 +87,8 @@ export async function runColumn(
   }
   await outbox.storeChunks();
   for (const { job, progress, output, faults } of done) {
-    const crowded = faults.get("severalMembers")?.head;
-    if (crowded?.count) progress.error ??= await severalMembersError(context, job.page, crowded);
+    const error = progress.error ?? (await severalMembersError(context, job, faults.get("severalMembers")?.head));
+    if (error !== null) progress.error = error;
     output.head.progress = JSON.stringify(progress);
   }
 

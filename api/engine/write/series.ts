@@ -7,7 +7,7 @@ import type { Column } from "../../language/definitions.ts";
 import { MAX_TIME, MIN_TIME } from "../../limits.ts";
 import { type Grid, gridOrInstants } from "../../time/grid.ts";
 import { NO_TIME } from "../../time/ranges.ts";
-import { timeText } from "../../time/text.ts";
+import { writeStamp } from "../../time/stamps.ts";
 import type { SeriesInput } from "../api.ts";
 import { pathOf, shown } from "../names.ts";
 import type { Edit } from "../storage/rewrite.ts";
@@ -20,8 +20,8 @@ function badSeries(series: SeriesInput, problem: string): never {
 function offGrid(series: SeriesInput, column: Column, grid: Grid, time: number): never {
   throw new Refusal(
     "OFF_GRID",
-    `${pathOf(series.ref)}: ${timeText(time)} is not the start of an interval of '${column.cycle?.name}'; ` +
-      `write it at ${timeText(grid.startOf(time))}, or give the column SNAP`,
+    `${pathOf(series.ref)}: ${writeStamp(time)} is not the start of an interval of '${column.cycle?.name}'; ` +
+      `write it at ${writeStamp(grid.startOf(time))}, or give the column SNAP`,
   );
 }
 
@@ -66,7 +66,7 @@ function timesOf(series: SeriesInput, column: Column, grid: Grid, now: number): 
 export function checkSeries(series: SeriesInput, column: Column, zone: string, now: number): Edit {
   const times = timesOf(series, column, gridOrInstants(column.cycle, zone), now);
   const checked = checkValues(column, series.values, (index, wanted) => {
-    const value = `${shown(series.values[index])} at ${timeText(times[index] as number)}`;
+    const value = `${shown(series.values[index])} at ${writeStamp(times[index] as number)}`;
     return badSeries(series, `${value} does not fit ${column.type}; give ${wanted}`);
   });
   return { times, ...checked, type: column.type, cleared: NO_TIME };
