@@ -8,7 +8,7 @@ export async function applyFile(file: string, options: { url: string }): Promise
   const statements = await applyDdl(connect(options.url), await text(readText(file))).catch((error) => {
     const hasPlace = error instanceof Refusal && error.details.line !== undefined;
     if (!hasPlace) throw error;
-    throw new Refusal(error.code, `${file}:${error.details.line}:${error.details.column}: ${error.message}`);
+    throw new Refusal(error.code, `${file}, ${error.message}`);
   });
   console.log(`Applied ${counted(statements, "statement")}.`);
 }

@@ -27,7 +27,10 @@ test("apply counts statements, and places a mistake in the file", async () => {
   const good = await run("apply", fileOf("\ufeffCREATE TABLE a (x DOUBLE);\r\nCREATE TABLE b (x DOUBLE);"));
   expect(good).toEqual({ code: 0, stdout: "Applied 2 statements.\n", stderr: "" });
   const file = fileOf("CREATE TABLE c (\n  x DUBBLE)");
-  expect(await run("apply", file)).toMatchObject({ code: 1, stderr: expect.stringContaining(`${file}:2:5: `) });
+  expect(await run("apply", file)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`${file}, line 2, column 5: `),
+  });
 });
 
 test("cells are read by their stream's type, and empty ones leave stored samples alone", async () => {
