@@ -54,7 +54,7 @@ export async function loadClaims(
       head: heads[i] as Head,
       faultHeads: new Map(),
       bindings: bindings[i] ?? [],
-      cyclic: cyclic.has(component.key),
+      cyclic: cyclic.get(component.key),
       loop: null,
     };
   });

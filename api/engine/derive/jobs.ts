@@ -23,7 +23,7 @@ export interface Claim {
   head: Head;
   faultHeads: Map<Cause, Head>;
   bindings: Binding[];
-  cyclic: boolean;
+  cyclic: Progress["cyclic"];
   /** The ids of the components on a loop through it. */
   loop: string[] | null;
 }
@@ -63,7 +63,7 @@ export function planJob(context: Context, column: DerivedColumn, claim: Claim, p
   const { bindings, head } = claim;
   const grid = gridOrInstants(column.cycle, zoneOf(column.template, claim.component.zone));
   const before = progressOf(head);
-  const bounds = claim.loop ? {} : boundsOf(column, bindings, grid, claim.cyclic);
+  const bounds = claim.loop ? {} : boundsOf(column, bindings, grid, claim.cyclic !== undefined);
   const stale = staleRanges(claim, before, bounds);
   const replaced = { ...(stale[0] ?? NO_TIME) };
   const range = overlap(replaced, bounds.rows ?? NO_TIME);

@@ -16,8 +16,8 @@ export interface Progress {
   rows?: Range;
   reach?: Reach;
   waiting?: true;
-  /** Its links lead back to it, if only at different times. */
-  cyclic?: true;
+  /** Its links lead back to it, if only at different times: a digest of them. */
+  cyclic?: string;
   error?: string;
   /** What a failed run left to do when a precedent next changes. */
   retry?: Range;

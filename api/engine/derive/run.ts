@@ -36,7 +36,7 @@ async function attempt(context: Context, job: Job): Promise<Done> {
   try {
     const outcome = await exclusively(() => deriveJob(context, job));
     const progress: Progress = { ...job.bounds };
-    if (job.claim.cyclic) progress.cyclic = true;
+    if (job.claim.cyclic) progress.cyclic = job.claim.cyclic;
     if (job.claim.loop) progress.error = loopError(job.page, job.claim.loop);
     if (outcome.faults.size > 0) progress.faults = [...outcome.faults.keys()];
     return { job, progress, ...outcome };
@@ -53,8 +53,7 @@ async function attempt(context: Context, job: Job): Promise<Done> {
 function changesOf({ job: { claim, before }, progress, output }: Done) {
   const extentOf = (first: number, { reach }: Progress) => ({ first, last: reach ?? -Infinity });
   // Every stream on a loop must look at it when it forms and when it breaks.
-  const loopChanged =
-    before.cyclic !== progress.cyclic || ((before.cyclic ?? false) && before.error !== progress.error);
+  const loopChanged = before.cyclic !== progress.cyclic;
   const moved = loopChanged
     ? ALL_TIME
     : movedBetween(extentOf(claim.head.first, before), extentOf(output.head.first, progress));

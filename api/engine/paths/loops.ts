@@ -1,15 +1,21 @@
 // A column may read itself on other components. These find where the links then lead back to the start.
+
+import { hash } from "node:crypto";
 import type { Transaction } from "../../../db/database.ts";
 import type { Hop } from "../../language/definitions.ts";
-import { normalize, type Range, subtract } from "../../time/ranges.ts";
+import { ALL_TIME, normalize, type Range, subtract } from "../../time/ranges.ts";
+import { groupBy } from "../groups.ts";
 import type { DerivedColumn } from "../readers.ts";
 import { type LinkHop, turned } from "./edges.ts";
 import { atOrigin, type Reached, walk } from "./walk.ts";
 
 export interface Loops {
-  /** Components that a chain of links leads back to, even if the links never hold at the same time. */
-  cyclic: Set<number>;
-  /** Where they do hold at the same time: the components on one such loop. */
+  /**
+   * Components that a chain of links leads back to, even if the links never hold at the same time. Each has a digest
+   * of the links around it, so that a change to any of them is passed on to all the others.
+   */
+  cyclic: Map<number, string>;
+  /** Where the links do hold at the same time: the components on one such loop. */
   loops: Map<number, number[]>;
 }
 
@@ -25,39 +31,53 @@ function cheapestWay(paths: Hop[][]): Hop[][] {
   return paths.map((path) => (path as LinkHop[]).map(turned).reverse());
 }
 
-type Trail = { component: number; before: Trail | null };
+interface Stop extends Reached {
+  before: Stop | null;
+}
 
+/** Every stop that the paths lead to, again and again, from each component. `timeless` forgets when links hold. */
 async function search(tx: Transaction, paths: Hop[][], components: Iterable<number>, timeless: boolean) {
-  const loops = new Map<number, number[]>();
+  const found: Stop[] = [];
   const seen = new Map<string, Range[]>();
-  // Each stop is the origin of its own next walk, so that its trail can be told from the others'.
-  let stops = [...components].map((origin) => ({ ...atOrigin(origin, null), trail: null as Trail | null }));
+  let stops = [...components].map((origin): Stop => ({ ...atOrigin(origin, null), before: null }));
   while (stops.length > 0) {
-    const next: typeof stops = [];
-    const starts = stops.map((stop, i): Reached => ({ ...stop, origin: i }));
+    const next: Stop[] = [];
+    // Each stop is the origin of its own next walk, so that its trail can be told from the others'.
+    const starts = stops.map((stop, i) => ({ ...stop, origin: i }));
     for (const path of paths) {
-      for (const { origin: index, component, spans } of await walk(tx, path, starts, timeless)) {
-        const stop = stops[index] as (typeof stops)[number];
-        const trail = { component: stop.component, before: stop.trail };
-        if (component === stop.origin && !loops.has(component)) {
-          const loop: number[] = [];
-          for (let at: Trail | null = trail; at; at = at.before) loop.unshift(at.component);
-          loops.set(component, loop);
-        }
-        const key = `${stop.origin} ${component}`;
-        const unseen = subtract(spans, seen.get(key) ?? []);
+      for (const reached of await walk(tx, path, starts)) {
+        const before = stops[reached.origin] as Stop;
+        const stop = { ...reached, origin: before.origin, before };
+        found.push(stop);
+        const key = `${stop.origin} ${stop.component}`;
+        const unseen = subtract(timeless ? [ALL_TIME] : stop.spans, seen.get(key) ?? []);
         seen.set(key, normalize([...(seen.get(key) ?? []), ...unseen]));
-        if (unseen.length > 0) next.push({ ...stop, component, spans: unseen, trail });
+        if (unseen.length > 0) next.push({ ...stop, spans: unseen });
       }
     }
-    stops = next.filter(({ origin }) => !loops.has(origin));
+    stops = next;
   }
-  return loops;
+  return groupBy(found, ({ origin }) => origin);
+}
+
+const isBack = ({ component, origin }: Stop) => component === origin;
+
+function digestOf(stops: readonly Stop[]): string {
+  const links = stops.map(({ before, component, spans }) => JSON.stringify([before?.component, component, spans]));
+  return hash("sha1", links.sort().join(), "base64");
 }
 
 export async function findLoops(tx: Transaction, column: DerivedColumn, components: readonly number[]): Promise<Loops> {
+  const found: Loops = { cyclic: new Map(), loops: new Map() };
   const paths = cheapestWay(pathsToItself(column));
-  if (paths.length === 0) return { cyclic: new Set(), loops: new Map() };
-  const cyclic = new Set((await search(tx, paths, components, true)).keys());
-  return { cyclic, loops: await search(tx, paths, cyclic, false) };
+  if (paths.length === 0) return found;
+  for (const [origin, stops] of await search(tx, paths, components, true)) {
+    if (stops.some(isBack)) found.cyclic.set(origin, digestOf(stops));
+  }
+  for (const [origin, stops] of await search(tx, paths, found.cyclic.keys(), false)) {
+    const loop: number[] = [];
+    for (let stop = stops.find(isBack)?.before; stop; stop = stop.before) loop.unshift(stop.component);
+    if (loop.length > 0) found.loops.set(origin, loop);
+  }
+  return found;
 }

@@ -47,16 +47,15 @@ function cross(here: readonly Reached[], edges: ReadonlyMap<number, Edge[]>): Re
   return next;
 }
 
-/** Follows a path from many components at once, with a query for each hop. `timeless` lets every link hold always. */
-export async function walk(tx: Transaction, path: readonly Hop[], start: readonly Reached[], timeless = false) {
+/** Follows a path from many components at once, with a query for each hop. */
+export async function walk(tx: Transaction, path: readonly Hop[], start: readonly Reached[]) {
   let here = start;
   for (const hop of path) {
     const nodes = [...groupBy(here, ({ component }) => component)].map(([component, stops]) => ({
       component,
       ...stops.reduce((range, { spans }) => hull(range, extent(spans)), NO_TIME),
     }));
-    const found = await edgesAlong(tx, hop, nodes);
-    const edges = timeless ? found.map((edge) => ({ ...edge, ...ALL_TIME })) : found;
+    const edges = await edgesAlong(tx, hop, nodes);
     here = cross(
       here,
       groupBy(edges, ({ near }) => near),
