@@ -10,7 +10,12 @@ export const needsNeighbours = (variable: Variable): boolean => variable.fillFor
 
 /** The times that the changed samples have a say in: their own, and with filling those up to the next sample. */
 export async function influenceOf(input: Input, changed: Range): Promise<Range> {
-  const last = needsNeighbours(input.variable) ? await sampleFrom(input, changed.to, new TextPool()) : changed.to - 1;
+  const { variable } = input;
+  // A rolled-up window fills up to the next window with a sample, which may lie past its own later samples.
+  const pastWindow = variable.cycle && variable.function !== "LAST" ? longestLengthMs(variable.cycle) : 0;
+  const last = needsNeighbours(variable)
+    ? await sampleFrom(input, changed.to + pastWindow, new TextPool())
+    : changed.to - 1;
   return { from: changed.from, to: input.grid.endOf(last) };
 }
 
