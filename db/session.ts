@@ -2,7 +2,6 @@
 import { drizzle } from "drizzle-orm/pg-proxy";
 import type postgres from "postgres";
 import type { Transaction } from "./database.ts";
-import { reportedByTransaction } from "./reported.ts";
 
 /** Queue tables swing between empty and huge, and a plan cached while one was empty must still use its index. */
 export const PLANNER_SETTINGS = { enable_seqscan: "off", jit: "off" };
@@ -41,7 +40,7 @@ export async function runTransaction<T>(
   function start<R>(statement: PromiseLike<R>): Promise<R> {
     const result = new Promise<R>((resolve, reject) => {
       statement.then(resolve, (error: Error) => {
-        failure ??= reportedByTransaction(error);
+        failure ??= error;
         reject(failure);
       });
     });
@@ -70,7 +69,7 @@ export async function runTransaction<T>(
     return result;
   } catch (error) {
     const cause = failure ?? error;
-    failure ??= reportedByTransaction(new Error("The transaction was rolled back."));
+    failure ??= new Error("The transaction was rolled back.");
     // This fails only on a lost connection, whose transaction the server has rolled back already.
     await connection.unsafe("ROLLBACK").catch(ignore);
     throw cause;
