@@ -31,3 +31,6 @@ export const MAX_FORMULA_CELLS = 4_000_000;
 
 /** Bytes, roughly, in one of the requests that an import is cut into. */
 export const IMPORT_BATCH_BYTES = 16 * 1024 * 1024;
+
+/** Encoded chunks that a server keeps in memory. */
+export const CHUNK_CACHE_BYTES = 64 * 1024 * 1024;

@@ -4,7 +4,10 @@ import type { PgRemoteDatabase } from "drizzle-orm/pg-proxy";
  * One transaction, as drizzle over prepared statements. Statements run in the order in which they are started, so a
  * caller may start several before it awaits one, as long as it handles each promise. `bigint` arrives as a number and `bytea` as a Uint8Array.
  */
-export type Transaction = PgRemoteDatabase;
+export type Transaction = PgRemoteDatabase & {
+  /** Inserts rows in COPY's binary format: parameters travel as text, which doubles bytes and is slow to parse. */
+  copyInto(tableAndColumns: string, rows: Buffer): Promise<void>;
+};
 
 export interface Database {
   /**

@@ -4,7 +4,7 @@ import postgres from "postgres";
 import type { Database } from "./database.ts";
 import { lockFolder } from "./lock.ts";
 import { migrate, shippedMigrations } from "./migrate.ts";
-import { socketTo, startPglite } from "./pglite.ts";
+import { copyFromMemory, socketTo, startPglite } from "./pglite.ts";
 import { CLIENT_OPTIONS, runTransaction } from "./session.ts";
 import { startUpkeep } from "./upkeep.ts";
 
@@ -49,7 +49,7 @@ export async function openEmbedded(folder: string, migrations = shippedMigration
     throw error;
   }
   return {
-    transaction: (opening, work) => runTransaction(client, opening, work),
+    transaction: (opening, work) => runTransaction(client, copyFromMemory(pglite), opening, work),
     async maintain(statement) {
       await client.unsafe(statement);
     },

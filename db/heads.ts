@@ -5,6 +5,8 @@ import { given, givenBytes, STREAM_KEY, type StreamKey, select } from "./stateme
 export interface Head extends StreamKey {
   /** 0 until the stream is first stored. */
   version: number;
+  /** Names the set of its chunks. */
+  stamp: number;
   count: number;
   /** The times of the first and last samples; Infinity and -Infinity when there are none. */
   first: number;
@@ -20,6 +22,7 @@ export const emptyHead = ({ component, column }: StreamKey): Head => ({
   component,
   column,
   version: 0,
+  stamp: 0,
   count: 0,
   first: Infinity,
   last: -Infinity,
@@ -36,7 +39,7 @@ export async function loadHeads(tx: Transaction, streams: readonly StreamKey[]):
   const rows = await select<Head & { n: number }>(
     tx,
     sql`select n::int4, h.* from ${given(streams, STREAM_KEY)}, lateral (
-      select component, column_id as "column", version, count, first_ms as first, last_ms as last, tail,
+      select component, column_id as "column", version, stamp, count, first_ms as first, last_ms as last, tail,
         tail_from_ms as "tailFrom", modified_ms as "modifiedAt", progress
       from heads where component = given.component and column_id = given."column" limit 1) h`,
   );
@@ -52,6 +55,7 @@ export async function saveHeads(tx: Transaction, heads: readonly Head[]): Promis
   const rows = given(heads, {
     ...STREAM_KEY,
     version: "int8",
+    stamp: "int8",
     count: "int8",
     first: "float8",
     last: "float8",
@@ -62,11 +66,12 @@ export async function saveHeads(tx: Transaction, heads: readonly Head[]): Promis
   const [saved] = await select<{ count: number }>(
     tx,
     sql`with saved as (
-      insert into heads (component, column_id, version, count, first_ms, last_ms, tail_from_ms, modified_ms, progress, tail)
-      select component, "column", version + 1, count, first, last, "tailFrom", "modifiedAt", progress,
+      insert into heads (component, column_id, version, stamp, count, first_ms, last_ms, tail_from_ms, modified_ms, progress, tail)
+      select component, "column", version + 1, stamp, count, first, last, "tailFrom", "modifiedAt", progress,
         nullif(${givenBytes(heads.map((head) => head.tail ?? NO_BYTES))}, '')
       from ${rows} order by component, "column"
       on conflict (component, column_id) do update set version = excluded.version, count = excluded.count,
+        stamp = excluded.stamp,
         first_ms = excluded.first_ms, last_ms = excluded.last_ms, tail_from_ms = excluded.tail_from_ms,
         modified_ms = excluded.modified_ms, progress = excluded.progress, tail = excluded.tail
       where heads.version + 1 = excluded.version returning 1

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { Duplex } from "node:stream";
 import { PGlite } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
-import { PLANNER_SETTINGS } from "./session.ts";
+import { type CopyIn, PLANNER_SETTINGS } from "./session.ts";
 
 /** Emscripten's `fdatasync` does nothing, so the log must use `fsync`. */
 const SETTINGS = { fsync: "on", wal_sync_method: "fsync", ...PLANNER_SETTINGS };
@@ -90,3 +90,13 @@ export function socketTo(pglite: PGlite): Duplex {
   });
   return socket;
 }
+
+const COPY_FILE = "/tmp/copy";
+
+/** PGlite cannot wait for a client's data in the middle of a statement, so the rows go through its files in memory. */
+export const copyFromMemory =
+  (pglite: PGlite): CopyIn =>
+  (connection, tableAndColumns, rows) => {
+    pglite.Module.FS.writeFile(COPY_FILE, rows);
+    return connection.unsafe(`COPY ${tableAndColumns} FROM '${COPY_FILE}' (FORMAT binary)`);
+  };

@@ -1,7 +1,13 @@
+import { finished } from "node:stream/promises";
 import postgres from "postgres";
 import type { Database } from "./database.ts";
 import { migrate, shippedMigrations } from "./migrate.ts";
-import { CLIENT_OPTIONS, PLANNER_SETTINGS, runTransaction } from "./session.ts";
+import { CLIENT_OPTIONS, type CopyIn, PLANNER_SETTINGS, runTransaction } from "./session.ts";
+
+const copyFromStream: CopyIn = async (connection, tableAndColumns, rows) => {
+  const stream = await connection.unsafe(`COPY ${tableAndColumns} FROM STDIN (FORMAT binary)`).writable();
+  await finished(stream.end(rows));
+};
 
 /** Connects to a Postgres server and brings its schema up to date. */
 export async function openPostgres(url: string, migrations = shippedMigrations()): Promise<Database> {
@@ -16,7 +22,7 @@ export async function openPostgres(url: string, migrations = shippedMigrations()
     throw error;
   }
   return {
-    transaction: (opening, work) => runTransaction(client, opening, work),
+    transaction: (opening, work) => runTransaction(client, copyFromStream, opening, work),
     async maintain(statement) {
       await client.unsafe(statement);
     },

@@ -50,6 +50,8 @@ export const heads = pgTable(
   {
     ...stream(),
     version: int8("version").notNull(),
+    /** Random, and new whenever the chunks change. Unlike a version, a rolled-back one never comes again. */
+    stamp: int8("stamp").notNull(),
     count: int8("count").notNull(),
     first: time("first_ms").notNull(),
     last: time("last_ms").notNull(),

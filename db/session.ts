@@ -23,12 +23,16 @@ const PREPARED = { prepare: true, simple: false };
 
 const ignore = () => {};
 
+/** Runs a binary COPY on a connection. No other statement is sent until it ends. */
+export type CopyIn = (connection: postgres.ReservedSql, tableAndColumns: string, rows: Buffer) => Promise<unknown>;
+
 /**
  * Nothing waits for `BEGIN` or `opening`: they travel with the first statements of `work`. The first statement that
  * fails gives the transaction its error, whether `work` awaits it, catches it or ignores it.
  */
 export async function runTransaction<T>(
   client: postgres.Sql,
+  copyIn: CopyIn,
   opening: string,
   work: (tx: Transaction) => Promise<T>,
 ): Promise<T> {
@@ -48,11 +52,34 @@ export async function runTransaction<T>(
     return result;
   }
 
-  const tx = drizzle(async (text, parameters, method) => {
+  // The protocol lets nothing overtake or interrupt a COPY, so later statements queue behind it here.
+  let queue: Promise<unknown> | null = null;
+  function send<R>(statement: () => PromiseLike<R>, isCopy = false): Promise<R> {
     if (failure) throw failure;
-    if (isCommitting) throw new Error(`A statement was started after its transaction ended: ${text}`);
-    const statement = connection.unsafe(text, parameters, PREPARED);
-    return { rows: await start<unknown[]>(method === "all" ? statement.values() : statement) };
+    if (isCommitting) throw new Error("A statement was started after its transaction ended.");
+    if (!queue && !isCopy) return start(statement());
+    const sent = Promise.resolve(queue).then(() => ({
+      result: failure ? Promise.reject(failure) : start(statement()),
+    }));
+    const result = start(sent.then(({ result }) => result));
+    const gate = (isCopy ? result : sent).then(ignore, ignore).then(() => {
+      if (queue === gate) queue = null;
+    });
+    queue = gate;
+    return result;
+  }
+
+  const orm = drizzle(async (text, parameters, method) => {
+    const rows = await send<unknown[]>(() => {
+      const statement = connection.unsafe(text, parameters, PREPARED);
+      return method === "all" ? statement.values() : statement;
+    });
+    return { rows };
+  });
+  const tx: Transaction = Object.assign(orm, {
+    async copyInto(tableAndColumns: string, rows: Buffer) {
+      await send(() => copyIn(connection, tableAndColumns, rows), true);
+    },
   });
 
   try {
@@ -60,9 +87,8 @@ export async function runTransaction<T>(
     start(connection.unsafe("BEGIN"));
     if (opening) start(connection.unsafe(opening));
     const result = await work(tx);
-    if (failure) throw failure;
+    const commit = send(() => connection.unsafe("COMMIT"));
     isCommitting = true;
-    const commit = start(connection.unsafe("COMMIT"));
     await Promise.all(outcomes);
     if (failure) throw failure;
     if ((await commit).command !== "COMMIT") throw new Error("The database rolled back instead of committing.");
@@ -70,6 +96,7 @@ export async function runTransaction<T>(
   } catch (error) {
     const cause = failure ?? error;
     failure ??= new Error("The transaction was rolled back.");
+    await queue;
     // This fails only on a lost connection, whose transaction the server has rolled back already.
     await connection.unsafe("ROLLBACK").catch(ignore);
     throw cause;

@@ -5,6 +5,7 @@ import type { Database, Transaction } from "../../db/database.ts";
 import type { Catalog } from "../language/definitions.ts";
 import { EMPTY_CATALOG, loadCatalog } from "../language/stored.ts";
 import { MAX_DERIVATION_INTVLS } from "../limits.ts";
+import { ChunkCache } from "./storage/cache.ts";
 
 export interface EngineOptions {
   /** The time now, in epoch milliseconds. */
@@ -25,6 +26,7 @@ export interface Context {
   tx: Transaction;
   catalog: Catalog;
   sizes: Sizes;
+  cache: ChunkCache;
   now: number;
   log: Logger;
 }
@@ -38,6 +40,7 @@ export function transactOn(database: Database, { clock, log, maxIntervals }: Eng
   const step = maxIntervals ?? MAX_DERIVATION_INTVLS;
   const chunk = Math.min(CHUNK_SAMPLES, step);
   const sizes = { step, chunk, tail: Math.min(TAIL_SAMPLES, chunk >> 1) };
+  const cache = new ChunkCache();
   let cached = { version: 0, catalog: EMPTY_CATALOG };
 
   return (opening, work) =>
@@ -46,6 +49,6 @@ export function transactOn(database: Database, { clock, log, maxIntervals }: Eng
       const stored = await catalogUnless(tx, seen.version);
       if (stored) seen = { version: stored.version, catalog: loadCatalog(stored.definitions) };
       if (seen.version > cached.version) cached = seen;
-      return work({ tx, catalog: seen.catalog, sizes, now: clock(), log });
+      return work({ tx, catalog: seen.catalog, sizes, cache, now: clock(), log });
     });
 }

@@ -40,6 +40,7 @@ CREATE TABLE "heads" (
 	"component" bigint NOT NULL,
 	"column_id" integer NOT NULL,
 	"version" bigint NOT NULL,
+	"stamp" bigint NOT NULL,
 	"count" bigint NOT NULL,
 	"first_ms" double precision NOT NULL,
 	"last_ms" double precision NOT NULL,

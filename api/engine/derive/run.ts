@@ -28,7 +28,14 @@ const STORABLE = { from: 2 * MIN_TIME, to: 2 * MAX_TIME };
 function failed(job: Job, error: unknown): Done {
   const retry = job.stale.length > 0 ? { retry: overlap(extent(job.stale), STORABLE) } : {};
   const progress = { ...job.before, ...retry, error: error instanceof Error ? error.message : String(error) };
-  const output = { head: { ...job.claim.head }, removed: [], added: [], changed: [], lostEdge: false };
+  const output = {
+    old: job.claim.head,
+    head: { ...job.claim.head },
+    removed: [],
+    added: [],
+    changed: [],
+    lostEdge: false,
+  };
   return { job, progress, output, faults: new Map(), rest: [] };
 }
 

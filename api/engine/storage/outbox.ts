@@ -2,6 +2,7 @@ import { type Chunk, chunkedExtents, deleteChunks, insertChunks } from "../../..
 import { type Head, saveHeads } from "../../../db/heads.ts";
 import type { StreamKey } from "../../../db/statements.ts";
 import type { Context } from "../context.ts";
+import { newStamp } from "./cache.ts";
 import type { Rewrite } from "./rewrite.ts";
 
 /** Another transaction changed a stream first. */
@@ -20,8 +21,18 @@ export class Outbox {
 
   constructor(private readonly context: Context) {}
 
-  add({ head, removed, added, changed, lostEdge }: Rewrite): void {
+  add({ old, head, removed, added, changed, lostEdge }: Rewrite): void {
     const { component, column } = head;
+    if (removed.length + added.length > 0) {
+      const gone = new Set(removed.map(({ first }) => first));
+      const kept = this.context.cache.get(old)?.filter(({ first }) => !gone.has(first));
+      head.stamp = newStamp();
+      if (kept)
+        this.context.cache.set(
+          head,
+          kept.concat(added).sort((a, b) => a.first - b.first),
+        );
+    }
     if (changed.length > 0) head.modifiedAt = this.context.now;
     this.heads.push(head);
     if (lostEdge) this.withLostEdge.push(head);

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { loadChunks } from "../../../db/chunks.ts";
-import { normalize, type Range } from "../../time/ranges.ts";
+import { ALL_TIME, normalize, type Range } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
 import { estimateSamples, FEWEST_CHUNKS, type StreamReader } from "./reader.ts";
 
@@ -22,9 +22,12 @@ export class Prefetcher {
   constructor(private readonly context: Context) {}
 
   /** Gives the number of the batch to wait for. */
-  add(reader: StreamReader, range: Range): number {
-    if (reader.runFromHead(range)) return -1;
+  add(reader: StreamReader, needed: Range): number {
+    if (reader.runAtHand(needed)) return -1;
     const { sizes } = this.context;
+    // Only whole streams are cached, so a good part of a short one brings the rest along.
+    const { count } = reader.head;
+    const range = count * 4 <= sizes.step && count <= estimateSamples(reader.head, needed) * 8 ? ALL_TIME : needed;
     const samples = estimateSamples(reader.head, range) + Math.min(sizes.chunk, reader.head.count);
     let batch = this.batches.at(-1);
     if (!batch || batch.samples + samples > sizes.step) {

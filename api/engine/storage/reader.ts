@@ -25,6 +25,7 @@ export class StreamReader {
   readonly prefetched = new Set<Run>();
   private latest: Run | null = null;
   private readonly tail: Chunk[];
+  private whole: Run | undefined;
 
   constructor(
     private readonly context: Context,
@@ -33,24 +34,34 @@ export class StreamReader {
     this.tail = head.tail ? [{ first: head.tailFrom, last: head.last, data: head.tail }] : [];
   }
 
-  /** The run for a range, if the head alone gives it. */
-  runFromHead({ from, to }: Range): Run | null {
+  /** The run for a range, if the head or the cache gives it. */
+  runAtHand({ from, to }: Range): Run | null {
+    if (!this.whole) {
+      const cached = this.context.cache.get(this.head);
+      if (cached) this.whole = { from: -Infinity, to: Infinity, chunks: cached.concat(this.tail) };
+    }
+    if (this.whole) return this.whole;
     const { first, tailFrom } = this.head;
-    if (first >= tailFrom) return { from: -Infinity, to: Infinity, chunks: this.tail };
     if (from > tailFrom) return { from: tailFrom + 1, to: Infinity, chunks: this.tail };
     return to <= first ? { from: -Infinity, to: first, chunks: [] } : null;
   }
 
-  request({ from, to }: Range, chunks: number): ChunkRequest {
+  private stepOfChunks(): number {
     const { step, chunk } = this.context.sizes;
-    const limit = Math.max(FEWEST_CHUNKS, Math.min(chunks, Math.floor(step / chunk)));
-    return { component: this.head.component, column: this.head.column, from, to, limit };
+    return Math.max(FEWEST_CHUNKS, Math.floor(step / chunk));
+  }
+
+  request({ from, to }: Range, chunks: number): ChunkRequest {
+    const { component, column } = this.head;
+    return { component, column, from, to, limit: Math.max(FEWEST_CHUNKS, Math.min(chunks, this.stepOfChunks())) };
   }
 
   runOf(request: ChunkRequest, chunks: Chunk[]): Run {
     const firstStart = chunks[0]?.first ?? Infinity;
     const from = firstStart < request.from ? firstStart + 1 : -Infinity;
     const end = (chunks.at(-1)?.last ?? -Infinity) + 1;
+    const lastIsHere = end > this.head.last || (chunks.length < request.limit && request.to > this.head.tailFrom);
+    if (firstStart === this.head.first && lastIsHere) this.context.cache.set(this.head, chunks);
     if (chunks.length === request.limit) return { from, to: end, chunks };
     if (request.to > this.head.tailFrom) return { from, to: Infinity, chunks: [...chunks, ...this.tail] };
     return { from, to: Math.max(request.to, end), chunks };
@@ -58,14 +69,14 @@ export class StreamReader {
 
   /** A run from `range.from`, which ends short of `range.to` if that takes more than a step or `maxChunks`. */
   async run(range: Range, maxChunks = Infinity): Promise<Run> {
-    const { to, chunks } = this.runFromHead(range) ?? this.loadedRun(range) ?? (await this.load(range, maxChunks));
+    const { to, chunks } = this.runAtHand(range) ?? this.loadedRun(range) ?? (await this.load(range, maxChunks));
     const start = Math.max(0, firstWhere(chunks, (chunk) => chunk.first >= range.from) - 1);
     const end = firstWhere(chunks, (chunk) => chunk.first >= range.to);
-    const cut = chunks[start + maxChunks]?.first ?? Infinity;
+    const limit = Math.min(end, start + Math.min(maxChunks, this.stepOfChunks()));
     return {
       from: range.from,
-      to: Math.min(to, range.to, cut),
-      chunks: chunks.slice(start, Math.min(end, start + maxChunks)),
+      to: Math.min(to, range.to, chunks[limit]?.first ?? to),
+      chunks: chunks.slice(start, limit),
     };
   }
 
@@ -105,5 +116,6 @@ export class StreamReader {
   /** Frees what was read on demand. */
   release(): void {
     this.latest = null;
+    this.whole = undefined;
   }
 }

@@ -17,6 +17,7 @@ export interface Edit extends TypedSamples {
 }
 
 export interface Rewrite {
+  old: Head;
   head: Head;
   removed: Chunk[];
   added: Chunk[];
@@ -106,7 +107,7 @@ async function chunksFor(reader: StreamReader, ranges: readonly Range[]): Promis
 export async function rewrite(reader: StreamReader, edit: Edit, sizes: Sizes): Promise<Rewrite> {
   const old = reader.head;
   const parts = partsOf(old, await chunksFor(reader, rangesToRead(old, edit, sizes)), edit, sizes);
-  const result: Rewrite = { head: { ...old }, removed: [], added: [], changed: [], lostEdge: false };
+  const result: Rewrite = { old, head: { ...old }, removed: [], added: [], changed: [], lostEdge: false };
   const { head } = result;
 
   parts.forEach(({ from, chunks }, i) => {

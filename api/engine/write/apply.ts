@@ -1,4 +1,3 @@
-import type { Head } from "../../../db/heads.ts";
 import type { Column } from "../../language/definitions.ts";
 import { extent } from "../../time/ranges.ts";
 import { movedBetween, recordChanges, sampleChanges } from "../changes.ts";
@@ -22,7 +21,7 @@ export async function applyEdits(context: Context, edits: readonly StreamEdit[])
     rangesToRead(reader.head, edit, context.sizes).map((range) => prefetcher.add(reader, range)),
   );
   const outbox = new Outbox(context);
-  const done: (Pick<Rewrite, "head" | "changed"> & { column: Column; old: Head })[] = [];
+  const done: (Pick<Rewrite, "old" | "head" | "changed"> & { column: Column })[] = [];
   for (const [i, { column, reader, edit }] of edits.entries()) {
     await prefetcher.ready(batches[i]?.[0] ?? -1);
     const result = await rewrite(reader, edit, context.sizes);

@@ -1,0 +1,30 @@
+import { randomInt } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import type { Chunk } from "../../../db/chunks.ts";
+import type { Head } from "../../../db/heads.ts";
+import { CHUNK_CACHE_BYTES } from "../../limits.ts";
+
+/** What a chunk's objects take beside its bytes. */
+const OVERHEAD_BYTES = 200;
+
+export const newStamp = (): number => randomInt(1, 2 ** 48);
+
+/** All the chunks of recently used streams, still encoded. An entry counts only while the head shows its stamp. */
+export class ChunkCache {
+  private readonly streams = new LRUCache<string, { stamp: number; chunks: Chunk[] }>({
+    maxSize: CHUNK_CACHE_BYTES,
+    maxEntrySize: CHUNK_CACHE_BYTES / 16,
+    sizeCalculation: ({ chunks }) =>
+      chunks.reduce((sum, { data }) => sum + data.length + OVERHEAD_BYTES, OVERHEAD_BYTES),
+  });
+
+  get(head: Head): Chunk[] | undefined {
+    if (head.first >= head.tailFrom) return [];
+    const entry = this.streams.get(`${head.component} ${head.column}`);
+    return entry?.stamp === head.stamp ? entry.chunks : undefined;
+  }
+
+  set({ component, column, stamp }: Head, chunks: Chunk[]): void {
+    this.streams.set(`${component} ${column}`, { stamp, chunks });
+  }
+}
