@@ -125,7 +125,9 @@ async function withDamagedChunk(table: string, column: string) {
     await tx.execute(sql`update chunks set data = set_byte(data, length(data) - 1, get_byte(data, length(data) - 1) # 1)
       where ${ofStream(stream)} and first_ms = 20`);
   });
-  return opened;
+  // The engine that wrote the chunk still has a sound copy in its cache.
+  await opened.engine.close();
+  return open("", { maxIntervals: 10 });
 }
 
 test("a damaged chunk gives an error, and holds up no other stream", async () => {
