@@ -1,5 +1,5 @@
 import { inCore, kernels, newColumn, pointerTo } from "./host.ts";
-import { NO_CELLS, type Range, rangeParameters, shifted } from "./samples.ts";
+import { lowerBound, NO_CELLS, type Range, rangeParameters, shifted } from "./samples.ts";
 
 const wasm = kernels<{
   snapTimes(times: number, count: number, grid: number, intervals: number, after: number, out: number): void;
@@ -15,41 +15,48 @@ export interface Grid {
   boundaries(first: number, last: number): number[];
 }
 
-/** The grid as a kernel reads it, good for the times from `first` to `last`. */
-export function gridPointer(grid: Grid, first: number, last: number): number {
-  const boundaries = grid.stepMs ? [grid.startOf(0)] : grid.boundaries(first, last);
-  const cells = newColumn(boundaries.length + 2);
+function gridCells(grid: Grid, boundaries: () => number[]): number {
+  const listed = grid.stepMs ? [grid.startOf(0)] : boundaries();
+  const cells = newColumn(listed.length + 2);
   cells[0] = grid.stepMs;
-  cells[1] = boundaries.length;
-  cells.set(boundaries, 2);
+  cells[1] = listed.length;
+  cells.set(listed, 2);
   return cells.byteOffset;
 }
 
-/** The earliest and latest of some times. */
-interface Ends {
-  first: number;
-  last: number;
+/** The grid as a kernel reads it, good for all times from `first` to `last`. */
+export const gridBetween = (grid: Grid, first: number, last: number): number =>
+  gridCells(grid, () => grid.boundaries(first, last));
+
+/** The same, good only for the ascending times plus `shift`, so that empty centuries cost nothing. */
+export function gridAround(grid: Grid, times: Float64Array, shift = 0): number {
+  return gridCells(grid, () => {
+    const boundaries: number[] = [];
+    for (let i = 0; i < times.length; ) {
+      const time = (times[i] as number) + shift;
+      const [start, end] = [grid.startOf(time), grid.endOf(time)];
+      if (start !== boundaries.at(-1)) boundaries.push(start);
+      boundaries.push(end);
+      i = lowerBound(times, end - shift);
+    }
+    return boundaries;
+  });
 }
 
-const endsOfAscending = (times: Float64Array): Ends => ({ first: times[0] as number, last: times.at(-1) as number });
-
-function snap(times: Float64Array, grid: Grid, intervals: 0 | 1, after: number, ends = endsOfAscending(times)) {
+function snap(times: Float64Array, grid: Grid, intervals: 0 | 1, after: number, ascending = times) {
   if (times.length === 0) return NO_CELLS;
   if (grid.stepMs === 1) return shifted(times, intervals + after);
   const out = newColumn(times.length);
-  wasm.snapTimes(
-    pointerTo(times),
-    times.length,
-    gridPointer(grid, ends.first, ends.last),
-    intervals,
-    after,
-    out.byteOffset,
-  );
+  wasm.snapTimes(pointerTo(times), times.length, gridAround(grid, ascending), intervals, after, out.byteOffset);
   return out;
 }
 
-/** The start of the interval that holds each time. They ascend, unless `ends` is given. */
-export const startsOf = (times: Float64Array, grid: Grid, ends?: Ends): Float64Array => snap(times, grid, 0, 0, ends);
+/** The start of the interval that holds each ascending time. */
+export const startsOf = (times: Float64Array, grid: Grid): Float64Array => snap(times, grid, 0, 0);
+
+/** The same for times in any order. */
+export const startsOfUnsorted = (times: Float64Array, grid: Grid): Float64Array =>
+  snap(times, grid, 0, 0, grid.stepMs ? times : times.toSorted());
 
 /** The end of the interval that holds each ascending time. */
 export const endsOf = (times: Float64Array, grid: Grid): Float64Array => snap(times, grid, 1, 0);
@@ -81,8 +88,8 @@ export function countIntervals(
   wasm.countIntervals(
     pointerTo(starts),
     starts.length,
-    gridPointer(windows, first, last),
-    gridPointer(input, first, windows.endOf(last)),
+    gridAround(windows, starts),
+    gridBetween(input, first, windows.endOf(last)),
     ...rangeParameters(ranges),
     out.byteOffset,
   );

@@ -1,4 +1,4 @@
-import { type Grid, gridPointer } from "./grid.ts";
+import { type Grid, gridAround } from "./grid.ts";
 import { kernels, newColumn, pointerTo } from "./host.ts";
 import { NO_CELLS, type Samples } from "./samples.ts";
 
@@ -66,7 +66,7 @@ export function foldWindows(
     pointerTo(values),
     times.length,
     shift,
-    gridPointer(grid, (times[0] as number) + shift, (times.at(-1) as number) + shift),
+    gridAround(grid, times, shift),
     ...pointersTo(out),
     sofar.starts.length,
   );

@@ -1,4 +1,5 @@
 // How a postgres.js client is set up and runs transactions. Both databases use it, so they cannot differ in types.
+import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/pg-proxy";
 import type postgres from "postgres";
 import type { Transaction } from "./database.ts";
@@ -22,6 +23,13 @@ export const CLIENT_OPTIONS = {
 const PREPARED = { prepare: true, simple: false };
 
 const ignore = () => {};
+
+class CopyRows {
+  constructor(
+    readonly tableAndColumns: string,
+    readonly rows: Buffer,
+  ) {}
+}
 
 /** Runs a binary COPY on a connection. No other statement is sent until it ends. */
 export type CopyIn = (connection: postgres.ReservedSql, tableAndColumns: string, rows: Buffer) => Promise<unknown>;
@@ -70,6 +78,11 @@ export async function runTransaction<T>(
   }
 
   const orm = drizzle(async (text, parameters, method) => {
+    const [first] = parameters;
+    if (first instanceof CopyRows) {
+      await send(() => copyIn(connection, first.tableAndColumns, first.rows), true);
+      return { rows: [] };
+    }
     const rows = await send<unknown[]>(() => {
       const statement = connection.unsafe(text, parameters, PREPARED);
       return method === "all" ? statement.values() : statement;
@@ -78,7 +91,8 @@ export async function runTransaction<T>(
   });
   const tx: Transaction = Object.assign(orm, {
     async copyInto(tableAndColumns: string, rows: Buffer) {
-      await send(() => copyIn(connection, tableAndColumns, rows), true);
+      // Drizzle starts a statement a few ticks late, so a COPY goes the same way to keep its place.
+      await orm.execute(sql`${new CopyRows(tableAndColumns, rows)}`);
     },
   });
 

@@ -1,7 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { BUILT_IN_CYCLES, type Cycle } from "../../api/time/cycles.ts";
 import { gridOf, INSTANTS } from "../../api/time/grid.ts";
-import { boundariesIn, countIntervals, endsOf, lastMillisecondsOf, startsOf } from "../../core-wasm/grid.ts";
+import {
+  boundariesIn,
+  countIntervals,
+  endsOf,
+  lastMillisecondsOf,
+  startsOf,
+  startsOfUnsorted,
+} from "../../core-wasm/grid.ts";
 import { inCore, scratch } from "../../core-wasm/host.ts";
 import * as samples from "../../core-wasm/samples.ts";
 import * as windows from "../../core-wasm/windows.ts";
@@ -105,8 +112,7 @@ describe.each([
     expect([...startsOf(inCore(cells), on)]).toEqual(starts);
     expect([...endsOf(inCore(cells), on)]).toEqual(cells.map(on.endOf));
     expect([...lastMillisecondsOf(inCore(starts), on)]).toEqual(cells.map((time) => on.endOf(time) - 1));
-    const ends = { first: at(cells, 0), last: at(cells, cells.length - 1) };
-    expect([...startsOf(inCore(cells.toReversed()), on, ends)]).toEqual(starts.toReversed());
+    expect([...startsOfUnsorted(inCore(cells.toReversed()), on)]).toEqual(starts.toReversed());
   });
 
   check("boundariesIn", ({ length, random }) => {

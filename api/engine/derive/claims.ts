@@ -3,7 +3,7 @@ import { type ComponentRow, componentsByKey } from "../../../db/components.ts";
 import { type Head, loadHeads } from "../../../db/heads.ts";
 import type { StaleRange } from "../../../db/stale.ts";
 import type { Context } from "../context.ts";
-import { findLoops, pathsToItself } from "../paths/loops.ts";
+import { findLoops, variablesOnItself } from "../paths/loops.ts";
 import type { DerivedColumn } from "../readers.ts";
 import { bind } from "./bindings.ts";
 import { faultColumn } from "./faults.ts";
@@ -17,7 +17,7 @@ export async function idsOf({ tx }: Context, keys: readonly number[]): Promise<s
 
 /** In a tree, a stream waits for those below it. That also keeps a run from reading what it is rewriting. */
 function withoutDependents(column: DerivedColumn, claims: Claim[]): Claim[] {
-  if (pathsToItself(column).length === 0) return claims;
+  if (variablesOnItself(column).length === 0) return claims;
   const claimed = new Set(claims.map(({ component }) => component.key));
   const readsClaimed = ({ bindings }: Claim) =>
     bindings.some(

@@ -2,9 +2,11 @@
 
 import { hash } from "node:crypto";
 import type { Transaction } from "../../../db/database.ts";
-import type { Hop } from "../../language/definitions.ts";
+import type { Variable } from "../../language/definitions.ts";
+import { gridOf, widen } from "../../time/grid.ts";
 import { ALL_TIME, normalize, type Range, subtract } from "../../time/ranges.ts";
 import { groupBy } from "../groups.ts";
+import { zoneOf } from "../names.ts";
 import type { DerivedColumn } from "../readers.ts";
 import { type LinkHop, turned } from "./edges.ts";
 import { atOrigin, type Reached, walk } from "./walk.ts";
@@ -19,16 +21,20 @@ export interface Loops {
   loops: Map<number, number[]>;
 }
 
-export const pathsToItself = (column: DerivedColumn): Hop[][] =>
-  column.derivation.variables
-    .filter(({ input, path }) => input.id === column.id && path.length > 0)
-    .map(({ path }) => path);
+export const variablesOnItself = (column: DerivedColumn): Variable[] =>
+  column.derivation.variables.filter(({ input, path }) => input.id === column.id && path.length > 0);
 
 /** A link has one target but many holders, so walking toward targets visits the fewest components. */
-function cheapestWay(paths: Hop[][]): Hop[][] {
-  const hops = paths.flat();
-  if (!hops.every((hop): hop is LinkHop => "link" in hop) || hops[0]?.kind === "forward") return paths;
-  return paths.map((path) => (path as LinkHop[]).map(turned).reverse());
+function cheapestWay(variables: Variable[]): Variable[] {
+  const hops = variables.flatMap(({ path }) => path);
+  if (!hops.every((hop) => "link" in hop) || hops[0]?.kind === "forward") return variables;
+  return variables.map((variable) => ({ ...variable, path: (variable.path as LinkHop[]).map(turned).reverse() }));
+}
+
+/** Through a split window, an interval row reads a target that is linked at any time in the window. */
+function timesRead({ cycle, splits, input }: Variable, { spans, zone }: Reached): Range[] {
+  if (!splits || !cycle || !input.cycle) return spans;
+  return normalize(spans.map((span) => widen(gridOf(cycle, zoneOf(input.template, zone)), span)));
 }
 
 interface Stop extends Reached {
@@ -36,7 +42,7 @@ interface Stop extends Reached {
 }
 
 /** Every stop that the paths lead to, again and again, from each component. `timeless` forgets when links hold. */
-async function search(tx: Transaction, paths: Hop[][], components: Iterable<number>, timeless: boolean) {
+async function search(tx: Transaction, variables: Variable[], components: Iterable<number>, timeless: boolean) {
   const found: Stop[] = [];
   const seen = new Map<string, Range[]>();
   let stops = [...components].map((origin): Stop => ({ ...atOrigin(origin, null), before: null }));
@@ -44,10 +50,10 @@ async function search(tx: Transaction, paths: Hop[][], components: Iterable<numb
     const next: Stop[] = [];
     // Each stop is the origin of its own next walk, so that its trail can be told from the others'.
     const starts = stops.map((stop, i) => ({ ...stop, origin: i }));
-    for (const path of paths) {
-      for (const reached of await walk(tx, path, starts)) {
+    for (const variable of variables) {
+      for (const reached of await walk(tx, variable.path, starts)) {
         const before = stops[reached.origin] as Stop;
-        const stop = { ...reached, origin: before.origin, before };
+        const stop = { ...reached, spans: timesRead(variable, reached), origin: before.origin, before };
         found.push(stop);
         const key = `${stop.origin} ${stop.component}`;
         const unseen = subtract(timeless ? [ALL_TIME] : stop.spans, seen.get(key) ?? []);
@@ -69,12 +75,12 @@ function digestOf(stops: readonly Stop[]): string {
 
 export async function findLoops(tx: Transaction, column: DerivedColumn, components: readonly number[]): Promise<Loops> {
   const found: Loops = { cyclic: new Map(), loops: new Map() };
-  const paths = cheapestWay(pathsToItself(column));
-  if (paths.length === 0) return found;
-  for (const [origin, stops] of await search(tx, paths, components, true)) {
+  const variables = cheapestWay(variablesOnItself(column));
+  if (variables.length === 0) return found;
+  for (const [origin, stops] of await search(tx, variables, components, true)) {
     if (stops.some(isBack)) found.cyclic.set(origin, digestOf(stops));
   }
-  for (const [origin, stops] of await search(tx, paths, found.cyclic.keys(), false)) {
+  for (const [origin, stops] of await search(tx, variables, found.cyclic.keys(), false)) {
     const loop: number[] = [];
     for (let stop = stops.find(isBack)?.before; stop; stop = stop.before) loop.unshift(stop.component);
     if (loop.length > 0) found.loops.set(origin, loop);

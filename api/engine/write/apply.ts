@@ -25,8 +25,9 @@ export async function applyEdits(context: Context, edits: readonly StreamEdit[])
   for (const [i, { column, reader, edit }] of edits.entries()) {
     await prefetcher.ready(batches[i]?.[0] ?? -1);
     const result = await rewrite(reader, edit, context.sizes);
-    if (result.changed.length === 0) continue;
+    // Even an unchanged head is saved, so that a rival write of the same streams cannot win just some of them.
     outbox.add(result);
+    if (result.changed.length === 0) continue;
     done.push({ column, old: reader.head, head: result.head, changed: result.changed });
     await outbox.drain();
   }

@@ -1,5 +1,5 @@
 // Checks what a caller wrote to one stream, and brings it into time order.
-import { boundariesIn, startsOf } from "../../../core-wasm/grid.ts";
+import { boundariesIn, startsOfUnsorted } from "../../../core-wasm/grid.ts";
 import { scratch } from "../../../core-wasm/host.ts";
 import { TextPool } from "../../../core-wasm/pool.ts";
 import { Refusal } from "../../errors.ts";
@@ -44,18 +44,15 @@ function timesOf(series: SeriesInput, column: Column, grid: Grid, now: number): 
   }
   if (given.length !== values.length) badSeries(series, `${given.length} times but ${values.length} values`);
   const times = new Float64Array(given);
-  let [earliest, latest] = [Infinity, -Infinity];
   for (let i = 0; i < times.length; i++) {
     const time = times[i] as number;
     if (!(Number.isInteger(time) && time >= MIN_TIME && time <= MAX_TIME)) {
       badSeries(series, `${shown(time)} is not a whole millisecond in the years 1 to 9999`);
     }
-    if (time < earliest) earliest = time;
-    if (time > latest) latest = time;
   }
   if (!column.cycle) return times;
   return scratch(() => {
-    const starts = startsOf(times, grid, { first: earliest, last: latest });
+    const starts = startsOfUnsorted(times, grid);
     const stray = column.snap ? -1 : times.findIndex((time, i) => time !== starts[i]);
     if (stray >= 0) offGrid(series, column, grid, times[stray] as number);
     return column.snap ? starts.slice() : times;

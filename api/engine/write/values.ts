@@ -11,7 +11,7 @@ interface TypeRule {
 
 function readLong(value: unknown): number | string | undefined {
   if (Number.isSafeInteger(value)) return (value as number) + 0;
-  if (typeof value !== "string" || !/^-?\d{1,19}$/.test(value)) return undefined;
+  if (typeof value !== "string" || !/^(0|-?[1-9]\d{0,18})$/.test(value)) return undefined;
   const long = BigInt(value);
   if (BigInt.asIntN(64, long) !== long) return undefined;
   return Number.isSafeInteger(Number(long)) ? Number(long) : String(long);
