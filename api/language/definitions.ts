@@ -1,8 +1,10 @@
 // Checked definitions: names are resolved and every default is applied, so the engine decides nothing about them.
 import type { Cycle } from "../time/cycles.ts";
+import type { TimeFilter } from "../time/filters.ts";
 import type { Formula } from "./formula/formula.ts";
 
-export type ValueType = "BOOLEAN" | "INTEGER" | "LONG" | "FLOAT" | "DOUBLE" | "STRING";
+export type ValueType =
+  "BOOLEAN" | "INTEGER" | "LONG" | "FLOAT" | "DOUBLE" | "STRING" | "DATETIME" | "JSON" | "FLOAT[]" | "DOUBLE[]";
 
 export type RollupFunction =
   "SUM" | "AVG" | "MIN" | "MAX" | "FIRST" | "LAST" | "NONGAPCOUNT" | "INTVLCOUNT" | "GAPCOUNT";
@@ -14,6 +16,9 @@ export interface Catalog {
   templates: ReadonlyMap<string, Template>;
   /** The columns of all templates, by id. */
   columns: ReadonlyMap<number, Column>;
+  /** Those that `CREATE CYCLE` added. */
+  cycles: ReadonlyMap<string, Cycle>;
+  filters: ReadonlyMap<string, TimeFilter>;
   /** The id of the next template or column. Ids start at 1 and are never reused. */
   nextId: number;
 }
@@ -23,6 +28,8 @@ export interface Template {
   name: string;
   /** The IANA zone that it names, if any. */
   zone: string | null;
+  /** Whether the first write to a component creates it. */
+  autoCreate: boolean;
   columns: ReadonlyMap<string, Column>;
   /** The `CREATE TABLE` statement that gives it as it is now. */
   ddl: string;
@@ -34,12 +41,19 @@ export interface Column {
   name: string;
   template: Template;
   type: ValueType;
-  kind: "REGULAR" | "INTERVAL";
+  kind: "REGULAR" | "INTERVAL" | "POINT";
   /** Set exactly when the kind is `INTERVAL`. */
   cycle: Cycle | null;
   snap: boolean;
   rollup: RollupFunction | null;
+  /** The `PER` of its `ROLLUP INTEGRAL`. */
+  rollupPerMs: number | null;
   unit: string | null;
+  min: number | null;
+  max: number | null;
+  /** The only values that it takes. An `INTEGER`'s may have names, which a write may give instead. */
+  values: { value: number | string; name: string | null }[] | null;
+  counter: { wraps: number | null } | null;
   /** Set when the column is a link. */
   references: Template | null;
   derivation: Derivation | null;
@@ -50,7 +64,9 @@ export interface Derivation {
   /** In the order that the formula numbers them. */
   variables: Variable[];
   allowNulls: boolean;
-  arrival: "ALL_ARRIVE" | "ANY_ARRIVE";
+  /** A kicker, which has no variables, is always `UNTIL_NOW` and always has `effective`. */
+  arrival: "ALL_ARRIVE" | "ANY_ARRIVE" | "UNTIL_NOW";
+  effective: number | null;
   /** Above the rank of every other column that it reads; a written column's is 0. */
   rank: number;
   /** Differs whenever the same stored inputs could give other rows: it covers inputs' types, cycles and zones too. */
@@ -64,14 +80,16 @@ export type Hop =
   /** To the components whose link points at this one. */
   | { kind: "reverse"; link: Column }
   /** To one component, at all times. */
-  | { kind: "fixed"; template: Template; component: string };
+  | { kind: "fixed"; template: Template; component: string }
+  /** To every component of a template, or to those now in or under a folder, at all times. */
+  | { kind: "all"; template: Template; folder: string | null };
 
 export interface Variable {
   name: string;
   /** From the deriving component to the components that hold `input`. Empty for `FROM stream`. */
   path: Hop[];
   input: Column;
-  /** Its windows. Null when it has none: a regular output that reads a regular input sample by sample. */
+  /** Its windows. Null when it has none: a point input, or a regular output that reads a regular input sample by sample. */
   cycle: Cycle | null;
   /** Rolls one target up over a window. `LAST` where the input is read as it is, or only members are counted. */
   function: RollupFunction;
@@ -81,5 +99,14 @@ export interface Variable {
   amount: boolean;
   fan: Fan;
   requireAll: boolean;
+  /** False for a point input, which holds by its nature. */
   fillForward: boolean;
+  /** The unit of time of an `INTEGRAL`. */
+  perMs: number | null;
+  maxAgeMs: number | null;
+  /** How many windows, or values, earlier: 1 for `OFFSET -1`, and 0 without one. */
+  lag: number;
+  filter: TimeFilter | null;
+  /** A boolean is 0 or 1, and a time is epoch milliseconds. */
+  default: number | string | null;
 }
