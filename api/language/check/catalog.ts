@@ -10,7 +10,10 @@ import { resolveSources } from "./sources.ts";
 export function checkCatalog(draft: Draft): Catalog {
   const tables = [...draft.tables.values()].map((table) => {
     const { id, name, zone } = table;
-    return { table, template: { id, name, zone, columns: new Map<string, Column>(), ddl: printTable(table) } };
+    return {
+      table,
+      template: { id, name, zone, autoCreate: true, columns: new Map<string, Column>(), ddl: printTable(table) },
+    };
   });
   const templates = new Map<string, Template>(tables.map(({ template }) => [template.name, template]));
 
@@ -34,5 +37,11 @@ export function checkCatalog(draft: Draft): Catalog {
     });
   }
 
-  return { templates, columns: new Map(nodes.map(({ column }) => [column.id, column])), nextId: draft.nextId };
+  return {
+    templates,
+    columns: new Map(nodes.map(({ column }) => [column.id, column])),
+    cycles: new Map(),
+    filters: new Map(),
+    nextId: draft.nextId,
+  };
 }

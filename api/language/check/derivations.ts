@@ -25,6 +25,7 @@ export function checkDerivation({ clauses }: ColumnSyntax, column: Column, readi
     variables,
     allowNulls: Boolean(clauses.ALLOW_NULLS),
     arrival: clauses.ANY_ARRIVE ? "ANY_ARRIVE" : "ALL_ARRIVE",
+    effective: null,
   } as const;
   return {
     ...derivation,

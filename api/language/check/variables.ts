@@ -36,6 +36,11 @@ export function checkVariable(reading: Reading, output: Column): Variable {
     fan,
     requireAll: Boolean(REQUIRE_ALL),
     fillForward,
+    perMs: null,
+    maxAgeMs: null,
+    lag: 0,
+    filter: null,
+    default: null,
   };
   if (FAN && fan !== "NONE" && typeOfVariable(variable) !== "number") {
     const message = `FAN ${fan} needs numbers, but \`${input.name}\` is ${input.type}; derive a number from it first`;
