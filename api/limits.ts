@@ -34,3 +34,9 @@ export const IMPORT_BATCH_BYTES = 16 * 1024 * 1024;
 
 /** Encoded chunks that a server keeps in memory. */
 export const CHUNK_CACHE_BYTES = 64 * 1024 * 1024;
+
+/** Characters in a folder's path, which is an index key. */
+export const MAX_FOLDER_LENGTH = 500;
+
+/** Entries of reference maps, as text, that a run keeps in memory. */
+export const REFERENCE_CACHE_BYTES = 16 * 1024 * 1024;

@@ -1,4 +1,5 @@
 import { sql } from "drizzle-orm";
+import { copyRows } from "./copy.ts";
 import type { Transaction } from "./database.ts";
 import { given, RANGE, STREAM_KEY, type StreamKey, select } from "./statements.ts";
 
@@ -44,28 +45,9 @@ export async function deleteChunks(tx: Transaction, chunks: readonly (StreamKey 
   );
 }
 
-const COPY_HEADER = Buffer.from("PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0", "latin1");
-/** A count of fields, a length for each of the five, and the four of fixed size. */
-const ROW_BYTES = 2 + 5 * 4 + 8 + 4 + 8 + 8;
-
-export async function insertChunks(tx: Transaction, chunks: readonly (StreamKey & Chunk)[]): Promise<void> {
-  if (chunks.length === 0) return;
-  const rows = Buffer.allocUnsafe(
-    chunks.reduce((sum, { data }) => sum + ROW_BYTES + data.length, COPY_HEADER.length + 2),
-  );
-  let at = COPY_HEADER.copy(rows);
-  for (const { component, column, first, last, data } of chunks) {
-    at = rows.writeInt16BE(5, at);
-    at = rows.writeBigInt64BE(BigInt(component), rows.writeInt32BE(8, at));
-    at = rows.writeInt32BE(column, rows.writeInt32BE(4, at));
-    at = rows.writeDoubleBE(first, rows.writeInt32BE(8, at));
-    at = rows.writeDoubleBE(last, rows.writeInt32BE(8, at));
-    at = rows.writeInt32BE(data.length, at);
-    rows.set(data, at);
-    at += data.length;
-  }
-  rows.writeInt16BE(-1, at);
-  await tx.copyInto("chunks (component, column_id, first_ms, last_ms, data)", rows);
+export function insertChunks(tx: Transaction, chunks: readonly (StreamKey & Chunk)[]): Promise<void> {
+  const fields = { ...STREAM_KEY, first: "float8", last: "float8", data: "bytes" } as const;
+  return copyRows(tx, "chunks (component, column_id, first_ms, last_ms, data)", chunks, fields);
 }
 
 /** The times of the first and last samples in each stream's chunks. */

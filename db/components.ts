@@ -77,3 +77,17 @@ export function componentsOfTemplate(tx: Transaction, template: number) {
     sql`select key, zone from components where template = ${template}`,
   );
 }
+
+/** Whether a component is in or under a folder. `0` is the character after `/`. */
+export function isUnder(folder: string | null): SQL {
+  if (folder === null || folder === "/") return sql`true`;
+  return sql`folder >= ${folder} and folder < ${`${folder}0`} and (folder = ${folder} or folder >= ${`${folder}/`})`;
+}
+
+/** In the order of their keys. A null folder stands for all. */
+export function componentsUnder(tx: Transaction, template: number, folder: string | null) {
+  return select<{ key: number; zone: string | null }>(
+    tx,
+    sql`select key, zone from components where template = ${template} and ${isUnder(folder)} order by key`,
+  );
+}

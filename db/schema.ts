@@ -13,6 +13,8 @@ import {
 } from "drizzle-orm/pg-core";
 
 const bytea = customType<{ data: Uint8Array }>({ dataType: () => "bytea" });
+/** Sorted by its bytes, so that all text with one prefix lies together in an index. */
+const bytewiseText = customType<{ data: string }>({ dataType: () => 'text COLLATE "C"' });
 const int8 = (name: string) => bigint(name, { mode: "number" });
 /** Epoch milliseconds. A double holds them exactly, and has the infinities that open ranges need. */
 const time = doublePrecision;
@@ -37,11 +39,15 @@ export const components = pgTable(
     id: text("id").notNull(),
     uuid: text("uuid").notNull().default(sql`gen_random_uuid()::text`),
     zone: text("zone"),
+    /** Null while it is the id. */
+    name: text("name"),
+    folder: bytewiseText("folder").notNull().default("/"),
   },
   (table) => [
     uniqueIndex("components_by_id").on(table.template, table.id),
     uniqueIndex("components_by_uuid").on(table.uuid),
     index("components_by_template").on(table.template, table.key),
+    index("components_by_folder").on(table.template, table.folder),
   ],
 );
 
@@ -97,3 +103,25 @@ export const stale = pgTable("stale", { ...stream(), ...range(), ticket: int8("t
   index("stale_by_ticket").on(table.column, table.ticket),
   index("stale_by_stream").on(table.column, table.component),
 ]);
+
+export const referenceIds = pgSequence("reference_ids");
+
+export const referenceLoads = pgTable(
+  "reference_loads",
+  {
+    map: bytewiseText("map").notNull(),
+    effectiveAt: time("effective_ms").notNull(),
+    id: int8("id").notNull(),
+    count: integer("count").notNull(),
+    buckets: integer("buckets").notNull(),
+    loadedAt: time("loaded_ms").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.map, table.effectiveAt] })],
+);
+
+/** The entries of a load whose keys hash to one bucket, as a JSON list of pairs. */
+export const referenceBuckets = pgTable(
+  "reference_buckets",
+  { load: int8("load").notNull(), bucket: integer("bucket").notNull(), entries: text("entries").notNull() },
+  (table) => [primaryKey({ columns: [table.load, table.bucket] })],
+);

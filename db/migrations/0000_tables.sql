@@ -1,3 +1,4 @@
+CREATE SEQUENCE "public"."reference_ids" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1;--> statement-breakpoint
 CREATE SEQUENCE "public"."tickets" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1;--> statement-breakpoint
 CREATE TABLE "catalog" (
 	"version" integer PRIMARY KEY NOT NULL,
@@ -29,7 +30,9 @@ CREATE TABLE "components" (
 	"template" integer NOT NULL,
 	"id" text NOT NULL,
 	"uuid" text DEFAULT gen_random_uuid()::text NOT NULL,
-	"zone" text
+	"zone" text,
+	"name" text,
+	"folder" text COLLATE "C" DEFAULT '/' NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "deriver" (
@@ -60,6 +63,23 @@ CREATE TABLE "links" (
 	CONSTRAINT "links_component_column_id_to_ms_pk" PRIMARY KEY("component","column_id","to_ms")
 );
 --> statement-breakpoint
+CREATE TABLE "reference_buckets" (
+	"load" bigint NOT NULL,
+	"bucket" integer NOT NULL,
+	"entries" text NOT NULL,
+	CONSTRAINT "reference_buckets_load_bucket_pk" PRIMARY KEY("load","bucket")
+);
+--> statement-breakpoint
+CREATE TABLE "reference_loads" (
+	"map" text COLLATE "C" NOT NULL,
+	"effective_ms" double precision NOT NULL,
+	"id" bigint NOT NULL,
+	"count" integer NOT NULL,
+	"buckets" integer NOT NULL,
+	"loaded_ms" double precision NOT NULL,
+	CONSTRAINT "reference_loads_map_effective_ms_pk" PRIMARY KEY("map","effective_ms")
+);
+--> statement-breakpoint
 CREATE TABLE "stale" (
 	"component" bigint NOT NULL,
 	"column_id" integer NOT NULL,
@@ -72,6 +92,7 @@ CREATE INDEX "changes_by_ticket" ON "changes" USING btree ("ticket");--> stateme
 CREATE UNIQUE INDEX "components_by_id" ON "components" USING btree ("template","id");--> statement-breakpoint
 CREATE UNIQUE INDEX "components_by_uuid" ON "components" USING btree ("uuid");--> statement-breakpoint
 CREATE INDEX "components_by_template" ON "components" USING btree ("template","key");--> statement-breakpoint
+CREATE INDEX "components_by_folder" ON "components" USING btree ("template","folder");--> statement-breakpoint
 CREATE INDEX "links_by_target" ON "links" USING btree ("column_id","target","to_ms");--> statement-breakpoint
 CREATE INDEX "stale_by_ticket" ON "stale" USING btree ("column_id","ticket");--> statement-breakpoint
 CREATE INDEX "stale_by_stream" ON "stale" USING btree ("column_id","component");

@@ -5,6 +5,7 @@ const PROMOTIONS: Partial<Record<ValueType, ValueType[]>> = {
   INTEGER: ["LONG", "DOUBLE"],
   FLOAT: ["DOUBLE"],
   LONG: ["DOUBLE"],
+  "FLOAT[]": ["DOUBLE[]"],
 };
 
 /** The type itself, then the wider ones. A LONG's own value must also be exact as a DOUBLE. */

@@ -8,9 +8,23 @@ import type { ValueType } from "../../language/definitions.ts";
 import type { Range } from "../../time/ranges.ts";
 
 /** A type's position is stored, so new ones go at the end. */
-const TAGGED: readonly ValueType[] = ["BOOLEAN", "INTEGER", "LONG", "FLOAT", "DOUBLE", "STRING"];
+const TAGGED: readonly ValueType[] = [
+  "BOOLEAN",
+  "INTEGER",
+  "LONG",
+  "FLOAT",
+  "DOUBLE",
+  "STRING",
+  "DATETIME",
+  "JSON",
+  "FLOAT[]",
+  "DOUBLE[]",
+];
 
-export const isText = (type: ValueType): boolean => type === "STRING";
+/** Whether its values are stored as their JSON text. */
+export const isJsonText = (type: ValueType): boolean => type === "JSON" || type === "FLOAT[]" || type === "DOUBLE[]";
+
+export const isText = (type: ValueType): boolean => type === "STRING" || isJsonText(type);
 
 export const countOf = (chunk: Chunk): number => describeChunk(chunk.data).count;
 

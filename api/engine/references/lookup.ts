@@ -1,0 +1,86 @@
+import { LRUCache } from "lru-cache";
+import { type LoadRow, loadBuckets, loadsOfMap } from "../../../db/references.ts";
+import { REFERENCE_CACHE_BYTES } from "../../limits.ts";
+import { firstWhere } from "../../time/ranges.ts";
+import type { Context } from "../context.ts";
+import { groupBy } from "../groups.ts";
+import { isId } from "../names.ts";
+import { bucketOf, type JsonValue, readBucket } from "./buckets.ts";
+
+export interface References {
+  /** A value for each time and key. Null is a missing key or a null value; undefined is a time before the first load. */
+  lookUp(map: string, times: Float64Array, keys: readonly string[]): Promise<(JsonValue | undefined)[]>;
+  /** Ascending and distinct. */
+  loadTimes(maps: readonly string[]): Promise<number[]>;
+}
+
+const BUCKETS_PER_QUERY = 4096;
+
+/** One distinct key of one load, and what was found for it. */
+interface Question {
+  load: LoadRow;
+  key: string;
+  value: JsonValue;
+}
+
+/** The maps as one transaction sees them. It remembers what it has read. */
+export function referencesOf({ tx }: Pick<Context, "tx">): References {
+  const knownLoads = new Map<string, Promise<LoadRow[]>>();
+  const knownBuckets = new LRUCache<string, Map<string, JsonValue>>({ maxSize: REFERENCE_CACHE_BYTES });
+
+  function loadsOf(map: string): Promise<LoadRow[]> {
+    const loads = knownLoads.get(map) ?? (isId(map) ? loadsOfMap(tx, map) : Promise.resolve([]));
+    knownLoads.set(map, loads);
+    return loads;
+  }
+
+  async function answer(questions: readonly Question[]): Promise<void> {
+    function answerFrom(entries: Map<string, JsonValue>, asked: readonly Question[]): void {
+      for (const question of asked) question.value = entries.get(question.key) ?? null;
+    }
+    const unread = [];
+    for (const [name, asked] of groupBy(questions, ({ load, key }) => `${load.id} ${bucketOf(key, load.buckets)}`)) {
+      const [{ load, key }] = asked;
+      const entries = knownBuckets.get(name);
+      if (entries) answerFrom(entries, asked);
+      else unread.push({ load: load.id, bucket: bucketOf(key, load.buckets), name, asked });
+    }
+    for (let start = 0; start < unread.length; start += BUCKETS_PER_QUERY) {
+      const batch = unread.slice(start, start + BUCKETS_PER_QUERY);
+      const texts = await loadBuckets(tx, batch);
+      batch.forEach(({ name, asked }, i) => {
+        const text = texts[i] ?? "[]";
+        const entries = readBucket(text);
+        knownBuckets.set(name, entries, { size: name.length + text.length });
+        answerFrom(entries, asked);
+      });
+    }
+  }
+
+  return {
+    async lookUp(map, times, keys) {
+      const loads = await loadsOf(map);
+      const byLoad: Map<string, Question>[] = [];
+      const questions: Question[] = [];
+      const asked = keys.map((key, i) => {
+        const index = firstWhere(loads, ({ effectiveAt }) => effectiveAt > (times[i] as number)) - 1;
+        const load = loads[index];
+        if (!load) return undefined;
+        byLoad[index] ??= new Map();
+        let question = byLoad[index].get(key);
+        if (!question) {
+          question = { load, key, value: null };
+          byLoad[index].set(key, question);
+          questions.push(question);
+        }
+        return question;
+      });
+      await answer(questions);
+      return asked.map((question) => question?.value);
+    },
+    async loadTimes(maps) {
+      const loads = (await Promise.all(maps.map(loadsOf))).flat();
+      return [...new Set(loads.map(({ effectiveAt }) => effectiveAt))].sort((a, b) => a - b);
+    },
+  };
+}

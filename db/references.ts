@@ -1,0 +1,72 @@
+import { sql } from "drizzle-orm";
+import { copyRows } from "./copy.ts";
+import type { Transaction } from "./database.ts";
+import { referenceLoads } from "./schema.ts";
+import { given, select } from "./statements.ts";
+
+export type LoadRow = typeof referenceLoads.$inferSelect;
+
+export interface BucketKey {
+  load: number;
+  bucket: number;
+}
+
+const BUCKET_KEY = { load: "int8", bucket: "int4" } as const;
+const LOAD_ROW = sql`map, effective_ms as "effectiveAt", id, count, buckets, loaded_ms as "loadedAt"`;
+
+export async function newLoadId(tx: Transaction): Promise<number> {
+  const [row] = await select<{ id: number }>(tx, sql`select nextval('reference_ids') as id`);
+  return (row as { id: number }).id;
+}
+
+export function insertBuckets(tx: Transaction, buckets: readonly (BucketKey & { entries: Uint8Array })[]) {
+  return copyRows(tx, "reference_buckets (load, bucket, entries)", buckets, { ...BUCKET_KEY, entries: "bytes" });
+}
+
+/** In the order given, with null for a bucket that no key fell into. */
+export async function loadBuckets(tx: Transaction, keys: readonly BucketKey[]): Promise<(string | null)[]> {
+  if (keys.length === 0) return [];
+  const rows = await select<{ entries: string | null }>(
+    tx,
+    sql`select (select entries from reference_buckets where load = given.load and bucket = given.bucket)
+      from ${given(keys, BUCKET_KEY)} order by n`,
+  );
+  return rows.map(({ entries }) => entries);
+}
+
+export async function insertLoad(tx: Transaction, load: LoadRow): Promise<void> {
+  await tx.insert(referenceLoads).values(load);
+}
+
+/** Removes a load with its buckets, and gives it if it existed. */
+export async function takeLoad(tx: Transaction, map: string, effectiveAt: number): Promise<LoadRow | undefined> {
+  const [load] = await select<LoadRow>(
+    tx,
+    sql`delete from reference_loads where map = ${map} and effective_ms = ${effectiveAt} returning ${LOAD_ROW}`,
+  );
+  if (load) await tx.execute(sql`delete from reference_buckets where load = ${load.id}`);
+  return load;
+}
+
+/** Earliest first. */
+export function loadsOfMap(tx: Transaction, map: string) {
+  return select<LoadRow>(tx, sql`select ${LOAD_ROW} from reference_loads where map = ${map} order by effective_ms`);
+}
+
+/** Infinity if no load follows. */
+export async function nextLoadTime(tx: Transaction, map: string, after: number): Promise<number> {
+  const [row] = await select<{ time: number | null }>(
+    tx,
+    sql`select min(effective_ms) as time from reference_loads where map = ${map} and effective_ms > ${after}`,
+  );
+  return row?.time ?? Infinity;
+}
+
+/** In the order of their ids. */
+export function pageOfLoads(tx: Transaction, map: string | null, after: number, limit: number) {
+  return select<LoadRow>(
+    tx,
+    sql`select ${LOAD_ROW} from reference_loads
+      where ${map === null ? sql`true` : sql`map = ${map}`} and id > ${after} order by id limit ${limit}`,
+  );
+}
