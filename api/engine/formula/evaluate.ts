@@ -1,5 +1,5 @@
 import { allFit, assemble, type Instruction, type Operand, run } from "../../../core-wasm/formula.ts";
-import { inCore, newColumn, scratch } from "../../../core-wasm/host.ts";
+import { inCore, newColumn, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
 import type { Formula, Step } from "../../language/formula/formula.ts";
 import { MAX_FORMULA_CELLS } from "../../limits.ts";
 import { HOST_STEPS, isHostOp } from "./host-steps.ts";
@@ -8,8 +8,10 @@ import { type Rows, sliceRows } from "./rows.ts";
 export interface Evaluation {
   /** NaN is a gap and an infinity is a fault. It may be one of the input columns, so it must not be changed. */
   result: Float64Array;
+  /** The times, ascending, of the rows that looked a key up before its map's first load. */
+  beforeFirstLoad: Float64Array;
   /** Computes the value of every step in every row, to explain a few rows. Call it in the same `scratch`. */
-  parts: () => { step: Step; values: Float64Array }[];
+  parts: () => Promise<{ step: Step; values: Float64Array }[]>;
 }
 
 interface StepValues {
@@ -19,34 +21,53 @@ interface StepValues {
   complete: Operand[];
 }
 
-/** Allocates from the caller's `scratch`, and changes none of its inputs. */
-export function evaluateFormula(formula: Formula, rows: Rows): Evaluation {
+const NO_TIMES = new Float64Array(0);
+
+/** Runs inside `exclusively`. Allocates from the caller's `scratch`, and changes none of its inputs. */
+export async function evaluateFormula(formula: Formula, rows: Rows): Promise<Evaluation> {
   const { steps } = formula;
   const { length } = rows.times;
   const sliceLength = Math.ceil(MAX_FORMULA_CELLS / steps.length);
+  const early: number[] = [];
   return {
-    result: length <= sliceLength ? resultOf(steps, rows) : resultInSlices(steps, rows, sliceLength),
-    parts: () => {
-      const { values } = runSteps(steps, rows);
+    result: await (length <= sliceLength
+      ? resultOf(steps, rows, early)
+      : resultInSlices(formula, rows, sliceLength, early)),
+    beforeFirstLoad: early.length > 0 ? distinctAscending(early) : NO_TIMES,
+    parts: async () => {
+      const { values } = await runSteps(steps, rows, []);
       return steps.map((step, position) => ({ step, values: asColumn(values[position] as Operand, length) }));
     },
   };
 }
 
+function distinctAscending(times: number[]): Float64Array {
+  return Float64Array.from(times)
+    .sort()
+    .filter((time, at, sorted) => time !== sorted[at - 1]);
+}
+
 /** Every step has its own column, so a long formula takes fewer rows at a time. */
-function resultInSlices(steps: Step[], rows: Rows, sliceLength: number): Float64Array {
+async function resultInSlices(
+  { steps, maps }: Formula,
+  rows: Rows,
+  sliceLength: number,
+  beforeFirstLoad: number[],
+): Promise<Float64Array> {
   const result = newColumn(rows.times.length);
   const ends = steps.some((step) => step.kind === "operation" && step.op === "sampleEnd") ? rows.ends() : null;
-  const whole = ends ? { ...rows, ends: () => ends } : rows;
+  const lasts = maps.length > 0 ? rows.lasts() : null;
+  const whole = { ...rows, ends: () => ends ?? rows.ends(), lasts: () => lasts ?? rows.lasts() };
   for (let from = 0; from < result.length; from += sliceLength) {
-    scratch(() => result.set(resultOf(steps, sliceRows(whole, from, from + sliceLength)), from));
+    const slice = sliceRows(whole, from, from + sliceLength);
+    await scratchAcrossAwaits(async () => result.set(await resultOf(steps, slice, beforeFirstLoad), from));
   }
   return result;
 }
 
-function resultOf(steps: Step[], rows: Rows): Float64Array {
+async function resultOf(steps: Step[], rows: Rows, beforeFirstLoad: number[]): Promise<Float64Array> {
   const { length } = rows.times;
-  const { values, complete } = runSteps(steps, rows);
+  const { values, complete } = await runSteps(steps, rows, beforeFirstLoad);
   const result = values[steps.length - 1] as Operand;
   if (rows.allowNulls) return asColumn(result, length);
 
@@ -65,7 +86,7 @@ function resultOf(steps: Step[], rows: Rows): Float64Array {
 }
 
 /** Kernel steps wait in a queue, so that the core runs as many as it can in one call. */
-function runSteps(steps: Step[], rows: Rows): StepValues {
+async function runSteps(steps: Step[], rows: Rows, beforeFirstLoad: number[]): Promise<StepValues> {
   const { length } = rows.times;
   const done: StepValues = { values: [], complete: [] };
   const { values } = done;
@@ -81,7 +102,9 @@ function runSteps(steps: Step[], rows: Rows): StepValues {
       if (isHostOp(op)) {
         runQueue(queue, rows, done);
         queue = [];
-        values.push(HOST_STEPS[op](operands, rows));
+        const operandTypes = step.inputs.map((input) => (steps[input] as Step).type);
+        const value = HOST_STEPS[op](operands, rows, { ...step, operandTypes, beforeFirstLoad });
+        values.push(value instanceof Promise ? await value : value);
       } else if (operands.every((operand) => typeof operand === "number")) {
         values.push(constantOf(op, operands));
       } else {

@@ -2,10 +2,17 @@
 import type { Operand } from "../../../core-wasm/formula.ts";
 import { newColumn } from "../../../core-wasm/host.ts";
 import type { TextPool } from "../../../core-wasm/pool.ts";
-import type { HostOp } from "../../language/formula/formula.ts";
+import type { FormulaType, HostOp, Literals } from "../../language/formula/formula.ts";
 import type { Rows } from "./rows.ts";
 
-type HostStep = (operands: Operand[], rows: Rows) => Operand;
+export interface Call extends Literals {
+  type: FormulaType;
+  operandTypes: FormulaType[];
+  /** Gets the times of the rows that looked a key up before its map's first load. */
+  beforeFirstLoad: number[];
+}
+
+export type HostStep = (operands: Operand[], rows: Rows, call: Call) => Operand | Promise<Operand>;
 
 const valueAt = (operand: Operand, row: number) => (typeof operand === "number" ? operand : (operand[row] as number));
 

@@ -1,14 +1,25 @@
 import type { TextPool } from "../../../core-wasm/pool.ts";
 
+export interface References {
+  /** Each key's value in the load in force at its time: null if that lacks the key, undefined before the first load. */
+  lookUp(map: string, times: Float64Array, keys: readonly string[]): Promise<(JsonValue | null | undefined)[]>;
+}
+
+export type JsonValue = string | number | boolean | null | JsonValue[] | { [key: string]: JsonValue };
+
 /** What a formula reads. Booleans are 0 or 1, text is its number in the pool, NaN is null and an infinity is a fault. */
 export interface Rows {
   times: Float64Array;
   /** Called only if the formula reads `SAMPLE_END`. */
   ends: () => Float64Array;
+  /** Each row's own time, which for an interval is its last millisecond. Called only for a `lookup`. */
+  lasts: () => Float64Array;
   /** A column as long as `times` for each variable, in the order that the formula numbers them. */
   variables: Float64Array[];
   allowNulls: boolean;
   pool: TextPool;
+  zone: string;
+  references: References;
 }
 
 export function sliceRows(rows: Rows, from: number, to: number): Rows {
@@ -16,6 +27,7 @@ export function sliceRows(rows: Rows, from: number, to: number): Rows {
     ...rows,
     times: rows.times.subarray(from, to),
     ends: () => rows.ends().subarray(from, to),
+    lasts: () => rows.lasts().subarray(from, to),
     variables: rows.variables.map((column) => column.subarray(from, to)),
   };
 }

@@ -1,8 +1,9 @@
 // Checks the types of an operator or a call, and appends the steps that compute it.
 import type { IToken } from "chevrotain";
 import { Mistake } from "../mistakes.ts";
-import type { FormulaType, HostOp, KernelOp, Step } from "./formula.ts";
-import { type FormulaFunction, usageOf } from "./functions.ts";
+import type { FormulaScope, FormulaType, HostOp, KernelOp, Literals, Step } from "./formula.ts";
+import { type FormulaFunction, isRequired, type Parameter, usageOf } from "./functions.ts";
+import { checkQuoted, resolveLiteral } from "./literals.ts";
 import type { Operator } from "./operators.ts";
 import { numberTerm, type Term } from "./terms.ts";
 
@@ -14,6 +15,7 @@ export interface Span {
 /** A formula being compiled. */
 export interface Draft {
   text: string;
+  scope: FormulaScope;
   steps: Step[];
 }
 
@@ -21,6 +23,15 @@ export interface Draft {
 export interface Expression extends Span {
   step: number;
   type: FormulaType;
+  /** Set while its type waits for its context, as a `lookup`'s does. Until then `type` is "null". */
+  open?: OpenType;
+}
+
+interface OpenType {
+  /** The operands that will take the same type. */
+  operands: Expression[];
+  /** The step's operation for each type that it can take, if that depends on the type. */
+  ops?: Operator["ops"];
 }
 
 const NOUNS: Record<FormulaType, string> = { number: "a number", boolean: "a boolean", text: "text", null: "null" };
@@ -30,8 +41,35 @@ export function append({ steps }: Draft, term: Term, { from, to }: Span): Expres
   return { step: steps.push({ ...term, from, to }) - 1, type: term.type, from, to };
 }
 
-function operation(op: KernelOp | HostOp, operands: Expression[], type: FormulaType): Term {
-  return { kind: "operation", op, inputs: operands.map(({ step }) => step), type };
+function operation(op: KernelOp | HostOp, operands: Expression[], type: FormulaType, literals?: Literals): Term {
+  return { kind: "operation", op, inputs: operands.map(({ step }) => step), type, ...literals };
+}
+
+/** Gives an expression the type that its context calls for, unless it has one. */
+export function settle(draft: Draft, expression: Expression, type: FormulaType): Expression {
+  if (!expression.open) return expression;
+  const pending = [expression];
+  for (const part of pending) {
+    if (!part.open) continue;
+    const step = draft.steps[part.step] as Step;
+    const { ops, operands } = part.open;
+    if (ops && type === "boolean")
+      throw new Mistake("`+` gives a number or text, not a boolean; compare it", part.from);
+    // Where any type will do, a sum is still a sum of numbers.
+    if (ops && type === "null") settle(draft, part, "number");
+    else {
+      if (ops && step.kind === "operation") step.op = ops[type] as KernelOp | HostOp;
+      step.type = part.type = type;
+      part.open = undefined;
+      pending.push(...operands);
+    }
+  }
+  return expression;
+}
+
+/** The result stays open for as long as the operands whose type it has do. */
+function following(result: Expression, operands: Expression[], ops?: OpenType["ops"]): Expression {
+  return operands.some(({ open }) => open) ? { ...result, open: { operands, ops } } : result;
 }
 
 function describe({ text }: Draft, { from, to, type }: Expression): string {
@@ -55,6 +93,7 @@ function requireType(draft: Draft, operand: Expression, wanted: FormulaType[], t
 function sharedType(draft: Draft, operands: Expression[], taker: string): FormulaType {
   const [first, ...others] = operands.filter(({ type }) => type !== "null");
   if (!first) return "null";
+  for (const operand of operands) settle(draft, operand, first.type);
   const odd = others.find(({ type }) => type !== first.type);
   if (!odd) return first.type;
   throw new Mistake(
@@ -73,42 +112,62 @@ export function applyOperator(
   const taker = `\`${token.image}\``;
   const accepted = Object.keys(operator.ops) as FormulaType[];
   for (const operand of operands) {
-    if (operator.compares && operand.type === "null") {
+    if (operator.compares && operand.type === "null" && !operand.open) {
       throw new Mistake("a comparison with null is always null; use `isNull(x)`", operand.from);
     }
     requireType(draft, operand, accepted, taker);
   }
+  if (operands.every(({ type }) => type === "null") && (operator.compares || accepted.length === 1)) {
+    // Numbers convert to text, so text can tell whether any two of either are equal.
+    const fallback = operator.ops.boolean && operator.ops.text ? "text" : (accepted[0] as FormulaType);
+    for (const operand of operands) settle(draft, operand, fallback);
+  }
   const type = sharedType(draft, operands, taker);
   // Any of its operations spreads nulls alike.
   const op = operator.ops[type] ?? (Object.values(operator.ops)[0] as KernelOp);
-  return append(draft, operation(op, operands, operator.compares ? "boolean" : type), span);
+  const result = append(draft, operation(op, operands, operator.compares ? "boolean" : type), span);
+  return following(result, operands, operator.ops);
 }
 
 export function applyFunction(draft: Draft, declared: FormulaFunction, given: Expression[], span: Span): Expression {
   const { name, parameters, returns, op, repeats } = declared;
-  const required = parameters.filter((parameter) => parameter.default === undefined).length;
+  const required = parameters.filter(isRequired).length;
   if (given.length < required || (given.length > parameters.length && !repeats)) {
     const amount = given.length < required ? "few" : "many";
     throw new Mistake(`too ${amount} arguments for \`${name}\`; write \`${usageOf(declared)}\``, span.from);
   }
 
   const generic: Expression[] = [];
+  const operands: Expression[] = [];
+  const literals: Literals = {};
   for (const [position, argument] of given.entries()) {
-    const parameter = parameters[repeats ? 0 : position];
-    if (parameter?.type === "any") generic.push(argument);
-    else if (parameter) requireType(draft, argument, [parameter.type], `\`${parameter.name}\` of \`${name}\``);
+    const parameter = parameters[repeats ? 0 : position] as Parameter;
+    const taker = `\`${parameter.name}\` of \`${name}\``;
+    if (parameter.literal) {
+      Object.assign(literals, resolveLiteral(draft, argument, parameter.literal, taker));
+      continue;
+    }
+    operands.push(argument);
+    if (parameter.type === "any") generic.push(argument);
+    else
+      requireType(draft, settle(draft, argument, parameter.type), [parameter.type, ...(parameter.also ?? [])], taker);
+    checkQuoted(draft, argument, parameter);
   }
   const genericType = sharedType(draft, generic, `\`${name}\``);
-  const type = returns === "any" ? genericType : returns;
+  // With no result to pass it on to, an open type ends as "null", which asks only whether there is a value.
+  if (returns !== "any") for (const argument of generic) settle(draft, argument, "null");
+  const type = returns === "any" ? genericType : returns === "inferred" ? "null" : returns;
   const constant = (value: number) => append(draft, numberTerm(value), { from: span.to, to: span.to });
 
   if (!repeats) {
     const defaults = parameters.slice(given.length).flatMap((parameter) => parameter.default ?? []);
-    return append(draft, operation(op, [...given, ...defaults.map(constant)], type), span);
+    const result = append(draft, operation(op, [...operands, ...defaults.map(constant)], type, literals), span);
+    return returns === "inferred" ? { ...result, open: { operands: [] } } : following(result, generic);
   }
   const folded = given.reduce((left, right) => {
     const isWholeCall = repeats === "fold" && right === given.at(-1);
-    return append(draft, operation(op, [left, right], type), isWholeCall ? span : { from: left.from, to: right.to });
+    const part = isWholeCall ? span : { from: left.from, to: right.to };
+    return following(append(draft, operation(op, [left, right], type), part), [left, right]);
   });
   if (repeats === "fold") return { ...folded, ...span, type };
   return append(draft, operation("divide", [folded, constant(given.length)], type), span);

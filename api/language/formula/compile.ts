@@ -3,9 +3,10 @@ import { EOF, type IToken, type TokenType } from "chevrotain";
 import { MAX_NESTING } from "../../limits.ts";
 import { Comma, DoubleQuoted, Identifier, LeftParen, NumberLiteral, RightParen, tokenize } from "../lexer.ts";
 import { didYouMean, Mistake } from "../mistakes.ts";
-import { append, applyFunction, applyOperator, type Draft, type Expression } from "./check.ts";
-import type { Formula } from "./formula.ts";
+import { append, applyFunction, applyOperator, type Draft, type Expression, settle } from "./check.ts";
+import type { Formula, FormulaScope } from "./formula.ts";
 import { FUNCTIONS, functionNamed } from "./functions.ts";
+import { namedIn } from "./literals.ts";
 import { INFIX_OPERATORS, type Operator, PREFIX_OPERATORS } from "./operators.ts";
 import { type FormulaVariable, namedTerm, numberLiteral, textLiteral } from "./terms.ts";
 
@@ -24,11 +25,13 @@ const OPERATOR_WORDS = new Map([
 ]);
 
 /** Steps number the variables in the order given. Throws a `Mistake` with an offset into `text`. */
-export function compileFormula(text: string, variables: readonly FormulaVariable[]): Formula {
-  const reader: Reader = { text, variables, tokens: tokenize(text, "formula"), position: 0, depth: 0, steps: [] };
-  const { type } = readExpression(reader, 0);
+export function compileFormula(text: string, variables: readonly FormulaVariable[], scope: FormulaScope): Formula {
+  const tokens = tokenize(text, "formula");
+  const reader: Reader = { text, variables, scope, tokens, position: 0, depth: 0, steps: [] };
+  const whole = readExpression(reader, 0);
   close(reader, EOF, "an operator");
-  return { text, type, steps: reader.steps };
+  const { type } = settle(reader, whole, scope.wanted);
+  return { text, type, steps: reader.steps, ...namedIn(reader.steps) };
 }
 
 function peek({ tokens, position, text }: Reader): IToken {

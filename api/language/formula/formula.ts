@@ -1,3 +1,5 @@
+import type { Cycle } from "../../time/cycles.ts";
+import type { TimeFilter } from "../../time/filters.ts";
 import type { ValueType } from "../definitions.ts";
 
 /** `null` is the type of the literal `null` alone, which fits wherever any other type does. */
@@ -10,6 +12,10 @@ const FORMULA_TYPES: Record<ValueType, FormulaType> = {
   FLOAT: "number",
   DOUBLE: "number",
   STRING: "text",
+  DATETIME: "number",
+  JSON: "text",
+  "FLOAT[]": "text",
+  "DOUBLE[]": "text",
 };
 
 export function formulaTypeOf(type: ValueType): FormulaType {
@@ -67,6 +73,21 @@ export type KernelOp =
 export type HostOp =
   "sampleTime" | "sampleEnd" | "join" | "textLess" | "textLessOrEqual" | "textGreater" | "textGreaterOrEqual";
 
+/** What the arguments that must be written as quoted text stand for. They are not among a step's inputs. */
+export interface Literals {
+  map?: string;
+  filter?: TimeFilter;
+  cycle?: Cycle;
+  durationMs?: number;
+}
+
+/** What a formula may name, and the type that it takes when nothing in it decides. */
+export interface FormulaScope {
+  cycles: ReadonlyMap<string, Cycle>;
+  filters: ReadonlyMap<string, TimeFilter>;
+  wanted: FormulaType;
+}
+
 /** How a step gets its value. */
 export type Computation =
   /** NaN is null, and a boolean is 0 or 1. */
@@ -74,7 +95,7 @@ export type Computation =
   | { kind: "text"; value: string }
   | { kind: "variable"; index: number }
   /** `inputs` are the positions of earlier steps. */
-  | { kind: "operation"; op: KernelOp | HostOp; inputs: number[] };
+  | ({ kind: "operation"; op: KernelOp | HostOp; inputs: number[] } & Literals);
 
 /** The value of the part `[from, to)` of the formula's text. */
 export type Step = Computation & { type: FormulaType; from: number; to: number };
@@ -85,4 +106,10 @@ export interface Formula {
   type: FormulaType;
   /** In the order in which they run. The last one gives the result. */
   steps: Step[];
+  /** The reference maps that it reads. */
+  maps: string[];
+  /** Whether some `lookup` gives a time, so that a load may change any row. */
+  looksUpAnyTime: boolean;
+  cycles: Cycle[];
+  filters: TimeFilter[];
 }

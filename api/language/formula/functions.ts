@@ -1,5 +1,5 @@
 // Every function, declared once. The checker, the evaluator and the reference in docs/formulas.md all read this table.
-import type { FormulaType, HostOp, KernelOp } from "./formula.ts";
+import type { FormulaType, HostOp, KernelOp, Literals } from "./formula.ts";
 
 /** The `any` parameters of one call share a type, which is the type of an `any` result. */
 export type DeclaredType = Exclude<FormulaType, "null"> | "any";
@@ -7,15 +7,24 @@ export type DeclaredType = Exclude<FormulaType, "null"> | "any";
 export interface Parameter {
   name: string;
   type: DeclaredType;
+  /** Other types that it takes. */
+  also?: FormulaType[];
   /** Makes the parameter optional. */
   default?: number;
+  /** It may be left out, and then the step has no input for it. */
+  optional?: true;
+  /** It must be quoted text, which is resolved on save into this member of the step. */
+  literal?: keyof Literals;
+  /** Says what is wrong with an argument that is quoted text, if anything is. */
+  flawIn?: (text: string) => string | null;
 }
 
 export interface FormulaFunction {
   name: string;
   family: "Logic" | "Numbers" | "Trigonometry";
   parameters: Parameter[];
-  returns: DeclaredType;
+  /** An `inferred` result has the type that its place in the formula calls for. */
+  returns: DeclaredType | "inferred";
   summary: string;
   op: KernelOp | HostOp;
   /** Its one parameter repeats, and `op` combines the arguments from the left. A `mean` then divides by their count. */
@@ -108,11 +117,13 @@ export function functionNamed(name: string): FormulaFunction | undefined {
   return BY_NAME.get(name.toLowerCase());
 }
 
+export const isRequired = (parameter: Parameter): boolean => parameter.default === undefined && !parameter.optional;
+
 /** How a call is written, for messages and the reference: `round(x[, digits])`. */
 export function usageOf({ name, parameters, repeats }: FormulaFunction): string {
   const list = parameters.map((parameter, position) => {
     const written = position === 0 ? parameter.name : `, ${parameter.name}`;
-    return parameter.default === undefined ? written : `[${written}]`;
+    return isRequired(parameter) ? written : `[${written}]`;
   });
   return `${name}(${list.join("")}${repeats ? ", ..." : ""})`;
 }
