@@ -40,3 +40,12 @@ export const MAX_FOLDER_LENGTH = 500;
 
 /** Entries of reference maps, as text, that a run keeps in memory. */
 export const REFERENCE_CACHE_BYTES = 16 * 1024 * 1024;
+
+/** Lists and objects inside each other, in a JSON value. */
+export const MAX_JSON_DEPTH = 100;
+
+/** Windows, or values, that an `OFFSET` goes back. */
+export const MAX_OFFSET = 100_000;
+
+/** Years in a cycle's interval, in a `MAX_AGE`, or in the windows that an `OFFSET` goes back. */
+export const MAX_SPAN_YEARS = 100;

@@ -8,13 +8,16 @@ import { draftOf } from "./stored.ts";
 import { parseDdl } from "./syntax/parser.ts";
 import type { Statement } from "./syntax/tree.ts";
 
-/** Applies all of a script or none of it. Gives the new catalog and the number of statements, or throws a `Refusal`. */
-export function applyDdl(catalog: Catalog, sql: string): { catalog: Catalog; statements: number } {
+/**
+ * Applies all of a script or none of it. Gives the new catalog and the number of statements, or throws a `Refusal`.
+ * A kicker that names no start begins at `now`.
+ */
+export function applyDdl(catalog: Catalog, sql: string, now: number): { catalog: Catalog; statements: number } {
   try {
     const statements = parseDdl(sql);
-    const outcome = attempt(catalog, statements);
+    const outcome = attempt(catalog, statements, now);
     if (outcome instanceof Broken) {
-      throw new Mistake(`this breaks ${outcome.message}`, culpritOffset(catalog, statements, outcome));
+      throw new Mistake(`this breaks ${outcome.message}`, culpritOffset(catalog, statements, now, outcome));
     }
     if (outcome instanceof Mistake) throw outcome;
     return { catalog: outcome, statements: statements.length };
@@ -23,10 +26,10 @@ export function applyDdl(catalog: Catalog, sql: string): { catalog: Catalog; sta
   }
 }
 
-function attempt(catalog: Catalog, statements: Statement[]): Catalog | Mistake | Broken {
+function attempt(catalog: Catalog, statements: Statement[], now: number): Catalog | Mistake | Broken {
   const draft = draftOf(catalog);
   try {
-    for (const statement of statements) applyStatement(draft, statement);
+    for (const statement of statements) applyStatement(draft, statement, now);
     return checkCatalog(draft);
   } catch (error) {
     if (error instanceof Mistake || error instanceof Broken) return error;
@@ -35,12 +38,12 @@ function attempt(catalog: Catalog, statements: Statement[]): Catalog | Mistake |
 }
 
 /** Bisects for the statement from which on the script breaks the definition in this way. */
-function culpritOffset(catalog: Catalog, statements: Statement[], broken: Broken): number {
+function culpritOffset(catalog: Catalog, statements: Statement[], now: number, broken: Broken): number {
   let harmless = 0;
   let harmful = statements.length;
   while (harmful - harmless > 1) {
     const middle = (harmless + harmful) >> 1;
-    const outcome = attempt(catalog, statements.slice(0, middle));
+    const outcome = attempt(catalog, statements.slice(0, middle), now);
     if (outcome instanceof Broken && outcome.message === broken.message) harmful = middle;
     else harmless = middle;
   }

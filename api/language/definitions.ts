@@ -7,7 +7,20 @@ export type ValueType =
   "BOOLEAN" | "INTEGER" | "LONG" | "FLOAT" | "DOUBLE" | "STRING" | "DATETIME" | "JSON" | "FLOAT[]" | "DOUBLE[]";
 
 export type RollupFunction =
-  "SUM" | "AVG" | "MIN" | "MAX" | "FIRST" | "LAST" | "NONGAPCOUNT" | "INTVLCOUNT" | "GAPCOUNT";
+  | "SUM"
+  | "AVG"
+  | "MIN"
+  | "MAX"
+  | "FIRST"
+  | "LAST"
+  | "NONGAPCOUNT"
+  | "INTVLCOUNT"
+  | "GAPCOUNT"
+  | "TWA"
+  | "INTEGRAL"
+  | "DELTA"
+  | "MIN_TIME"
+  | "MAX_TIME";
 
 export type Fan = "NONE" | "SUM" | "AVG" | "MIN" | "MAX" | "CARDINALITYCOUNT" | "NONNULLCARDINALITYCOUNT";
 

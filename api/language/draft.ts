@@ -1,10 +1,13 @@
 // Templates as syntax, which statements edit. Nothing here looks across tables: that waits for the last statement.
+import { type Calendar, changeCalendar } from "./calendar-draft.ts";
+import { booleanOf, textOf } from "./check/literals.ts";
 import { oneOf } from "./check/words.ts";
 import { zoneNamed } from "./check/zones.ts";
+import { withStart } from "./kickers.ts";
 import { didYouMean, Mistake } from "./mistakes.ts";
-import type { ColumnSyntax, Setting, Statement, Word } from "./syntax/tree.ts";
+import type { ColumnSyntax, Literal, Setting, Statement, Word } from "./syntax/tree.ts";
 
-export interface Draft {
+export interface Draft extends Calendar {
   tables: Map<string, DraftTable>;
   nextId: number;
   /** The offset of the last statement that dropped each `table` or `table.column`. */
@@ -15,6 +18,7 @@ export interface DraftTable {
   id: number;
   name: string;
   zone: string | null;
+  autoCreate: boolean;
   columns: Map<string, DraftColumn>;
 }
 
@@ -26,10 +30,21 @@ export interface DraftColumn {
 }
 
 const SETTINGS = {
-  TIMEZONE_ID: (table: DraftTable, value: Word): void => {
-    table.zone = zoneNamed(value);
+  TIMEZONE_ID: (table: DraftTable, value: Literal): void => {
+    table.zone = zoneNamed(textOf(value));
+  },
+  AUTO_CREATE: (table: DraftTable, value: Literal): void => {
+    table.autoCreate = booleanOf(value);
   },
 };
+
+export const newTable = (id: number, name: string): DraftTable => ({
+  id,
+  name,
+  zone: null,
+  autoCreate: true,
+  columns: new Map(),
+});
 
 export function applySettings(table: DraftTable, settings: Setting[]): void {
   const seen = new Set<string>();
@@ -72,17 +87,21 @@ function createTable(draft: Draft, { text, offset }: Word): DraftTable {
   if (draft.tables.has(text)) {
     throw new Mistake(`table \`${text}\` already exists; use another name, or ALTER TABLE`, offset);
   }
-  const table = { id: draft.nextId++, name: text, zone: null, columns: new Map() };
+  const table = newTable(draft.nextId++, text);
   draft.tables.set(text, table);
   return table;
 }
 
-export function applyStatement(draft: Draft, statement: Statement): void {
+export function applyStatement(draft: Draft, statement: Statement, now: number): void {
+  if (!("table" in statement)) {
+    changeCalendar(draft, statement);
+    return;
+  }
   const table =
     statement.kind === "createTable" ? createTable(draft, statement.table) : tableNamed(draft.tables, statement.table);
   switch (statement.kind) {
     case "createTable":
-      for (const column of statement.columns) addColumn(draft, table, column);
+      for (const column of statement.columns) addColumn(draft, table, withStart(column, now));
       applySettings(table, statement.settings);
       break;
     case "dropTable":
@@ -90,11 +109,11 @@ export function applyStatement(draft: Draft, statement: Statement): void {
       draft.drops.set(table.name, statement.offset);
       break;
     case "addColumn":
-      addColumn(draft, table, statement.column);
+      addColumn(draft, table, withStart(statement.column, now));
       break;
     case "alterColumn": {
-      const syntax = statement.column;
-      table.columns.set(syntax.name.text, { id: streamNamed(table, syntax.name).id, syntax, touched: true });
+      const { id, syntax } = streamNamed(table, statement.column.name);
+      table.columns.set(syntax.name.text, { id, syntax: withStart(statement.column, now, syntax), touched: true });
       break;
     }
     case "dropColumn":
@@ -109,7 +128,8 @@ export function applyStatement(draft: Draft, statement: Statement): void {
 }
 
 /** The table's `CREATE TABLE` statement, with each column as its author wrote it. */
-export function printTable({ name, zone, columns }: DraftTable): string {
+export function printTable({ name, zone, autoCreate, columns }: DraftTable): string {
   const lines = [...columns.values()].map(({ syntax }) => `\n  ${syntax.text}`);
-  return `CREATE TABLE ${name} (${lines.join(",")}\n)${zone ? ` WITH (TIMEZONE_ID = '${zone}')` : ""};`;
+  const settings = [zone && `TIMEZONE_ID = '${zone}'`, !autoCreate && "AUTO_CREATE = false"].filter(Boolean).join(", ");
+  return `CREATE TABLE ${name} (${lines.join(",")}\n)${settings && ` WITH (${settings})`};`;
 }

@@ -1,8 +1,10 @@
 // A catalog is stored as DDL text and ids, which mean the same to every release, and is checked again on loading.
 import assert from "node:assert";
+import { calendarDdl } from "./calendar-ddl.ts";
+import { changeCalendar, newCalendar } from "./calendar-draft.ts";
 import { checkCatalog } from "./check/catalog.ts";
 import type { Catalog } from "./definitions.ts";
-import { applySettings, type Draft, type DraftTable } from "./draft.ts";
+import { applySettings, type Draft, type DraftTable, newTable } from "./draft.ts";
 import { parseDdl } from "./syntax/parser.ts";
 
 const VERSION = 1;
@@ -10,6 +12,8 @@ const VERSION = 1;
 interface StoredCatalog {
   version: number;
   nextId: number;
+  /** The statements that create the cycles and time filters. */
+  calendar?: string[];
   templates: StoredTemplate[];
 }
 
@@ -20,7 +24,13 @@ interface StoredTemplate {
   columnIds: number[];
 }
 
-export const EMPTY_CATALOG: Catalog = { templates: new Map(), columns: new Map(), nextId: 1 };
+export const EMPTY_CATALOG: Catalog = {
+  templates: new Map(),
+  columns: new Map(),
+  cycles: new Map(),
+  filters: new Map(),
+  nextId: 1,
+};
 
 export const saveCatalog = (catalog: Catalog): string => JSON.stringify(storedFormOf(catalog));
 
@@ -33,11 +43,12 @@ export function loadCatalog(json: string): Catalog {
 /** A new draft that checks to the same catalog. */
 export const draftOf = (catalog: Catalog): Draft => restoreDraft(storedFormOf(catalog));
 
-function storedFormOf({ nextId, templates }: Catalog): StoredCatalog {
+function storedFormOf(catalog: Catalog): StoredCatalog {
   return {
     version: VERSION,
-    nextId,
-    templates: [...templates.values()].map(({ id, ddl, columns }) => ({
+    nextId: catalog.nextId,
+    calendar: calendarDdl(catalog),
+    templates: [...catalog.templates.values()].map(({ id, ddl, columns }) => ({
       id,
       ddl,
       columnIds: [...columns.values()].map((column) => column.id),
@@ -45,14 +56,20 @@ function storedFormOf({ nextId, templates }: Catalog): StoredCatalog {
   };
 }
 
-function restoreDraft({ nextId, templates }: StoredCatalog): Draft {
-  return { tables: new Map(templates.map(restoreTable).map((table) => [table.name, table])), nextId, drops: new Map() };
+function restoreDraft({ nextId, calendar = [], templates }: StoredCatalog): Draft {
+  const tables = new Map(templates.map(restoreTable).map((table) => [table.name, table]));
+  const draft: Draft = { ...newCalendar(), tables, nextId, drops: new Map() };
+  for (const statement of calendar.flatMap(parseDdl)) {
+    assert(!("table" in statement));
+    changeCalendar(draft, statement);
+  }
+  return draft;
 }
 
 function restoreTable({ id, ddl, columnIds }: StoredTemplate): DraftTable {
   const [statement] = parseDdl(ddl);
   assert(statement?.kind === "createTable");
-  const table: DraftTable = { id, name: statement.table.text, zone: null, columns: new Map() };
+  const table = newTable(id, statement.table.text);
   applySettings(table, statement.settings);
   for (const [position, syntax] of statement.columns.entries()) {
     const columnId = columnIds[position];

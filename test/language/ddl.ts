@@ -1,7 +1,9 @@
 import { applyDdl } from "../../api/language/apply.ts";
 import { EMPTY_CATALOG } from "../../api/language/stored.ts";
 
-export const apply = (sql, catalog = EMPTY_CATALOG) => applyDdl(catalog, sql).catalog;
+export const NOW = Date.parse("2025-06-01T10:30:00Z");
+
+export const apply = (sql, catalog = EMPTY_CATALOG, now = NOW) => applyDdl(catalog, sql, now).catalog;
 
 export const columnOf = (catalog, table, name) => catalog.templates.get(table).columns.get(name);
 

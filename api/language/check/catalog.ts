@@ -1,3 +1,4 @@
+import { BUILT_IN_CYCLES } from "../../time/cycles.ts";
 import type { Catalog, Column, Template } from "../definitions.ts";
 import { type Draft, printTable } from "../draft.ts";
 import { completeColumn, declareColumn } from "./columns.ts";
@@ -9,10 +10,10 @@ import { resolveSources } from "./sources.ts";
 /** Checks a whole draft in passes, so that tables and columns may name each other in any order. */
 export function checkCatalog(draft: Draft): Catalog {
   const tables = [...draft.tables.values()].map((table) => {
-    const { id, name, zone } = table;
+    const { id, name, zone, autoCreate } = table;
     return {
       table,
-      template: { id, name, zone, autoCreate: true, columns: new Map<string, Column>(), ddl: printTable(table) },
+      template: { id, name, zone, autoCreate, columns: new Map<string, Column>(), ddl: printTable(table) },
     };
   });
   const templates = new Map<string, Template>(tables.map(({ template }) => [template.name, template]));
@@ -33,15 +34,15 @@ export function checkCatalog(draft: Draft): Catalog {
   for (const { scope, column, readings } of precedentsFirst(nodes)) {
     within(scope, () => {
       completeColumn(scope, column, readings);
-      column.derivation = checkDerivation(scope.syntax, column, readings);
+      column.derivation = checkDerivation(scope, column, readings);
     });
   }
 
   return {
     templates,
     columns: new Map(nodes.map(({ column }) => [column.id, column])),
-    cycles: new Map(),
-    filters: new Map(),
+    cycles: new Map([...draft.cycles.items].filter(([name]) => !BUILT_IN_CYCLES.has(name))),
+    filters: draft.filters.items,
     nextId: draft.nextId,
   };
 }

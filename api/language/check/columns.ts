@@ -1,10 +1,11 @@
 import type { Cycle } from "../../time/cycles.ts";
 import type { Column, Template } from "../definitions.ts";
 import { Mistake } from "../mistakes.ts";
+import { constraintsOf } from "./constraints.ts";
 import { rollupOf } from "./rollups.ts";
 import type { Scope } from "./scope.ts";
-import type { Reading } from "./sources.ts";
-import { cycleNamed, typeNamed } from "./words.ts";
+import { type Reading, readsOwnPast } from "./sources.ts";
+import { typeNamed } from "./words.ts";
 
 /** What a column says about itself, without reading any other. */
 export function declareColumn(scope: Scope, template: Template): Column {
@@ -24,15 +25,12 @@ export function declareColumn(scope: Scope, template: Template): Column {
     name: name.text,
     template,
     type,
-    kind: clauses.INTERVAL ? "INTERVAL" : "REGULAR",
-    cycle: clauses.INTERVAL ? cycleNamed(clauses.INTERVAL.value) : null,
+    kind: clauses.INTERVAL ? "INTERVAL" : clauses.POINT ? "POINT" : "REGULAR",
+    cycle: clauses.INTERVAL ? scope.cycle(clauses.INTERVAL.value) : null,
     snap: Boolean(clauses.SNAP),
     rollup: null,
     rollupPerMs: null,
-    min: null,
-    max: null,
-    values: null,
-    counter: null,
+    ...constraintsOf(scope.syntax, type),
     unit: clauses.UNIT?.value.text ?? null,
     references: clauses.REFERENCES ? scope.table(clauses.REFERENCES.value) : null,
     derivation: null,
@@ -40,15 +38,20 @@ export function declareColumn(scope: Scope, template: Template): Column {
 }
 
 /** Sets what hangs on the column's kind, which a derived column may take from its inputs. */
-export function completeColumn({ syntax: { clauses } }: Scope, column: Column, readings: Reading[]): void {
-  if (!clauses.REGULAR) column.cycle ??= firstCycle(readings);
+export function completeColumn(scope: Scope, column: Column, readings: Reading[]): void {
+  const { REGULAR, POINT, ROLLUP, PER } = scope.syntax.clauses;
+  if (!REGULAR && !POINT)
+    column.cycle ??= firstCycle(
+      scope,
+      readings.filter((each) => !readsOwnPast(each, column)),
+    );
   if (column.cycle) column.kind = "INTERVAL";
-  if (clauses.ROLLUP) column.rollup = rollupOf(clauses.ROLLUP.value, column);
+  if (ROLLUP) Object.assign(column, rollupOf(scope, ROLLUP.value, PER?.value, column));
 }
 
-function firstCycle(readings: Reading[]): Cycle | null {
+function firstCycle(scope: Scope, readings: Reading[]): Cycle | null {
   for (const { syntax, input } of readings) {
-    if (syntax.options.CYCLE) return cycleNamed(syntax.options.CYCLE.value);
+    if (syntax.options.CYCLE) return scope.cycle(syntax.options.CYCLE.value);
     if (input.cycle) return input.cycle;
   }
   return null;

@@ -1,56 +1,50 @@
-import type { Column, Derivation, Variable } from "../definitions.ts";
-import { compileFormula } from "../formula/compile.ts";
-import { type Formula, formulaTypeOf } from "../formula/formula.ts";
+import type { Column, Derivation } from "../definitions.ts";
 import { Mistake } from "../mistakes.ts";
-import type { ColumnSyntax, Word } from "../syntax/tree.ts";
 import { fingerprintOf } from "./fingerprint.ts";
-import type { Reading } from "./sources.ts";
-import { checkVariable, typeOfVariable } from "./variables.ts";
+import { checkFormula } from "./formulas.ts";
+import { timeOf } from "./literals.ts";
+import type { Scope } from "./scope.ts";
+import { type Reading, readsOwnPast } from "./sources.ts";
+import { checkVariable } from "./variables.ts";
 
-const TYPE_FOR = { number: "DOUBLE", boolean: "BOOLEAN", text: "STRING" };
-
-/** Null for a written column. The columns that it reads must be checked already. */
-export function checkDerivation({ clauses }: ColumnSyntax, column: Column, readings: Reading[]): Derivation | null {
-  if (!clauses.DERIVED) return null;
-  const [first] = readings;
-  if (!first) {
-    throw new Mistake("a derived column needs a variable: DEPENDS ON (name FROM stream)", clauses.DERIVED.offset);
-  }
-  if (!clauses.AS && readings.length > 1) {
-    throw new Mistake("say how the variables combine: DERIVED AS 'formula'", clauses.DERIVED.offset);
-  }
-  const variables = readings.map((reading) => checkVariable(reading, column));
+/** Null for a written column. The other columns that it reads must be checked already. */
+export function checkDerivation(scope: Scope, column: Column, readings: Reading[]): Derivation | null {
+  const { DERIVED, AS, ALLOW_NULLS, ANY_ARRIVE, UNTIL, EFFECTIVE } = scope.syntax.clauses;
+  if (!DERIVED) return null;
+  checkHasRows(scope, column, readings, DERIVED.offset);
+  const source = AS?.value ?? (readings.length === 1 ? readings[0]?.syntax.name : undefined);
+  if (!source) throw new Mistake("say how its value is computed: DERIVED AS 'formula'", DERIVED.offset);
+  const variables = readings.map((reading) => checkVariable(scope, reading, column));
   const derivation = {
-    formula: checkFormula(clauses.AS?.value ?? first.syntax.name, variables, column),
+    formula: checkFormula(scope, source, variables, column),
     variables,
-    allowNulls: Boolean(clauses.ALLOW_NULLS),
-    arrival: clauses.ANY_ARRIVE ? "ANY_ARRIVE" : "ALL_ARRIVE",
-    effective: null,
+    allowNulls: Boolean(ALLOW_NULLS),
+    arrival: UNTIL || readings.length === 0 ? "UNTIL_NOW" : ANY_ARRIVE ? "ANY_ARRIVE" : "ALL_ARRIVE",
+    effective: EFFECTIVE ? timeOf(EFFECTIVE.value, column.template.zone) : null,
   } as const;
   return {
     ...derivation,
-    rank: 1 + Math.max(...variables.map(({ input }) => input.derivation?.rank ?? 0)),
+    // The column's own derivation is not set yet, so reading itself adds nothing.
+    rank: 1 + Math.max(0, ...variables.map(({ input }) => input.derivation?.rank ?? 0)),
     fingerprint: fingerprintOf(column, derivation),
   };
 }
 
-function checkFormula(source: Word, variables: Variable[], column: Column): Formula {
-  const formula = compileQuoted(source, variables);
-  if (formula.type === "null" || formula.type === formulaTypeOf(column.type)) return formula;
-  throw new Mistake(
-    `\`${column.name}\` is ${column.type}, but its formula's type is ${formula.type}; ` +
-      `change the formula, or make the column ${TYPE_FOR[formula.type]}`,
-    source.offset,
-  );
-}
-
-function compileQuoted({ text, offset }: Word, variables: Variable[]): Formula {
-  const declared = variables.map((variable) => ({ name: variable.name, type: typeOfVariable(variable) }));
-  try {
-    return compileFormula(text, declared);
-  } catch (error) {
-    if (!(error instanceof Mistake)) throw error;
-    const asWritten = `'${text.slice(0, error.offset).replaceAll("'", "''")}`;
-    throw new Mistake(error.message, offset + asWritten.length);
+/** Rows come from another stream, or from the clock. */
+function checkHasRows({ syntax: { clauses } }: Scope, column: Column, readings: Reading[], offset: number): void {
+  if (readings.some((reading) => !readsOwnPast(reading, column))) return;
+  if (readings.length === 0 && !column.cycle) {
+    throw new Mistake(
+      "a derived column needs a variable: DEPENDS ON (name FROM stream); " +
+        "or, to have a row for each interval up to the clock, INTERVAL BASE_CYCLE",
+      offset,
+    );
+  }
+  if (readings.length > 0 && !(column.cycle && clauses.UNTIL && clauses.EFFECTIVE)) {
+    throw new Mistake(
+      `\`${column.name}\` reads only its own past, so nothing makes its rows; ` +
+        "add another variable, or give it INTERVAL BASE_CYCLE, EFFECTIVE and UNTIL NOW",
+      offset,
+    );
   }
 }

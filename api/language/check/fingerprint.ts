@@ -5,17 +5,20 @@ import { tokenize } from "../lexer.ts";
 
 const ofCycle = (cycle: Cycle | null): unknown => cycle && [cycle.count, cycle.unit, cycle.anchor, cycle.zone];
 
-const ofColumn = ({ id, type, kind, cycle, template, references }: Column): unknown => [
+const ofColumn = ({ id, type, kind, cycle, template, references, counter }: Column): unknown => [
   id,
   type,
   kind,
   ofCycle(cycle),
   template.zone,
   references?.id,
+  counter,
 ];
 
-const ofHop = (hop: Hop): unknown =>
-  hop.kind === "fixed" ? [hop.kind, hop.template.id, hop.component] : [hop.kind, ofColumn(hop.link)];
+function ofHop(hop: Hop): unknown {
+  if ("link" in hop) return [hop.kind, ofColumn(hop.link)];
+  return [hop.kind, hop.template.id, hop.kind === "fixed" ? hop.component : hop.folder];
+}
 
 /** Spreads the options, so that a new one cannot be forgotten. */
 const ofVariable = ({ path, input, cycle, ...options }: Variable): unknown => [
@@ -28,6 +31,8 @@ const ofVariable = ({ path, input, cycle, ...options }: Variable): unknown => [
 export function fingerprintOf(column: Column, derivation: Omit<Derivation, "rank" | "fingerprint">): string {
   const { formula, variables, ...options } = derivation;
   const tokens = tokenize(formula.text, "formula").map((token) => token.image);
-  const facts = JSON.stringify([ofColumn(column), tokens, variables.map(ofVariable), options]);
+  const named = [formula.cycles.map(ofCycle), formula.filters];
+  const allowed = [column.min, column.max, column.values?.map(({ value }) => value)];
+  const facts = JSON.stringify([ofColumn(column), allowed, tokens, named, variables.map(ofVariable), options]);
   return createHash("sha256").update(facts).digest("hex").slice(0, 16);
 }

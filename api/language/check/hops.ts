@@ -41,6 +41,18 @@ export function hopToComponent(walk: Walk, template: Template, { text, offset }:
   walk.template = template;
 }
 
+export function hopToAll(walk: Walk, template: Template, folder: Word | undefined): void {
+  walk.path.push({ kind: "all", template, folder: folder ? folderOf(folder) : null });
+  walk.template = template;
+}
+
+function folderOf({ text, offset }: Word): string {
+  if (!text.startsWith("/") || text.includes("//") || text.includes("\0")) {
+    throw new Mistake(`\`${text}\` is not a folder; write a path from the root, such as '/north/leeds'`, offset);
+  }
+  return text.replace(/(?<=.)\/$/s, "");
+}
+
 /** Both syntaxes repeat the name of the table that a walk has come to. */
 export function expectTable({ template }: Walk, { text, offset }: Word): void {
   if (text === template.name) return;

@@ -2,7 +2,7 @@ import assert from "node:assert";
 import type { Column, Hop } from "../definitions.ts";
 import { Mistake } from "../mistakes.ts";
 import { type Scope, within } from "./scope.ts";
-import type { Reading } from "./sources.ts";
+import { type Reading, readsOwnPast } from "./sources.ts";
 
 export interface Node {
   scope: Scope;
@@ -34,14 +34,17 @@ export function precedentsFirst(nodes: Node[]): Node[] {
   return [...ordered];
 }
 
+/** A column's reading of itself is no loop if it is of its own past, or of other components. */
+const mustWait = (reading: Reading, column: Column): boolean =>
+  reading.input !== column || (comesBack(reading.path) && !readsOwnPast(reading, column));
+
 function precedents({ column, readings }: Node, byColumn: Map<Column, Node>): Node[] {
-  return readings
-    .filter(({ input, path }) => input !== column || comesBack(path))
-    .flatMap(({ input }) => byColumn.get(input) ?? []);
+  return readings.filter((reading) => mustWait(reading, column)).flatMap(({ input }) => byColumn.get(input) ?? []);
 }
 
-/** Whether the path undoes each of its hops, as one to a component's siblings does, and so includes its start. */
+/** Whether a path to its own table includes its start: it takes every component, or undoes each of its hops. */
 function comesBack(path: Hop[]): boolean {
+  if (path.some((hop) => hop.kind === "all" && (hop.folder ?? "/") === "/")) return true;
   const open: Hop[] = [];
   for (const hop of path) {
     const last = open.at(-1);
@@ -59,12 +62,13 @@ function refuseLoop(loop: Node[]): never {
   );
   const round = [...loop.slice(start), ...loop.slice(0, start + 1)];
   const [reader, read] = round;
-  const reading = reader?.readings.find(({ input }) => input === read?.column);
+  const reading = reader?.readings.find((each) => each.input === read?.column && mustWait(each, reader.column));
   assert(reader && reading);
   const labels = round.map(({ scope }) => scope.label).join(" -> ");
   return within(reader.scope, () => {
     throw new Mistake(
-      `columns read each other in a loop: ${labels}; break it (a column may read only itself, on other components)`,
+      `columns read each other in a loop: ${labels}; break it ` +
+        "(a column may read only itself: on other components, or FROM its own with an OFFSET such as -1)",
       reading.syntax.name.offset,
     );
   });

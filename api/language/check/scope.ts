@@ -1,3 +1,6 @@
+import type { Cycle } from "../../time/cycles.ts";
+import type { TimeFilter } from "../../time/filters.ts";
+import { everNamed, itemNamed, type Registry } from "../calendar-draft.ts";
 import type { Column, Template } from "../definitions.ts";
 import { type Draft, type DraftColumn, streamNamed, tableNamed } from "../draft.ts";
 import { Mistake } from "../mistakes.ts";
@@ -15,6 +18,10 @@ export interface Scope extends DraftColumn {
   label: string;
   table(name: Word): Template;
   stream(template: Template, name: Word): Column;
+  cycle(name: Word): Cycle;
+  filter(name: Word): TimeFilter;
+  /** The cycles and filters that exist, and those that the statements dropped. */
+  everNamed: { cycles: ReadonlyMap<string, Cycle>; filters: ReadonlyMap<string, TimeFilter> };
 }
 
 export function scopeOf(
@@ -26,23 +33,28 @@ export function scopeOf(
   const label = `${owner.name}.${column.syntax.name.text}`;
   const writtenAt = column.touched ? column.syntax.name.offset : -1;
   // A namesake made after the drop is not what this definition was written to read.
-  const refuseIfDropped = (name: string): void => {
-    const droppedAt = draft.drops.get(name);
+  const refuseIfDropped = (name: string, droppedAt: number | undefined): void => {
     if (droppedAt === undefined || droppedAt < writtenAt) return;
     throw new InUse(`cannot drop \`${name}\`: \`${label}\` uses it; drop or change \`${label}\` too`, droppedAt);
+  };
+  const registered = <Item>(registry: Registry<Item>, name: Word): Item => {
+    refuseIfDropped(name.text, registry.drops.get(name.text)?.offset);
+    return itemNamed(registry, name);
   };
   return {
     ...column,
     label,
     table(name) {
-      refuseIfDropped(name.text);
+      refuseIfDropped(name.text, draft.drops.get(name.text));
       return tableNamed(templates, name);
     },
     stream(template, name) {
-      refuseIfDropped(template.name);
-      refuseIfDropped(`${template.name}.${name.text}`);
+      for (const each of [template.name, `${template.name}.${name.text}`]) refuseIfDropped(each, draft.drops.get(each));
       return streamNamed(template, name);
     },
+    cycle: (name) => registered(draft.cycles, name),
+    filter: (name) => registered(draft.filters, name),
+    everNamed: { cycles: everNamed(draft.cycles), filters: everNamed(draft.filters) },
   };
 }
 

@@ -3,7 +3,7 @@ import { MAX_VARIABLES } from "../../limits.ts";
 import type { Column, Hop, Template } from "../definitions.ts";
 import { Mistake } from "../mistakes.ts";
 import type { Segment, Source, VariableSyntax, Word } from "../syntax/tree.ts";
-import { expectTable, hopForward, hopInReverse, hopToComponent, type Walk } from "./hops.ts";
+import { expectTable, hopForward, hopInReverse, hopToAll, hopToComponent, type Walk } from "./hops.ts";
 import { walkResolutionSql } from "./resolution-sql.ts";
 import type { Scope } from "./scope.ts";
 
@@ -13,6 +13,10 @@ export interface Reading {
   path: Hop[];
   input: Column;
 }
+
+/** Whether it reads its own column on its own component, which only an `OFFSET` allows. */
+export const readsOwnPast = ({ syntax, path, input }: Reading, column: Column): boolean =>
+  input === column && path.length === 0 && syntax.options.OFFSET !== undefined;
 
 export function resolveSources(scope: Scope, own: Template): Reading[] {
   const names = new Set<string>();
@@ -35,6 +39,9 @@ function walkSource(scope: Scope, walk: Walk, source: Source): Word {
       return source.stream;
     case "fixed":
       hopToComponent(walk, scope.table(source.table), source.component);
+      return source.stream;
+    case "all":
+      hopToAll(walk, scope.table(source.table), source.folder);
       return source.stream;
     case "chain":
       return walkChain(scope, walk, source.first, source.rest);

@@ -1,29 +1,31 @@
 // A variable's options, with their defaults.
-import { type Cycle, meanLengthMs } from "../../time/cycles.ts";
 import type { Column, Fan, RollupFunction, Variable } from "../definitions.ts";
-import { type FormulaType, formulaTypeOf } from "../formula/formula.ts";
+import { formulaTypeOf } from "../formula/formula.ts";
 import { Mistake } from "../mistakes.ts";
-import { ROLLUPS, rollupOf } from "./rollups.ts";
-import type { Reading } from "./sources.ts";
-import { cycleNamed, fanNamed } from "./words.ts";
+import { defaultOf, typeOfVariable } from "./defaults.ts";
+import { durationOf } from "./literals.ts";
+import { ROLLUPS, rollupOf, type StatedRollup } from "./rollups.ts";
+import type { Scope } from "./scope.ts";
+import { type Reading, readsOwnPast } from "./sources.ts";
+import { functionOf, isFiner, lagOf, windowsOf } from "./windows.ts";
+import { fanNamed } from "./words.ts";
 import { checkWindowZone } from "./zones.ts";
 
-const isShorter = (a: Cycle, b: Cycle): boolean => meanLengthMs(a) < meanLengthMs(b);
+const NOT_FOR_POINTS = ["CYCLE", "FUNCTION", "FILL_FORWARD", "MAX_AGE", "OFFSET", "TIME_FILTER"] as const;
 
-const countsMembers = (fan: Fan): boolean => fan === "CARDINALITYCOUNT" || fan === "NONNULLCARDINALITYCOUNT";
-
-/** The type that a formula sees. */
-export const typeOfVariable = (variable: Variable): FormulaType =>
-  countsMembers(variable.fan) || ROLLUPS[variable.function].counts ? "number" : formulaTypeOf(variable.input.type);
-
-export function checkVariable(reading: Reading, output: Column): Variable {
+export function checkVariable(scope: Scope, reading: Reading, output: Column): Variable {
   const { syntax, path, input } = reading;
-  const { FUNCTION, FAN, REQUIRE_ALL } = syntax.options;
-  const cycle = windowsOf(reading, output);
+  const { FAN, REQUIRE_ALL, MAX_AGE, TIME_FILTER, DEFAULT } = syntax.options;
+  if (input.kind === "POINT") refuseOptionsOverTime(reading);
+  const cycle = windowsOf(scope, reading, output);
   if (cycle) checkWindowZone(syntax.name, cycle, output.template, input.template);
-  const stated = FUNCTION ? rollupOf(FUNCTION.value, input) : input.rollup;
+  if (TIME_FILTER && !cycle && readsOwnPast(reading, output)) {
+    const message = `\`${output.name}\` reads its own earlier rows, which take no TIME_FILTER; use inFilter in the formula`;
+    throw new Mistake(message, TIME_FILTER.offset);
+  }
+  const { rollup: stated, rollupPerMs } = statedRollup(scope, reading);
   const fan = FAN ? fanNamed(FAN.value) : "NONE";
-  const fillForward = fillsForward(reading, stated, fan);
+  const fillForward = input.kind !== "POINT" && fillsForward(reading, stated, fan);
   const rollup = fan === "CARDINALITYCOUNT" ? "LAST" : functionOf(reading, cycle, stated, fillForward);
   const variable: Variable = {
     name: syntax.name.text,
@@ -36,41 +38,39 @@ export function checkVariable(reading: Reading, output: Column): Variable {
     fan,
     requireAll: Boolean(REQUIRE_ALL),
     fillForward,
-    perMs: null,
-    maxAgeMs: null,
-    lag: 0,
-    filter: null,
+    perMs: rollup === "INTEGRAL" ? rollupPerMs : null,
+    maxAgeMs: MAX_AGE ? durationOf(MAX_AGE.value) : null,
+    lag: lagOf(reading, cycle),
+    filter: TIME_FILTER ? scope.filter(TIME_FILTER.value) : null,
     default: null,
   };
-  if (FAN && fan !== "NONE" && typeOfVariable(variable) !== "number") {
+  if (FAN && fan !== "NONE" && formulaTypeOf(typeOfVariable(variable)) !== "number") {
     const message = `FAN ${fan} needs numbers, but \`${input.name}\` is ${input.type}; derive a number from it first`;
     throw new Mistake(message, FAN.value.offset);
   }
+  if (DEFAULT) variable.default = defaultOf(DEFAULT.value, variable, output);
   return variable;
 }
 
-/** Whether a window can hold several of the input's samples. */
-const isFiner = (input: Column, window: Cycle): boolean => !input.cycle || isShorter(input.cycle, window);
-
-function windowsOf({ syntax, input }: Reading, output: Column): Cycle | null {
-  const written = syntax.options.CYCLE?.value;
-  if (!written) {
-    if (!output.cycle || !input.cycle) return output.cycle ?? input.cycle;
-    return isShorter(output.cycle, input.cycle) ? input.cycle : output.cycle;
-  }
-  const cycle = cycleNamed(written);
-  if (output.cycle && isShorter(cycle, output.cycle)) {
+function refuseOptionsOverTime({ syntax, input }: Reading): void {
+  for (const keyword of NOT_FOR_POINTS) {
+    const option = syntax.options[keyword];
+    if (!option) continue;
     throw new Mistake(
-      `CYCLE '${cycle.name}' is shorter than the '${output.cycle.name}' of \`${output.name}\`; ` +
-        `remove it, or derive a column by '${cycle.name}' and roll that up`,
-      written.offset,
+      `\`${input.name}\` is a POINT, which has its value at all times; remove ${keyword}`,
+      option.offset,
     );
   }
-  return cycle;
+}
+
+function statedRollup(scope: Scope, { syntax, input }: Reading): StatedRollup {
+  const { FUNCTION, PER } = syntax.options;
+  if (FUNCTION) return rollupOf(scope, FUNCTION.value, PER?.value, input);
+  return input.kind === "POINT" ? { rollup: null, rollupPerMs: null } : input;
 }
 
 function fillsForward({ syntax, input }: Reading, stated: RollupFunction | null, fan: Fan): boolean {
-  const { FILL_FORWARD, NO_FILL_FORWARD } = syntax.options;
+  const { FILL_FORWARD, NO_FILL_FORWARD, TIME_FILTER } = syntax.options;
   if (FILL_FORWARD || NO_FILL_FORWARD) return Boolean(FILL_FORWARD);
   if (fan === "SUM" && !stated) {
     throw new Mistake(
@@ -80,27 +80,5 @@ function fillsForward({ syntax, input }: Reading, stated: RollupFunction | null,
     );
   }
   const isVia = syntax.source.kind === "chain" || syntax.source.kind === "select";
-  return isVia && !(stated && ROLLUPS[stated].amount);
-}
-
-function functionOf(
-  { syntax, input }: Reading,
-  cycle: Cycle | null,
-  stated: RollupFunction | null,
-  fillForward: boolean,
-): RollupFunction {
-  const { name, options } = syntax;
-  if (!cycle) {
-    if (!options.FUNCTION || stated === "LAST") return "LAST";
-    const message = `FUNCTION ${stated} needs windows; give \`${name.text}\` a CYCLE, or the column INTERVAL BASE_CYCLE`;
-    throw new Mistake(message, options.FUNCTION.offset);
-  }
-  if (!isFiner(input, cycle)) return stated && ROLLUPS[stated].counts ? stated : "LAST";
-  if (stated) return stated;
-  if (!input.cycle && fillForward) return "LAST";
-  throw new Mistake(
-    `one '${cycle.name}' can hold several samples of \`${input.name}\`; give \`${name.text}\` a FUNCTION such as SUM, ` +
-      `AVG or LAST${input.cycle ? "" : ", or FILL_FORWARD"}, or give \`${input.name}\` a ROLLUP`,
-    name.offset,
-  );
+  return isVia && !TIME_FILTER && !(stated && ROLLUPS[stated].amount);
 }

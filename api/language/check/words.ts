@@ -1,10 +1,20 @@
 // Words that name one of a fixed set.
-import { BUILT_IN_CYCLES, type Cycle } from "../../time/cycles.ts";
 import type { Fan, ValueType } from "../definitions.ts";
 import { alternatives, didYouMean, Mistake } from "../mistakes.ts";
 import type { Word } from "../syntax/tree.ts";
 
-const VALUE_TYPES: ValueType[] = ["BOOLEAN", "INTEGER", "LONG", "FLOAT", "DOUBLE", "STRING"];
+const VALUE_TYPES: ValueType[] = [
+  "BOOLEAN",
+  "INTEGER",
+  "LONG",
+  "FLOAT",
+  "DOUBLE",
+  "STRING",
+  "DATETIME",
+  "JSON",
+  "FLOAT[]",
+  "DOUBLE[]",
+];
 const FANS: Fan[] = ["NONE", "SUM", "AVG", "MIN", "MAX", "CARDINALITYCOUNT", "NONNULLCARDINALITYCOUNT"];
 
 function unknownWord(what: string, word: Word, choices: readonly string[]): Mistake {
@@ -22,9 +32,3 @@ export function oneOf<Choice extends string>(what: string, word: Word, choices: 
 export const typeNamed = (word: Word): ValueType => oneOf("type", word, VALUE_TYPES);
 
 export const fanNamed = (word: Word): Fan => oneOf("FAN", word, FANS);
-
-export function cycleNamed(word: Word): Cycle {
-  const cycle = BUILT_IN_CYCLES.get(word.text);
-  if (!cycle) throw unknownWord("cycle", word, [...BUILT_IN_CYCLES.keys()]);
-  return cycle;
-}

@@ -4,7 +4,7 @@ import { Mistake } from "../mistakes.ts";
 export interface Clause {
   /** A second keyword, between the first and the argument. */
   second?: string;
-  argument: "none" | "name" | "text" | "variables";
+  argument: "none" | "name" | "text" | "literal" | "literals" | "choices" | "span" | "variables";
   /** Clauses of one group exclude each other. */
   group?: string;
   /** The clause without which this one means nothing. */
@@ -16,9 +16,16 @@ export type ClauseTable = Record<string, Clause>;
 export const COLUMN_CLAUSES = {
   REGULAR: { argument: "none", group: "kind" },
   INTERVAL: { second: "BASE_CYCLE", argument: "text", group: "kind" },
+  POINT: { argument: "none", group: "kind" },
   SNAP: { argument: "none", group: "origin", needs: "INTERVAL" },
   ROLLUP: { argument: "name" },
+  PER: { argument: "text", needs: "ROLLUP" },
   UNIT: { argument: "text" },
+  MIN: { argument: "literal" },
+  MAX: { argument: "literal" },
+  VALUES: { argument: "choices" },
+  COUNTER: { argument: "none" },
+  WRAPS: { argument: "literal", needs: "COUNTER" },
   REFERENCES: { argument: "name" },
   DERIVED: { argument: "none", group: "origin" },
   AS: { argument: "text", needs: "DERIVED" },
@@ -26,15 +33,35 @@ export const COLUMN_CLAUSES = {
   ALLOW_NULLS: { argument: "none", needs: "DERIVED" },
   ALL_ARRIVE: { argument: "none", group: "arrival", needs: "DERIVED" },
   ANY_ARRIVE: { argument: "none", group: "arrival", needs: "DERIVED" },
+  UNTIL: { second: "NOW", argument: "none", needs: "DERIVED" },
+  EFFECTIVE: { argument: "text", needs: "DERIVED" },
 } as const satisfies ClauseTable;
 
 export const VARIABLE_OPTIONS = {
   CYCLE: { argument: "text" },
   FUNCTION: { argument: "name" },
+  PER: { argument: "text", needs: "FUNCTION" },
   FAN: { argument: "name" },
   REQUIRE_ALL: { argument: "none", needs: "FAN" },
   FILL_FORWARD: { argument: "none", group: "fill" },
   NO_FILL_FORWARD: { argument: "none", group: "fill" },
+  MAX_AGE: { argument: "text" },
+  OFFSET: { argument: "literal" },
+  TIME_FILTER: { argument: "text" },
+  DEFAULT: { argument: "literal" },
+} as const satisfies ClauseTable;
+
+export const CYCLE_CLAUSES = {
+  ANCHOR: { argument: "text" },
+  TIMEZONE_ID: { argument: "text" },
+} as const satisfies ClauseTable;
+
+export const FILTER_CLAUSES = {
+  DAYS: { argument: "literals" },
+  HOURS: { argument: "span" },
+  MONTHS: { argument: "literals" },
+  EXCEPT: { second: "DATES", argument: "literals" },
+  TIMEZONE_ID: { argument: "text" },
 } as const satisfies ClauseTable;
 
 export interface WrittenClause {

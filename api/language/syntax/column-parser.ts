@@ -1,11 +1,21 @@
 import { type ParserMethod, tokenMatcher } from "chevrotain";
-import { Comma, Identifier, LeftParen, RightParen } from "../lexer.ts";
+import {
+  Comma,
+  Equal,
+  Identifier,
+  LeftBracket,
+  LeftParen,
+  Minus,
+  NumberLiteral,
+  RightBracket,
+  RightParen,
+} from "../lexer.ts";
 import { alternatives, didYouMean, Mistake } from "../mistakes.ts";
 import { type ClauseTable, COLUMN_CLAUSES, collectClauses, VARIABLE_OPTIONS, type WrittenClause } from "./clauses.ts";
 import { keyword } from "./keywords.ts";
 import { endOf } from "./messages.ts";
 import { SourceParser } from "./source-parser.ts";
-import type { Clauses, ColumnSyntax, VariableSyntax } from "./tree.ts";
+import type { Arguments, Choice, Clauses, ColumnSyntax, Literal, VariableSyntax, Word } from "./tree.ts";
 
 /** The grammar of a column's definition. */
 export abstract class ColumnParser extends SourceParser {
@@ -14,9 +24,50 @@ export abstract class ColumnParser extends SourceParser {
 
   protected column = this.RULE("column", (): ColumnSyntax => {
     const name = this.SUBRULE(this.name);
-    const type = this.SUBRULE2(this.name);
+    const type = this.SUBRULE(this.type);
     const clauses = this.clauses(COLUMN_CLAUSES, "column");
     return this.ACTION(() => ({ name, type, clauses, text: this.sql.slice(name.offset, endOf(this.LA(0))) }));
+  });
+
+  private type = this.RULE("type", (): Word => {
+    const { text, offset } = this.SUBRULE(this.name);
+    const brackets = this.OPTION(() => this.CONSUME(LeftBracket).image + this.CONSUME(RightBracket).image);
+    return { text: text + (brackets ?? ""), offset };
+  });
+
+  protected literal = this.RULE(
+    "literal",
+    (): Literal =>
+      this.OR<Literal>([
+        {
+          ALT: () => {
+            const sign = this.OPTION(() => this.CONSUME(Minus));
+            const digits = this.CONSUME(NumberLiteral);
+            return { kind: "number", text: (sign ? "-" : "") + digits.image, offset: (sign ?? digits).startOffset };
+          },
+        },
+        { ALT: () => ({ ...this.SUBRULE(this.text), kind: "text" }) },
+        { ALT: () => ({ ...this.SUBRULE(this.name), kind: "name" }) },
+      ]),
+  );
+
+  private literals = this.RULE("literals", (): Literal[] => this.list(this.literal));
+
+  private choices = this.RULE("choices", (): Choice[] => this.list(this.choice));
+
+  private choice = this.RULE("choice", (): Choice => {
+    const value = this.SUBRULE(this.literal);
+    const name = this.OPTION(() => {
+      this.CONSUME(Equal);
+      return this.SUBRULE(this.text);
+    });
+    return { value, name };
+  });
+
+  private span = this.RULE("span", (): Arguments["span"] => {
+    const from = this.SUBRULE(this.text);
+    this.CONSUME(keyword("TO"));
+    return { from, to: this.SUBRULE2(this.text) };
   });
 
   private variables = this.RULE("variables", (): VariableSyntax[] => this.list(this.variable));
@@ -39,7 +90,7 @@ export abstract class ColumnParser extends SourceParser {
     return items;
   }
 
-  private clauses<Table extends ClauseTable>(table: Table, owner: string): Clauses<Table> {
+  protected clauses<Table extends ClauseTable>(table: Table, owner: string): Clauses<Table> {
     const written: WrittenClause[] = [];
     const choices = Object.entries(table).map(([first, clause], position) => ({
       ALT: () => {
@@ -56,8 +107,8 @@ export abstract class ColumnParser extends SourceParser {
       const next = this.LA(1);
       if (tokenMatcher(next, Identifier)) {
         const known = Object.keys(table);
-        const fix =
-          didYouMean(next.image, known) || `; write ${alternatives(known)}, or a comma before the next ${owner}`;
+        const separator = owner === "column" || owner === "variable" ? `a comma before the next ${owner}` : "`;`";
+        const fix = didYouMean(next.image, known) || `; write ${alternatives(known)}, or ${separator}`;
         throw new Mistake(`a ${owner} has no clause \`${next.image}\`${fix}`, next.startOffset);
       }
       return collectClauses(written) as Clauses<Table>;

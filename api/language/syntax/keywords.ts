@@ -2,20 +2,19 @@
 import assert from "node:assert";
 import { createToken, type IToken, type TokenType } from "chevrotain";
 import { Identifier, tokenize } from "../lexer.ts";
-import { type ClauseTable, COLUMN_CLAUSES, VARIABLE_OPTIONS } from "./clauses.ts";
+import { type ClauseTable, COLUMN_CLAUSES, CYCLE_CLAUSES, FILTER_CLAUSES, VARIABLE_OPTIONS } from "./clauses.ts";
 
 const wordsOf = (table: ClauseTable): string[] =>
   Object.entries(table).flatMap(([first, { second }]) => (second ? [first, second] : [first]));
 
 const WORDS = [
-  ...["CREATE", "ALTER", "DROP", "ADD", "SET", "TABLE", "COLUMN", "WITH"],
-  ...["FROM", "VIA", "SELECT", "WHERE", "IN", "JOIN"],
-  ...wordsOf(COLUMN_CLAUSES),
-  ...wordsOf(VARIABLE_OPTIONS),
+  ...["CREATE", "ALTER", "DROP", "ADD", "SET", "TABLE", "COLUMN", "WITH", "EVERY", "TIME", "FILTER", "TO"],
+  ...["FROM", "VIA", "SELECT", "WHERE", "IN", "JOIN", "FOLDER"],
+  ...[COLUMN_CLAUSES, VARIABLE_OPTIONS, CYCLE_CLAUSES, FILTER_CLAUSES].flatMap(wordsOf),
 ];
 
 export const KEYWORDS: ReadonlyMap<string, TokenType> = new Map(
-  WORDS.map((word) => [word, createToken({ name: word, label: word, categories: Identifier })]),
+  [...new Set(WORDS)].map((word) => [word, createToken({ name: word, label: word, categories: Identifier })]),
 );
 
 export function keyword(word: string): TokenType {

@@ -1,9 +1,10 @@
 import type { IToken } from "chevrotain";
 import { Equal, Semicolon } from "../lexer.ts";
+import { CYCLE_CLAUSES, FILTER_CLAUSES } from "./clauses.ts";
 import { ColumnParser } from "./column-parser.ts";
 import { keyword, tokenizeDdl } from "./keywords.ts";
 import { syntaxMistake } from "./messages.ts";
-import type { Change, Setting, Statement } from "./tree.ts";
+import type { Action, Change, Setting, Statement, Word } from "./tree.ts";
 
 /** The grammar of statements. */
 class DdlParser extends ColumnParser {
@@ -21,29 +22,61 @@ class DdlParser extends ColumnParser {
     return statement;
   }
 
-  private statement = this.RULE(
-    "statement",
-    (): Statement =>
-      this.OR([
-        { ALT: () => this.SUBRULE(this.create) },
-        { ALT: () => this.SUBRULE(this.alter) },
-        { ALT: () => this.SUBRULE(this.drop) },
-      ]),
-  );
+  private statement = this.RULE("statement", (): Statement => {
+    const offset = this.ACTION(() => this.LA(1).startOffset);
+    const action = this.OR<Action>([
+      { ALT: () => this.SUBRULE(this.create) },
+      { ALT: () => this.SUBRULE(this.alter) },
+      { ALT: () => this.SUBRULE(this.drop) },
+    ]);
+    return { ...action, offset };
+  });
 
-  private create = this.RULE("create", (): Statement => {
-    const head = this.head("CREATE");
+  private create = this.RULE("create", (): Action => {
+    this.CONSUME(keyword("CREATE"));
+    return this.OR<Action>([
+      { ALT: () => this.SUBRULE(this.createTable) },
+      { ALT: () => this.SUBRULE(this.createCycle) },
+      { ALT: () => this.SUBRULE(this.createFilter) },
+    ]);
+  });
+
+  private createTable = this.RULE("createTable", (): Action => {
+    const table = this.SUBRULE(this.tableName);
     const columns = this.list(this.column);
     const settings = this.OPTION(() => {
       this.CONSUME(keyword("WITH"));
       return this.SUBRULE(this.settings);
     });
-    return { ...head, kind: "createTable", columns, settings: settings ?? [] };
+    return { kind: "createTable", table, columns, settings: settings ?? [] };
   });
 
-  private alter = this.RULE("alter", (): Statement => ({ ...this.head("ALTER"), ...this.SUBRULE(this.change) }));
+  private createCycle = this.RULE("createCycle", (): Action => {
+    const name = this.SUBRULE(this.cycleName);
+    this.CONSUME(keyword("EVERY"));
+    const count = this.SUBRULE(this.literal);
+    const unit = this.SUBRULE(this.name);
+    return { kind: "createCycle", name, count, unit, clauses: this.clauses(CYCLE_CLAUSES, "cycle") };
+  });
 
-  private drop = this.RULE("drop", (): Statement => ({ ...this.head("DROP"), kind: "dropTable" }));
+  private createFilter = this.RULE("createFilter", (): Action => {
+    const name = this.SUBRULE(this.filterName);
+    return { kind: "createFilter", name, clauses: this.clauses(FILTER_CLAUSES, "time filter") };
+  });
+
+  private alter = this.RULE("alter", (): Action => {
+    this.CONSUME(keyword("ALTER"));
+    return { table: this.SUBRULE(this.tableName), ...this.SUBRULE(this.change) };
+  });
+
+  private drop = this.RULE("drop", (): Action => {
+    this.CONSUME(keyword("DROP"));
+    return this.OR<Action>([
+      { ALT: () => ({ kind: "dropTable", table: this.SUBRULE(this.tableName) }) },
+      { ALT: () => ({ kind: "dropCycle", name: this.SUBRULE(this.cycleName) }) },
+      { ALT: () => ({ kind: "dropFilter", name: this.SUBRULE(this.filterName) }) },
+    ]);
+  });
 
   private change = this.RULE(
     "change",
@@ -84,15 +117,24 @@ class DdlParser extends ColumnParser {
   private setting = this.RULE("setting", (): Setting => {
     const name = this.SUBRULE(this.name);
     this.CONSUME(Equal);
-    return { name, value: this.SUBRULE(this.text) };
+    return { name, value: this.SUBRULE(this.literal) };
   });
 
-  /** `<verb> TABLE name` */
-  private head(verb: string): Pick<Statement, "offset" | "table"> {
-    const offset = this.CONSUME(keyword(verb)).startOffset;
+  private tableName = this.RULE("tableName", (): Word => {
     this.CONSUME(keyword("TABLE"));
-    return { offset, table: this.SUBRULE(this.name) };
-  }
+    return this.SUBRULE(this.name);
+  });
+
+  private cycleName = this.RULE("cycleName", (): Word => {
+    this.CONSUME(keyword("CYCLE"));
+    return this.SUBRULE(this.text);
+  });
+
+  private filterName = this.RULE("filterName", (): Word => {
+    this.CONSUME(keyword("TIME"));
+    this.CONSUME(keyword("FILTER"));
+    return this.SUBRULE(this.text);
+  });
 }
 
 const parser = new DdlParser();

@@ -11,6 +11,7 @@ import {
   RightBracket,
   RightParen,
   SingleQuoted,
+  Star,
 } from "../lexer.ts";
 import { KEYWORDS, keyword } from "./keywords.ts";
 import { errorMessageProvider } from "./messages.ts";
@@ -40,15 +41,33 @@ export abstract class SourceParser extends EmbeddedActionsParser {
   private from = this.RULE("from", (): Source => {
     this.CONSUME(keyword("FROM"));
     const name = this.SUBRULE(this.name);
-    const fixed = this.OPTION((): Source => {
+    const elsewhere = this.OPTION((): Source => {
       this.CONSUME(LeftBracket);
-      const component = this.SUBRULE(this.text);
+      const components = this.SUBRULE(this.components);
       this.CONSUME(RightBracket);
       this.CONSUME(Dot);
-      return { kind: "fixed", table: name, component, stream: this.SUBRULE2(this.name) };
+      return { ...components, table: name, stream: this.SUBRULE2(this.name) };
     });
-    return fixed ?? { kind: "own", stream: name };
+    return elsewhere ?? { kind: "own", stream: name };
   });
+
+  private components = this.RULE("components", () =>
+    this.OR<{ kind: "fixed"; component: Word } | { kind: "all"; folder: Word | undefined }>([
+      { ALT: () => ({ kind: "fixed", component: this.SUBRULE(this.text) }) },
+      {
+        ALT: () => {
+          this.CONSUME(Star);
+          return { kind: "all", folder: undefined };
+        },
+      },
+      {
+        ALT: () => {
+          this.CONSUME(keyword("FOLDER"));
+          return { kind: "all", folder: this.SUBRULE2(this.text) };
+        },
+      },
+    ]),
+  );
 
   private via = this.RULE("via", (): Source => {
     this.CONSUME(keyword("VIA"));

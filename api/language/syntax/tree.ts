@@ -1,5 +1,5 @@
 // DDL as it was written. Every offset points into the text that was parsed.
-import type { ClauseTable, COLUMN_CLAUSES, VARIABLE_OPTIONS } from "./clauses.ts";
+import type { ClauseTable, COLUMN_CLAUSES, CYCLE_CLAUSES, FILTER_CLAUSES, VARIABLE_OPTIONS } from "./clauses.ts";
 
 /** A name, or quoted text without its quotes and escapes. */
 export interface Word {
@@ -7,7 +7,31 @@ export interface Word {
   offset: number;
 }
 
-export type Statement = { offset: number; table: Word } & (Change | TableChange);
+/** A signed number, quoted text, or a bare word such as `true`. */
+export interface Literal extends Word {
+  kind: "number" | "text" | "name";
+}
+
+export type Statement = { offset: number } & Action;
+
+export type Action = ({ table: Word } & (Change | TableChange)) | CalendarChange;
+
+export type CalendarChange =
+  | ({ kind: "createCycle" } & CycleSyntax)
+  | ({ kind: "createFilter" } & FilterSyntax)
+  | { kind: "dropCycle" | "dropFilter"; name: Word };
+
+export interface CycleSyntax {
+  name: Word;
+  count: Literal;
+  unit: Word;
+  clauses: Clauses<typeof CYCLE_CLAUSES>;
+}
+
+export interface FilterSyntax {
+  name: Word;
+  clauses: Clauses<typeof FILTER_CLAUSES>;
+}
 
 export type TableChange = { kind: "createTable"; columns: ColumnSyntax[]; settings: Setting[] } | { kind: "dropTable" };
 
@@ -19,7 +43,13 @@ export type Change =
 
 export interface Setting {
   name: Word;
-  value: Word;
+  value: Literal;
+}
+
+/** One of `VALUES`: `value [= 'name']`. */
+export interface Choice {
+  value: Literal;
+  name: Word | undefined;
 }
 
 export interface ColumnSyntax {
@@ -41,6 +71,10 @@ export interface Arguments {
   none: undefined;
   name: Word;
   text: Word;
+  literal: Literal;
+  literals: Literal[];
+  choices: Choice[];
+  span: { from: Word; to: Word };
   variables: VariableSyntax[];
 }
 
@@ -52,6 +86,7 @@ export type Clauses<Table extends ClauseTable> = {
 export type Source =
   | { kind: "own"; stream: Word }
   | { kind: "fixed"; table: Word; component: Word; stream: Word }
+  | { kind: "all"; table: Word; folder: Word | undefined; stream: Word }
   | { kind: "chain"; first: Segment; rest: Segment[] }
   | { kind: "select"; select: Select };
 

@@ -1,0 +1,53 @@
+// The clauses that say which values a column takes, and how they behave.
+import type { Column, ValueType } from "../definitions.ts";
+import { Mistake } from "../mistakes.ts";
+import type { Choice, ColumnSyntax, Literal } from "../syntax/tree.ts";
+import { expected, numberOf, textOf, wholeNumberOf } from "./literals.ts";
+
+const NUMBER_TYPES: ValueType[] = ["INTEGER", "LONG", "FLOAT", "DOUBLE"];
+
+type Constraints = Pick<Column, "min" | "max" | "values" | "counter">;
+
+export function constraintsOf({ name, clauses }: ColumnSyntax, type: ValueType): Constraints {
+  const { MIN, MAX, VALUES, COUNTER, WRAPS } = clauses;
+  for (const [keyword, clause] of Object.entries({ MIN, MAX, COUNTER, VALUES: type !== "STRING" && VALUES })) {
+    if (!clause || NUMBER_TYPES.includes(type)) continue;
+    const needs = keyword === "VALUES" ? "numbers or a STRING" : "numbers";
+    throw new Mistake(`${keyword} needs ${needs}, but \`${name.text}\` is ${type}; remove it`, clause.offset);
+  }
+  const min = MIN ? numberOf(MIN.value) : null;
+  const max = MAX ? numberOf(MAX.value) : null;
+  if (MAX && min !== null && numberOf(MAX.value) < min) {
+    throw new Mistake(`no value is both at least ${min} and at most ${max}; swap MIN and MAX`, MAX.offset);
+  }
+  if (WRAPS && numberOf(WRAPS.value) <= 0) throw expected("a number above zero", WRAPS.value);
+  if (VALUES?.value.length === 0) throw new Mistake("VALUES is empty; fill it, or remove it", VALUES.offset);
+  return {
+    min,
+    max,
+    values: VALUES ? valuesOf(VALUES.value, type) : null,
+    counter: COUNTER ? { wraps: WRAPS ? numberOf(WRAPS.value) : null } : null,
+  };
+}
+
+function valuesOf(choices: Choice[], type: ValueType): Column["values"] {
+  const seen = new Set<number | string>();
+  const once = <Key extends number | string>(key: Key, offset: number): Key => {
+    if (seen.has(key)) throw new Mistake(`\`${key}\` is given twice; keep one`, offset);
+    seen.add(key);
+    return key;
+  };
+  return choices.map(({ value, name }) => {
+    if (name && type !== "INTEGER") {
+      throw new Mistake("only an INTEGER's values have names; remove them, or make the column INTEGER", name.offset);
+    }
+    return { value: once(valueIn(type, value), value.offset), name: name ? once(name.text, name.offset) : null };
+  });
+}
+
+function valueIn(type: ValueType, literal: Literal): number | string {
+  if (type === "STRING") return textOf(literal).text;
+  if (type === "INTEGER") return wholeNumberOf(literal, -(2 ** 31), 2 ** 31 - 1);
+  if (type === "LONG") return wholeNumberOf(literal, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
+  return numberOf(literal);
+}
