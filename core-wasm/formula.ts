@@ -1,6 +1,6 @@
 // The formula kernels. In every column NaN is null and an infinity is a fault.
 import assert from "node:assert";
-import { kernels, newBytes, newColumn, pointerTo } from "./host.ts";
+import { inCore, kernels, newBytes, newColumn, pointerTo } from "./host.ts";
 
 const core = kernels<{
   formulaRun(program: number, instructions: number, fromRow: number, toRow: number): number;
@@ -18,7 +18,7 @@ const core = kernels<{
 }>();
 
 /** The members of an enum that the core exports, so that they are numbered in one place. */
-function exportedEnum(name: string): (member: string) => number {
+export function exportedEnum(name: string): (member: string) => number {
   const globals = Object.entries(kernels<Record<string, WebAssembly.Global>>());
   const members = globals.filter(([key]) => key.startsWith(`${name}.`));
   const numbers = new Map(members.map(([key, { value }]): [string, number] => [key.slice(name.length + 1), value]));
@@ -26,7 +26,7 @@ function exportedEnum(name: string): (member: string) => number {
 }
 
 const opcodeOf = exportedEnum("FormulaOp");
-const fitCodeOf = exportedEnum("FormulaFit");
+export const fitCodeOf = exportedEnum("FormulaFit");
 const words = new Int32Array(core.memory.buffer);
 const doubles = new Float64Array(core.memory.buffer);
 
@@ -36,6 +36,10 @@ const OPERANDS = 3;
 
 /** A column, or the same number in every row. */
 export type Operand = Float64Array | number;
+
+export function asColumn(operand: Operand, length: number): Float64Array {
+  return typeof operand === "number" ? newColumn(length).fill(operand) : inCore(operand);
+}
 
 export interface Instruction {
   /** A member of `FormulaOp`. `blank` gives its first operand, or null where the second is null. */

@@ -12,7 +12,7 @@ const TWO_TO_31: f64 = 2147483648;
 const TWO_TO_53: f64 = 9007199254740992;
 
 /** The values as they are stored. One that does not fit, like a null or a fault, is not finite. */
-function stored(fit: FormulaFit, x: v128): v128 {
+export function stored(fit: FormulaFit, x: v128): v128 {
   if (fit === FormulaFit.double) return x;
   if (fit === FormulaFit.float) return f64x2.promote_low_f32x4(f32x4.demote_f64x2_zero(x));
   const least = f64x2.splat(fit === FormulaFit.integer ? -TWO_TO_31 : -TWO_TO_53);

@@ -4,10 +4,12 @@ export function firstFreeByte(): usize {
 }
 export { decodeColumns, encodeColumns } from "./codec/chunk";
 export { combine } from "./fan";
+export { feedbackRead, feedbackRun } from "./feedback";
 export { formulaRun } from "./formula";
 export { FormulaFit, formulaAllFit, formulaKeepFitting } from "./formula-fit";
 export { FormulaOp } from "./formula-ops";
 export { gather } from "./gather";
 export { countIntervals, sequence, snapTimes } from "./grid";
+export { HistoryOp, historyFollow, historyKeepExtremes, historyRoll } from "./history";
 export { foldWindows, poolWindows, thinWindows } from "./rollup";
 export { dropGaps, keepInRanges, overlay, shiftCells, sortDistinct, translate } from "./samples";

@@ -1,8 +1,10 @@
 // What a formula remembers of earlier rows, so that a stream can be evaluated a slice at a time.
 import type { TextPool } from "../../../core-wasm/pool.ts";
+import { NO_SAMPLES, type Samples } from "../../../core-wasm/samples.ts";
 
 /** On the heap, and never changed. Text is its number in the rows' pool. */
 export interface Remembered {
+  /** Those of the last values, where a later row needs them. */
   times: Float64Array;
   values: Float64Array;
   isText: boolean;
@@ -10,6 +12,12 @@ export interface Remembered {
 
 /** An entry for each step or variable that has a past. Its keys hold for one formula only. */
 export type Carry = Map<string, Remembered>;
+
+export const recall = (carry: Carry, key: string): Samples => carry.get(key) ?? NO_SAMPLES;
+
+export function remember(carry: Carry, key: string, { times, values }: Samples, isText: boolean): void {
+  carry.set(key, { times: times.slice(), values: values.slice(), isText });
+}
 
 type WrittenEntry = [key: string, times: string, values: string | string[]];
 

@@ -1,7 +1,9 @@
-import { allFit, assemble, type Instruction, type Operand, run } from "../../../core-wasm/formula.ts";
-import { inCore, newColumn, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
+import { allFit, asColumn, assemble, type Instruction, type Operand, run } from "../../../core-wasm/formula.ts";
+import { newColumn, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
 import type { Formula, Step } from "../../language/formula/formula.ts";
 import { MAX_FORMULA_CELLS } from "../../limits.ts";
+import { loopedSteps, runFeedback, withPastColumns } from "./feedback.ts";
+import { runHistory } from "./history.ts";
 import { HOST_STEPS, isHostOp } from "./host-steps.ts";
 import { type Rows, sliceRows } from "./rows.ts";
 
@@ -19,23 +21,26 @@ interface StepValues {
   values: Operand[];
   /** Columns that kernels have read in full without meeting a null. */
   complete: Operand[];
+  /** The result with its gaps, if the stream reads its own past. */
+  fedBack?: Float64Array;
 }
 
 const NO_TIMES = new Float64Array(0);
 
-/** Runs inside `exclusively`. Allocates from the caller's `scratch`, and changes none of its inputs. */
+/** Runs inside `exclusively`. Allocates from the caller's `scratch`, and changes no input but the carry. */
 export async function evaluateFormula(formula: Formula, rows: Rows): Promise<Evaluation> {
   const { steps } = formula;
   const { length } = rows.times;
   const sliceLength = Math.ceil(MAX_FORMULA_CELLS / steps.length);
   const early: number[] = [];
+  const carryBefore = new Map(rows.carry);
   return {
     result: await (length <= sliceLength
       ? resultOf(steps, rows, early)
       : resultInSlices(formula, rows, sliceLength, early)),
     beforeFirstLoad: early.length > 0 ? distinctAscending(early) : NO_TIMES,
     parts: async () => {
-      const { values } = await runSteps(steps, rows, []);
+      const { values } = await runSteps(steps, { ...rows, carry: new Map(carryBefore) }, []);
       return steps.map((step, position) => ({ step, values: asColumn(values[position] as Operand, length) }));
     },
   };
@@ -67,7 +72,8 @@ async function resultInSlices(
 
 async function resultOf(steps: Step[], rows: Rows, beforeFirstLoad: number[]): Promise<Float64Array> {
   const { length } = rows.times;
-  const { values, complete } = await runSteps(steps, rows, beforeFirstLoad);
+  const { values, complete, fedBack } = await runSteps(steps, rows, beforeFirstLoad);
+  if (fedBack) return fedBack;
   const result = values[steps.length - 1] as Operand;
   if (rows.allowNulls) return asColumn(result, length);
 
@@ -86,7 +92,9 @@ async function resultOf(steps: Step[], rows: Rows, beforeFirstLoad: number[]): P
 }
 
 /** Kernel steps wait in a queue, so that the core runs as many as it can in one call. */
-async function runSteps(steps: Step[], rows: Rows, beforeFirstLoad: number[]): Promise<StepValues> {
+async function runSteps(steps: Step[], given: Rows, beforeFirstLoad: number[]): Promise<StepValues> {
+  const rows = given.feedback ? withPastColumns(given) : given;
+  const looped = loopedSteps(steps, rows);
   const { length } = rows.times;
   const done: StepValues = { values: [], complete: [] };
   const { values } = done;
@@ -96,7 +104,13 @@ async function runSteps(steps: Step[], rows: Rows, beforeFirstLoad: number[]): P
     if (step.kind === "constant") values.push(step.value);
     else if (step.kind === "text") values.push(rows.pool.numberOf(step.value));
     else if (step.kind === "variable") values.push(rows.variables[step.index] as Float64Array);
-    else {
+    else if (looped.has(values.length)) values.push(newColumn(length));
+    else if (step.kind === "history") {
+      runQueue(queue, rows, done);
+      queue = [];
+      values.push(newColumn(length));
+      runHistory(step, values.length - 1, values, rows);
+    } else {
       const { op } = step;
       const operands = step.inputs.map((input) => values[input] as Operand);
       if (isHostOp(op)) {
@@ -115,6 +129,7 @@ async function runSteps(steps: Step[], rows: Rows, beforeFirstLoad: number[]): P
     }
   }
   runQueue(queue, rows, done);
+  if (rows.feedback) done.fedBack = await runFeedback({ steps, values, looped, beforeFirstLoad }, rows, rows.feedback);
   return done;
 }
 
@@ -129,8 +144,4 @@ function constantOf(op: string, operands: number[]): number {
   const output = newColumn(1);
   run(assemble([{ op, operands, output }]), 0, 1);
   return output[0] as number;
-}
-
-function asColumn(operand: Operand, length: number): Float64Array {
-  return typeof operand === "number" ? newColumn(length).fill(operand) : inCore(operand);
 }

@@ -3,7 +3,7 @@ import type { TextPool } from "../../../core-wasm/pool.ts";
 import type { Column, ValueType } from "../../language/definitions.ts";
 
 /** Booleans and text need no check of their own: a formula's type is checked when it is saved. */
-const FITS: Record<ValueType, Fit> = {
+export const FITS: Record<ValueType, Fit> = {
   BOOLEAN: "double",
   INTEGER: "integer",
   LONG: "long",

@@ -1,4 +1,6 @@
 import type { TextPool } from "../../../core-wasm/pool.ts";
+import type { Carry } from "./carry.ts";
+import { type Feedback, sliceFeedback } from "./own-past.ts";
 
 export interface References {
   /** Each key's value in the load in force at its time: null if that lacks the key, undefined before the first load. */
@@ -20,6 +22,10 @@ export interface Rows {
   pool: TextPool;
   zone: string;
   references: References;
+  /** The state before the first row. Evaluating advances it to the state after the last. */
+  carry: Carry;
+  /** Set if the stream reads its own past. */
+  feedback: Feedback | null;
 }
 
 export function sliceRows(rows: Rows, from: number, to: number): Rows {
@@ -29,5 +35,6 @@ export function sliceRows(rows: Rows, from: number, to: number): Rows {
     ends: () => rows.ends().subarray(from, to),
     lasts: () => rows.lasts().subarray(from, to),
     variables: rows.variables.map((column) => column.subarray(from, to)),
+    feedback: rows.feedback && sliceFeedback(rows.feedback, from, to),
   };
 }

@@ -1,9 +1,17 @@
 // Checks the types of an operator or a call, and appends the steps that compute it.
 import type { IToken } from "chevrotain";
 import { Mistake } from "../mistakes.ts";
-import type { FormulaScope, FormulaType, HostOp, KernelOp, Literals, Step } from "./formula.ts";
+import {
+  type FormulaScope,
+  type FormulaType,
+  type HostOp,
+  isHistoryOp,
+  type KernelOp,
+  type Literals,
+  type Step,
+} from "./formula.ts";
 import { type FormulaFunction, isRequired, type Parameter, usageOf } from "./functions.ts";
-import { checkQuoted, resolveLiteral } from "./literals.ts";
+import { checkQuoted, checkWeight, resolveLiteral } from "./literals.ts";
 import type { Operator } from "./operators.ts";
 import { numberTerm, type Term } from "./terms.ts";
 
@@ -41,8 +49,9 @@ export function append({ steps }: Draft, term: Term, { from, to }: Span): Expres
   return { step: steps.push({ ...term, from, to }) - 1, type: term.type, from, to };
 }
 
-function operation(op: KernelOp | HostOp, operands: Expression[], type: FormulaType, literals?: Literals): Term {
-  return { kind: "operation", op, inputs: operands.map(({ step }) => step), type, ...literals };
+function operation(op: FormulaFunction["op"], operands: Expression[], type: FormulaType, literals?: Literals): Term {
+  const call = { inputs: operands.map(({ step }) => step), type, ...literals };
+  return isHistoryOp(op) ? { kind: "history", op, ...call } : { kind: "operation", op, ...call };
 }
 
 /** Gives an expression the type that its context calls for, unless it has one. */
@@ -152,6 +161,7 @@ export function applyFunction(draft: Draft, declared: FormulaFunction, given: Ex
     else
       requireType(draft, settle(draft, argument, parameter.type), [parameter.type, ...(parameter.also ?? [])], taker);
     checkQuoted(draft, argument, parameter);
+    if (parameter.isWeight) checkWeight(draft, argument, taker);
   }
   const genericType = sharedType(draft, generic, `\`${name}\``);
   // With no result to pass it on to, an open type ends as "null", which asks only whether there is a value.

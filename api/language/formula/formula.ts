@@ -73,6 +73,23 @@ export type KernelOp =
 export type HostOp =
   "sampleTime" | "sampleEnd" | "join" | "textLess" | "textLessOrEqual" | "textGreater" | "textGreaterOrEqual";
 
+const HISTORY_OPS = [
+  "prev",
+  "delta",
+  "rate",
+  "runningSum",
+  "ewm",
+  "rollingAvg",
+  "rollingSum",
+  "rollingMin",
+  "rollingMax",
+] as const;
+
+/** What reads the earlier rows of its first input. */
+export type HistoryOp = (typeof HISTORY_OPS)[number];
+
+export const isHistoryOp = (op: string): op is HistoryOp => HISTORY_OPS.some((known) => known === op);
+
 /** What the arguments that must be written as quoted text stand for. They are not among a step's inputs. */
 export interface Literals {
   map?: string;
@@ -95,7 +112,8 @@ export type Computation =
   | { kind: "text"; value: string }
   | { kind: "variable"; index: number }
   /** `inputs` are the positions of earlier steps. */
-  | ({ kind: "operation"; op: KernelOp | HostOp; inputs: number[] } & Literals);
+  | ({ kind: "operation"; op: KernelOp | HostOp; inputs: number[] } & Literals)
+  | ({ kind: "history"; op: HistoryOp; inputs: number[] } & Literals);
 
 /** The value of the part `[from, to)` of the formula's text. */
 export type Step = Computation & { type: FormulaType; from: number; to: number };
@@ -113,3 +131,5 @@ export interface Formula {
   cycles: Cycle[];
   filters: TimeFilter[];
 }
+
+export const hasHistory = ({ steps }: Formula): boolean => steps.some(({ kind }) => kind === "history");

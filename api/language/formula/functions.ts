@@ -1,5 +1,5 @@
 // Every function, declared once. The checker, the evaluator and the reference in docs/formulas.md all read this table.
-import type { FormulaType, HostOp, KernelOp, Literals } from "./formula.ts";
+import type { FormulaType, HistoryOp, HostOp, KernelOp, Literals } from "./formula.ts";
 
 /** The `any` parameters of one call share a type, which is the type of an `any` result. */
 export type DeclaredType = Exclude<FormulaType, "null"> | "any";
@@ -15,18 +15,20 @@ export interface Parameter {
   optional?: true;
   /** It must be quoted text, which is resolved on save into this member of the step. */
   literal?: keyof Literals;
+  /** It must be written as a number above 0 and at most 1. */
+  isWeight?: true;
   /** Says what is wrong with an argument that is quoted text, if anything is. */
   flawIn?: (text: string) => string | null;
 }
 
 export interface FormulaFunction {
   name: string;
-  family: "Logic" | "Numbers" | "Trigonometry";
+  family: "Logic" | "Numbers" | "Trigonometry" | "History";
   parameters: Parameter[];
   /** An `inferred` result has the type that its place in the formula calls for. */
   returns: DeclaredType | "inferred";
   summary: string;
-  op: KernelOp | HostOp;
+  op: KernelOp | HostOp | HistoryOp;
   /** Its one parameter repeats, and `op` combines the arguments from the left. A `mean` then divides by their count. */
   repeats?: "fold" | "mean";
 }
@@ -102,6 +104,32 @@ const TRIGONOMETRY: Declaration[] = [
   numeric("radians", ["angle"], "An angle in degrees, in radians."),
 ];
 
+function historic(op: HistoryOp, others: Parameter[], summary: string): Declaration {
+  return { name: op, parameters: [number("x"), ...others], returns: "number", op, summary };
+}
+
+const duration: Parameter = { name: "duration", type: "text", literal: "durationMs" };
+
+const HISTORY: Declaration[] = [
+  { name: "prev", parameters: [any("x")], returns: "any", op: "prev", summary: "The latest earlier value of `x`." },
+  historic("delta", [], "`x - prev(x)`."),
+  historic("rate", [], "`delta(x)` for each second between the two rows."),
+  historic(
+    "runningSum",
+    [{ name: "cycle", type: "text", literal: "cycle", optional: true }],
+    "The sum of `x` up to this row, from the start of the stream or of the cycle's interval.",
+  ),
+  historic("rollingAvg", [duration], "The mean of `x` over the last `duration`. Each value weighs the same."),
+  historic("rollingSum", [duration], "The sum of `x` over the last `duration`."),
+  historic("rollingMin", [duration], "The least `x` in the last `duration`."),
+  historic("rollingMax", [duration], "The greatest `x` in the last `duration`."),
+  historic(
+    "ewm",
+    [{ ...number("alpha"), isWeight: true }],
+    "The exponentially weighted mean: the first `x`, then `alpha * x + (1 - alpha) * mean`.",
+  ),
+];
+
 const family = (name: FormulaFunction["family"], declarations: Declaration[]): FormulaFunction[] =>
   declarations.map((declaration) => ({ ...declaration, family: name }));
 
@@ -109,6 +137,7 @@ export const FUNCTIONS: readonly FormulaFunction[] = [
   ...family("Logic", LOGIC),
   ...family("Numbers", NUMBERS),
   ...family("Trigonometry", TRIGONOMETRY),
+  ...family("History", HISTORY),
 ];
 
 const BY_NAME = new Map(FUNCTIONS.map((declared) => [declared.name.toLowerCase(), declared]));

@@ -36,6 +36,13 @@ export function checkQuoted(draft: Draft, argument: Expression, { flawIn }: Para
   if (flaw) throw new Mistake(flaw, argument.from);
 }
 
+export function checkWeight({ steps, text }: Draft, { step, from, to }: Expression, taker: string): void {
+  const term = steps[step];
+  if (term?.kind === "constant" && term.value > 0 && term.value <= 1) return;
+  const found = text.slice(from, to);
+  throw new Mistake(`${taker} is \`${found}\`; write a plain number above 0 and at most 1, such as \`0.2\``, from);
+}
+
 export function namedIn(steps: Step[]): Pick<Formula, "maps" | "looksUpAnyTime" | "cycles" | "filters"> {
   const calls: (Literals & { inputs: number[] })[] = steps.filter((step) => "inputs" in step);
   return {
