@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Transaction } from "./database.ts";
+import { RESTRUCTURING } from "./openings.ts";
 import { catalog } from "./schema.ts";
 import { select } from "./statements.ts";
 
@@ -12,4 +13,8 @@ export async function catalogUnless(tx: Transaction, knownVersion: number) {
 export async function replaceCatalog(tx: Transaction, definitions: string): Promise<void> {
   const [old] = await tx.delete(catalog).returning({ version: catalog.version });
   await tx.insert(catalog).values({ version: (old?.version ?? 0) + 1, definitions });
+}
+
+export async function lockCatalog(tx: Transaction): Promise<void> {
+  await tx.execute(sql.raw(RESTRUCTURING));
 }

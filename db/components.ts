@@ -1,4 +1,4 @@
-import { and, eq, gt, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "./database.ts";
 import { components } from "./schema.ts";
 import { array, given, select } from "./statements.ts";
@@ -33,12 +33,44 @@ export function insertComponents(tx: Transaction, names: readonly ComponentName[
   );
 }
 
-export async function pageOfComponents(tx: Transaction, template: number | null, after: number, limit: number) {
-  const ofTemplate = template === null ? undefined : eq(components.template, template);
+const SETTINGS = { name: "text", folder: "text", zone: "text" } as const;
+
+/** As `insertComponents`, with each one's name, folder and zone. */
+export function insertCopies(tx: Transaction, copies: readonly Omit<ComponentRow, "key" | "uuid">[]) {
+  return select<ComponentRow>(
+    tx,
+    sql`insert into components (template, id, name, folder, zone)
+      select template, id, name, folder, zone from ${given(copies, { ...NAME, ...SETTINGS })}
+      order by n on conflict do nothing returning *`,
+  );
+}
+
+export async function updateComponentRows(tx: Transaction, rows: readonly ComponentRow[]): Promise<void> {
+  await tx.execute(
+    sql`update components set name = given.name, folder = given.folder, zone = given.zone
+      from ${given(rows, { key: "int8", ...SETTINGS })} where components.key = given.key`,
+  );
+}
+
+export interface ComponentFilter {
+  templates: readonly number[] | null;
+  folder: string | null;
+  hasOwnZone: boolean | null;
+}
+
+export async function pageOfComponents(tx: Transaction, filter: ComponentFilter, after: number, limit: number) {
+  const { templates, folder, hasOwnZone } = filter;
   return await tx
     .select()
     .from(components)
-    .where(and(ofTemplate, gt(components.key, after)))
+    .where(
+      and(
+        templates === null ? undefined : inArray(components.template, [...templates]),
+        hasOwnZone === null ? undefined : sql`(zone is not null) = ${hasOwnZone}`,
+        isUnder(folder),
+        gt(components.key, after),
+      ),
+    )
     .orderBy(components.key)
     .limit(limit);
 }
@@ -89,5 +121,12 @@ export function componentsUnder(tx: Transaction, template: number, folder: strin
   return select<{ key: number; zone: string | null }>(
     tx,
     sql`select key, zone from components where template = ${template} and ${isUnder(folder)} order by key`,
+  );
+}
+
+export function componentRowsUnder(tx: Transaction, template: number, folder: string) {
+  return select<ComponentRow>(
+    tx,
+    sql`select * from components where template = ${template} and ${isUnder(folder)} order by key`,
   );
 }

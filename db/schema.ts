@@ -125,3 +125,15 @@ export const referenceBuckets = pgTable(
   { load: int8("load").notNull(), bucket: integer("bucket").notNull(), entries: text("entries").notNull() },
   (table) => [primaryKey({ columns: [table.load, table.bucket] })],
 );
+
+/** When a stream that follows the clock next has something to do. */
+export const alarms = pgTable("alarms", { ...stream(), due: time("due_ms").notNull() }, (table) => [
+  primaryKey({ columns: [table.component, table.column] }),
+  index("alarms_by_time").on(table.due),
+]);
+
+export const checkpoints = pgTable(
+  "checkpoints",
+  { ...stream(), time: time("time_ms").notNull(), state: text("state").notNull() },
+  (table) => [primaryKey({ columns: [table.component, table.column, table.time] })],
+);

@@ -14,10 +14,15 @@ export async function insertStale(tx: Transaction, ranges: readonly StaleRange[]
   );
 }
 
-export async function makeColumnStale(tx: Transaction, template: number, column: number): Promise<void> {
+export async function makeColumnStale(
+  tx: Transaction,
+  template: number,
+  column: number,
+  { from, to } = { from: -Infinity, to: Infinity },
+): Promise<void> {
   await tx.execute(
     sql`insert into stale (component, column_id, from_ms, to_ms, ticket)
-      select key, ${column}, '-infinity', 'infinity', (select nextval('tickets')) from components
+      select key, ${column}, ${from}::float8, ${to}::float8, (select nextval('tickets')) from components
       where template = ${template} order by key`,
   );
 }

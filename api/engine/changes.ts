@@ -20,9 +20,12 @@ export function sampleChanges(stream: Head, changed: readonly Range[], moved: Ra
 /** The link began or ceased to hold its target over the row's range. */
 export const linkChange = (row: LinkRow): Change => change(row.column, row.component, row, NO_TIME, row.target);
 
-/** Links name a component by its id or its UUID, so each has a change. */
-export const componentChanges = ({ template, key, id, uuid }: ComponentRow): Change[] =>
-  [id, uuid].map((name) => change(template, key, ALL_TIME, NO_TIME, name));
+/**
+ * Links name a component by its id or its UUID, so each has a change. `isEmpty` says that it is new, and that any
+ * samples it gets record their own changes.
+ */
+export const componentChanges = ({ template, key, id, uuid }: ComponentRow, { isEmpty = false } = {}): Change[] =>
+  [id, uuid].map((name) => change(template, key, isEmpty ? NO_TIME : ALL_TIME, ALL_TIME, name));
 
 /** A first time and a reach, which are Infinity and -Infinity when there is none. */
 export type Extent = Pick<Head, "first" | "last">;

@@ -10,23 +10,45 @@ import {
 import { takeLinkRowsOfComponents } from "../../db/links.ts";
 import { removeStreams } from "../../db/removal.ts";
 import type { Template } from "../language/definitions.ts";
-import type { Component, Stream, StreamRef } from "./api.ts";
+import type { Component, ComponentsRequest, Stream, StreamRef } from "./api.ts";
 import { componentChanges, linkChange, recordChanges } from "./changes.ts";
 import type { Context } from "./context.ts";
-import { checkId, isId, templateNamed, toComponent } from "./names.ts";
+import { checkFolder, checkId, isId, noComponent, templateNamed, toComponent } from "./names.ts";
 import { derivedAmong, readersOf } from "./readers.ts";
 
-/** Gives those that did not exist. */
-export async function addComponents(
+/** Tells the deriver of new components. `isEmpty` says that their samples, if any, record their own changes. */
+export function announceComponents(
   { tx, catalog }: Context,
-  names: readonly ComponentName[],
-): Promise<ComponentRow[]> {
-  if (names.length === 0) return [];
-  const created = await insertComponents(tx, names);
+  created: readonly ComponentRow[],
+  contents: { isEmpty: boolean },
+): Promise<void> {
   const deriving = new Set(derivedAmong(catalog.columns).map((column) => column.template.id));
   const noticed = created.filter(({ template }) => deriving.has(template) || readersOf(catalog, template).length > 0);
-  await insertChanges(tx, noticed.flatMap(componentChanges));
+  return insertChanges(
+    tx,
+    noticed.flatMap((row) => componentChanges(row, contents)),
+  );
+}
+
+/** Gives those that did not exist. */
+export async function addComponents(context: Context, names: readonly ComponentName[]): Promise<ComponentRow[]> {
+  if (names.length === 0) return [];
+  const created = await insertComponents(context.tx, names);
+  await announceComponents(context, created, { isEmpty: true });
   return created;
+}
+
+/** In the order given. Refuses an id that names none. */
+export async function existingComponents({ tx }: Context, template: Template, ids: readonly string[]) {
+  ids.forEach(checkId);
+  const rows = await findComponents(
+    tx,
+    ids.map((id) => ({ template: template.id, id })),
+  );
+  return rows.map((row, i) => {
+    if (row) return row;
+    throw noComponent(template, ids[i] as string);
+  });
 }
 
 export async function createComponents(
@@ -51,18 +73,27 @@ export async function deleteComponents(
   const derivedColumns = derivedAmong(template.columns).map(({ id }) => id);
   await removeStreams(context.tx, keys, derivedColumns);
   const links = await takeLinkRowsOfComponents(context.tx, keys);
-  await recordChanges(context, [...deleted.flatMap(componentChanges), ...links.map(linkChange)]);
+  const gone = deleted.flatMap((row) => componentChanges(row, { isEmpty: false }));
+  await recordChanges(context, [...gone, ...links.map(linkChange)]);
   return deleted.length;
 }
 
-export async function listComponents(
-  { tx, catalog }: Context,
-  page: { template: string | null; after: number | null; first: number },
-): Promise<Component[]> {
-  const only = page.template === null ? null : templateNamed(catalog, page.template).id;
+export async function listComponents({ tx, catalog }: Context, page: ComponentsRequest): Promise<Component[]> {
   const templates = new Map([...catalog.templates.values()].map((template) => [template.id, template]));
-  const rows = await pageOfComponents(tx, only, page.after ?? 0, page.first);
+  const folder = page.folder == null ? null : checkFolder(page.folder);
+  // The index of folders begins with the template.
+  const every = folder === null ? null : [...templates.keys()];
+  const only = page.template === null ? every : [templateNamed(catalog, page.template).id];
+  const filter = { templates: only, folder, hasOwnZone: page.hasOwnZone ?? null };
+  const rows = await pageOfComponents(tx, filter, page.after ?? 0, page.first);
   return rows.map((row) => toComponent(templates.get(row.template) as Template, row));
+}
+
+export async function findComponent({ tx, catalog }: Context, templateName: string, id: string) {
+  const template = catalog.templates.get(templateName);
+  if (!template || !isId(id)) return null;
+  const [row] = await findComponents(tx, [{ template: template.id, id }]);
+  return row ? toComponent(template, row) : null;
 }
 
 export async function findStreams({ tx, catalog }: Context, refs: readonly StreamRef[]): Promise<(Stream | null)[]> {

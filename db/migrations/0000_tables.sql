@@ -1,5 +1,12 @@
 CREATE SEQUENCE "public"."reference_ids" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1;--> statement-breakpoint
 CREATE SEQUENCE "public"."tickets" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1;--> statement-breakpoint
+CREATE TABLE "alarms" (
+	"component" bigint NOT NULL,
+	"column_id" integer NOT NULL,
+	"due_ms" double precision NOT NULL,
+	CONSTRAINT "alarms_component_column_id_pk" PRIMARY KEY("component","column_id")
+);
+--> statement-breakpoint
 CREATE TABLE "catalog" (
 	"version" integer PRIMARY KEY NOT NULL,
 	"definitions" text NOT NULL
@@ -14,6 +21,14 @@ CREATE TABLE "changes" (
 	"moved_from_ms" double precision NOT NULL,
 	"moved_to_ms" double precision NOT NULL,
 	"target" text
+);
+--> statement-breakpoint
+CREATE TABLE "checkpoints" (
+	"component" bigint NOT NULL,
+	"column_id" integer NOT NULL,
+	"time_ms" double precision NOT NULL,
+	"state" text NOT NULL,
+	CONSTRAINT "checkpoints_component_column_id_time_ms_pk" PRIMARY KEY("component","column_id","time_ms")
 );
 --> statement-breakpoint
 CREATE TABLE "chunks" (
@@ -88,6 +103,7 @@ CREATE TABLE "stale" (
 	"ticket" bigint NOT NULL
 );
 --> statement-breakpoint
+CREATE INDEX "alarms_by_time" ON "alarms" USING btree ("due_ms");--> statement-breakpoint
 CREATE INDEX "changes_by_ticket" ON "changes" USING btree ("ticket");--> statement-breakpoint
 CREATE UNIQUE INDEX "components_by_id" ON "components" USING btree ("template","id");--> statement-breakpoint
 CREATE UNIQUE INDEX "components_by_uuid" ON "components" USING btree ("uuid");--> statement-breakpoint
