@@ -11,7 +11,7 @@ const wasm = kernels<{
 }>();
 
 // In the order of the kernels' enums.
-const FOLDS = { sum: 0, min: 1, max: 2, first: 3, last: 4 };
+const FOLDS = { sum: 0, min: 1, max: 2, first: 3, last: 4, hold: 5 };
 const COMBINATIONS = { sum: 0, min: 1, max: 2, count: 3, fill: 4, divide: 5, subtract: 6, mask: 7, unmask: 8 };
 
 export type Fold = keyof typeof FOLDS;
@@ -19,7 +19,7 @@ export type Fold = keyof typeof FOLDS;
 /** A rollup that is not finished, for each of some windows or rows. */
 export interface Partials {
   values: Float64Array;
-  /** The count of samples for a sum, else the time of the sample that gave the value. */
+  /** The count of samples for a sum, the duration for holds, else the time of the sample that gave the value. */
   extras: Float64Array;
 }
 
@@ -39,7 +39,8 @@ export const mapWindows = (windows: Windows, change: (column: Float64Array) => F
   lasts: change(windows.lasts),
 });
 
-const pointersTo = ({ starts, values, extras, lasts }: Windows) => [starts, values, extras, lasts].map(pointerTo);
+export const pointersTo = ({ starts, values, extras, lasts }: Windows) =>
+  [starts, values, extras, lasts].map(pointerTo);
 
 /** A copy of the windows with room for `more`. */
 export function withRoom(windows: Windows, more: number): Windows {

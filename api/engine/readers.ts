@@ -1,5 +1,6 @@
 // Which definitions a change to a column or a template can affect.
 import type { Catalog, Column, Derivation, Variable } from "../language/definitions.ts";
+import { feedsBack } from "./derive/traits.ts";
 
 export type DerivedColumn = Column & { derivation: Derivation };
 
@@ -20,7 +21,7 @@ const indexes = new WeakMap<Catalog, Map<number, Reader[]>>();
 function indexReaders(catalog: Catalog): Map<number, Reader[]> {
   const index = new Map<number, Reader[]>();
   for (const column of derivedAmong(catalog.columns)) {
-    for (const variable of column.derivation.variables) {
+    for (const variable of column.derivation.variables.filter((each) => !feedsBack(column, each))) {
       const add = (subject: number, hop: number) =>
         index.set(subject, [...(index.get(subject) ?? []), { column, variable, hop }]);
       add(variable.input.id, variable.path.length);

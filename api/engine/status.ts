@@ -4,7 +4,7 @@ import { areStale } from "../../db/stale.ts";
 import type { DerivationState, DerivationStatus, Stream } from "./api.ts";
 import type { Context } from "./context.ts";
 import { expand } from "./derive/expand.ts";
-import { type Progress, progressOf } from "./derive/progress.ts";
+import { type Progress, progressOf, reachAt } from "./derive/progress.ts";
 import { CHANGES_PER_EXPANSION } from "./derive/turn.ts";
 
 function settledState({ error, waiting }: Progress): DerivationState {
@@ -29,7 +29,7 @@ export async function derivationStatuses(context: Context, streams: readonly Str
     const pending = queued[i] || head.progress === null || soonStale.has(`${head.component} ${head.column}`);
     return {
       state: pending ? "PENDING" : settledState(progress),
-      calculatedUpTo: progress.reach === undefined ? null : Math.ceil(progress.reach) + 0,
+      calculatedUpTo: progress.reach === undefined ? null : Math.ceil(reachAt(progress, context.now)) + 0,
       error: progress.error ?? null,
     };
   });

@@ -113,3 +113,11 @@ export const ceilTo = (grid: Grid, time: number): number => grid.endOf(time - 1)
 /** No interval of the cycle is longer, in any zone. */
 export const longestLengthMs = (cycle: Cycle): number =>
   meanLengthMs(cycle) + (followsCalendar(cycle) ? 4 * DAY_MS : 0);
+
+/** The boundary so many intervals after a boundary, or before it for a negative count. */
+export function stepped(grid: Grid, boundary: number, count: number): number {
+  if (grid.stepMs) return boundary + count * grid.stepMs;
+  let time = boundary;
+  for (let i = 0; i < Math.abs(count); i++) time = count > 0 ? grid.endOf(time) : grid.startOf(time - 1);
+  return time;
+}

@@ -2,14 +2,18 @@
 export function firstFreeByte(): usize {
   return __heap_base;
 }
+export { CalendarField, calendarField, markRanges, wallTimes } from "./calendar";
 export { decodeColumns, encodeColumns } from "./codec/chunk";
+export { groupRows } from "./distinct";
 export { combine } from "./fan";
 export { feedbackRead, feedbackRun } from "./feedback";
 export { formulaRun } from "./formula";
-export { FormulaFit, formulaAllFit, formulaKeepFitting } from "./formula-fit";
+export { FormulaFit, formulaAllFit, formulaAllWithin, formulaKeepFitting } from "./formula-fit";
 export { FormulaOp } from "./formula-ops";
 export { gather } from "./gather";
 export { countIntervals, sequence, snapTimes } from "./grid";
 export { HistoryOp, historyFollow, historyKeepExtremes, historyRoll } from "./history";
+export { foldHolds, holdEnds } from "./holds";
 export { foldWindows, poolWindows, thinWindows } from "./rollup";
 export { dropGaps, keepInRanges, overlay, shiftCells, sortDistinct, translate } from "./samples";
+export { findSteps } from "./steps";

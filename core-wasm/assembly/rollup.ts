@@ -9,6 +9,8 @@ enum Fold {
   Max,
   First,
   Last,
+  /** Only pooled here: holds.ts folds them. */
+  Hold,
 }
 
 /**
@@ -87,7 +89,9 @@ export function poolWindows(
     const oldExtra = get(pooledExtras, i);
     if (isGap(value)) continue;
     if (!isGap(oldValue)) {
-      if (fold === Fold.Sum) {
+      if (fold === Fold.Hold && (extra === 0 || oldExtra === 0)) {
+        if (oldExtra > 0) continue;
+      } else if (fold === Fold.Sum || fold === Fold.Hold) {
         value += oldValue;
         extra += oldExtra;
         if (isGap(value)) value = Infinity;

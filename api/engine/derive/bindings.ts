@@ -11,6 +11,7 @@ import { atOrigin, walk } from "../paths/walk.ts";
 import type { DerivedColumn } from "../readers.ts";
 import { StreamReader } from "../storage/reader.ts";
 import type { Input } from "./input.ts";
+import { feedsBack } from "./traits.ts";
 
 export interface Target extends Input {
   /** When it is linked: normalized, and never none. */
@@ -26,6 +27,8 @@ export interface Binding {
   targets: Target[];
   /** In the deriving component's zone; instants for a variable with no windows. */
   windows: Grid;
+  /** For a filter that names no zone: the deriving component's, or the input table's if that names none. */
+  filterZone: string;
 }
 
 async function targetsByOrigin(context: Context, variable: Variable, components: readonly ComponentRow[]) {
@@ -67,7 +70,8 @@ export async function bind(
   return components.map(({ key, zone }) =>
     resolved.map(({ variable, targetsOf }) => ({
       variable,
-      targets: targetsOf(key),
+      targets: feedsBack(column, variable) ? [] : targetsOf(key),
+      filterZone: zoneOf(variable.input.template, zone ?? column.template.zone),
       windows: gridOrInstants(variable.cycle, zoneOf(column.template, zone)),
     })),
   );

@@ -2,13 +2,25 @@
 import { type ComponentRow, componentsByKey } from "../../../db/components.ts";
 import { type Head, loadHeads } from "../../../db/heads.ts";
 import type { StaleRange } from "../../../db/stale.ts";
+import type { Range } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
 import { findLoops, variablesOnItself } from "../paths/loops.ts";
 import type { DerivedColumn } from "../readers.ts";
-import { bind } from "./bindings.ts";
-import { faultColumn } from "./faults.ts";
-import type { Claim } from "./jobs.ts";
-import { progressOf } from "./progress.ts";
+import { type Binding, bind } from "./bindings.ts";
+import { type Cause, faultColumn } from "./faults.ts";
+import { type Progress, progressOf } from "./progress.ts";
+
+export interface Claim {
+  component: ComponentRow;
+  stale: Range[];
+  ticket: number;
+  head: Head;
+  faultHeads: Map<Cause, Head>;
+  bindings: Binding[];
+  cyclic: Progress["cyclic"];
+  /** The ids of the components on a loop through it. */
+  loop: string[] | null;
+}
 
 export async function idsOf({ tx }: Context, keys: readonly number[]): Promise<string[]> {
   const ids = new Map((await componentsByKey(tx, keys)).map(({ key, id }) => [key, id]));

@@ -1,4 +1,4 @@
-import { componentsNamedBy, componentsOfTemplate } from "../../../db/components.ts";
+import { type ComponentRow, componentsByKey, componentsUnder } from "../../../db/components.ts";
 import type { Transaction } from "../../../db/database.ts";
 import type { Hop, Template } from "../../language/definitions.ts";
 import { clip, hull, NO_TIME, normalize, type Range } from "../../time/ranges.ts";
@@ -28,6 +28,8 @@ function merged(effects: readonly Effect[]): Effect[] {
     .filter(({ dirty, moved }) => dirty.length + moved.length > 0);
 }
 
+const isUnder = (folder: string, parent: string) => parent === "/" || `${folder}/`.startsWith(`${parent}/`);
+
 const padded = ({ from, to }: Range, slackMs: number): Range => ({ from: from - slackMs, to: to + slackMs });
 
 async function stepBack(
@@ -38,13 +40,17 @@ async function stepBack(
   slackMs: number,
 ): Promise<Effect[]> {
   const byComponent = new Map(effects.map((effect) => [effect.component, effect]));
-  if (hop.kind === "fixed") {
-    const read = (await componentsNamedBy(tx, hop.template.id, [hop.component])).flatMap(
-      ({ key }) => byComponent.get(key) ?? [],
+  if (hop.kind === "fixed" || hop.kind === "all") {
+    const changed = await componentsByKey(tx, [...byComponent.keys()]);
+    const isRead = ({ id, uuid, folder }: ComponentRow) =>
+      hop.kind === "fixed"
+        ? hop.component === id || hop.component === uuid
+        : hop.folder === null || isUnder(folder, hop.folder);
+    const [read] = merged(
+      changed.filter(isRead).map(({ key }) => ({ ...(byComponent.get(key) as Effect), component: 0 })),
     );
-    if (read.length === 0) return [];
-    const readers = await componentsOfTemplate(tx, owner.id);
-    return read.flatMap((effect) => readers.map(({ key, zone }) => ({ ...effect, component: key, zone })));
+    if (!read) return [];
+    return (await componentsUnder(tx, owner.id, null)).map(({ key, zone }) => ({ ...read, component: key, zone }));
   }
   const nodes = effects.map(({ component, dirty, moved }) => ({
     component,

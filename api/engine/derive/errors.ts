@@ -1,19 +1,35 @@
 // The sentences that say why a stream has failed.
 import type { Head } from "../../../db/heads.ts";
-import { INSTANTS } from "../../time/grid.ts";
-import { clip, NO_TIME } from "../../time/ranges.ts";
+import { INSTANTS, stepped } from "../../time/grid.ts";
+import { clip, isEmpty, NO_TIME, type Range } from "../../time/ranges.ts";
 import { writeStamp } from "../../time/stamps.ts";
 import type { Context } from "../context.ts";
+import type { Binding } from "./bindings.ts";
 import { idsOf } from "./claims.ts";
-import { crowdedTimes } from "./evaluate.ts";
 import type { Job } from "./jobs.ts";
-import type { Page } from "./page.ts";
+import { type Page, windowLag } from "./page.ts";
+import { crowdedTimes } from "./variables.ts";
 
 const NAMES_SHOWN = 10;
 
 export function loopError(page: Page, loop: readonly string[]): string {
   const names = [...loop, loop[0]].join(" -> ");
   return `the links of ${page.column.template.name} form a loop (${names}); remove or end one of them`;
+}
+
+/** The first time at which one of these rows asks for the variable's members and finds several. */
+function firstCrowdedTime({ grid }: Page, binding: Binding, rows: Range): number | undefined {
+  const crowded = crowdedTimes(binding);
+  if (crowded.length === 0 || isEmpty(rows)) return undefined;
+  const { windows } = binding;
+  const lag = windowLag(binding);
+  const back = (time: number) => stepped(windows, windows.startOf(time), -lag);
+  if (grid === INSTANTS)
+    return clip(crowded, lag > 0 ? { from: back(rows.from), to: back(rows.from) + 1 } : rows)[0]?.from;
+  const asked = lag > 0 ? { from: back(grid.endOf(rows.from) - 1), to: windows.endOf(back(rows.to - 1)) } : rows;
+  const asking = lag > 0 ? windows : grid;
+  const first = clip(crowded, asked).find(({ from, to }) => asking.endOf(from) <= to);
+  return first && asking.endOf(first.from) - 1;
 }
 
 /**
@@ -25,13 +41,12 @@ export async function severalMembersError(context: Context, { page, bounds }: Jo
   const regularRows = crowded ? { from: crowded.first, to: crowded.first + 1 } : NO_TIME;
   const rows = grid === INSTANTS ? regularRows : (bounds.rows ?? NO_TIME);
   for (const binding of page.bindings) {
-    const first = clip(crowdedTimes(binding), rows).find(({ from, to }) => grid.endOf(from) <= to);
-    if (!first) continue;
-    const to = grid.endOf(first.from);
-    const members = binding.targets.filter(({ spans }) => clip(spans, { from: to - 1, to }).length > 0);
+    const time = firstCrowdedTime(page, binding, rows);
+    if (time === undefined) continue;
+    const members = binding.targets.filter(({ spans }) => clip(spans, { from: time, to: time + 1 }).length > 0);
     const keys = members.slice(0, NAMES_SHOWN).map(({ reader }) => reader.head.component);
     const names = (await idsOf(context, keys)).join(", ") + (members.length > NAMES_SHOWN ? ", …" : "");
-    const found = `\`${binding.variable.name}\` has ${members.length} members at ${writeStamp(grid.startOf(first.from))}`;
+    const found = `\`${binding.variable.name}\` has ${members.length} members at ${writeStamp(grid.startOf(time))}`;
     return `${found} (${names}); give it a FAN, or end all links but one`;
   }
   return null;

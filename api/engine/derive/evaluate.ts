@@ -1,71 +1,156 @@
-// Derives one page: its rows, each variable's value in them, and the formula's.
-import { endsOf, startsOf } from "../../../core-wasm/grid.ts";
+// Derives one page: each variable's value in its rows, and then the formula's.
+import { endsOf, lastMillisecondsOf } from "../../../core-wasm/grid.ts";
+import { newColumn, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
 import { concatenate, filledColumn, type Samples } from "../../../core-wasm/samples.ts";
-import { combineInto } from "../../../core-wasm/windows.ts";
+import { combineInto, gather } from "../../../core-wasm/windows.ts";
+import type { Checkpoint } from "../../../db/checkpoints.ts";
+import type { Variable } from "../../language/definitions.ts";
 import { INSTANTS } from "../../time/grid.ts";
-import { normalize, type Range } from "../../time/ranges.ts";
+import { normalize } from "../../time/ranges.ts";
+import { type Carry, carrySize, carryToText } from "../formula/carry.ts";
 import { evaluateFormula } from "../formula/evaluate.ts";
 import { fitRows } from "../formula/fit.ts";
-import type { Binding } from "./bindings.ts";
-import { combineTargets } from "./fan.ts";
-import type { Faults } from "./faults.ts";
-import { type Page, readsEndedWindows } from "./page.ts";
-import { cellsOf, type Probes, probesOf } from "./probes.ts";
-import { countsMembers } from "./rollups.ts";
+import { type Rows, sliceRows } from "../formula/rows.ts";
+import type { Cause } from "./faults.ts";
+import type { Page } from "./page.ts";
+import { cellsOf, probesOf, type RowRange, steppedStarts } from "./probes.ts";
+import { carriesState, feedsBack, lagsByValues } from "./traits.ts";
+import { countedValues, laggedValues } from "./value-lag.ts";
+import { crowdedTimes, variableValues } from "./variables.ts";
 
-/** When a variable with no `FAN` has several members. */
-export function crowdedTimes({ variable, targets }: Binding): Range[] {
-  if (variable.fan !== "NONE" || targets.length < 2) return [];
-  const crowded: Range[] = [];
-  let linkedUntil = -Infinity;
-  for (const { from, to } of targets.flatMap(({ spans }) => spans).sort((a, b) => a.from - b.from || 0)) {
-    if (from < linkedUntil) crowded.push({ from, to: Math.min(to, linkedUntil) });
-    linkedUntil = Math.max(linkedUntil, to);
-  }
-  return normalize(crowded);
+/** A repair replays at most this many rows before the first that is stale, or more where the carry is large. */
+const ROWS_PER_CHECKPOINT = 2048;
+const ROWS_PER_CARRIED_SAMPLE = 16;
+
+const defaultOf = ({ pool }: Page, variable: Variable) =>
+  typeof variable.default === "string" ? pool.numberOf(variable.default) : variable.default;
+
+function withDefault(page: Page, variable: Variable, values: Float64Array): Float64Array {
+  const standIn = defaultOf(page, variable);
+  return standIn === null ? values : combineInto(concatenate([values]), "fill", filledColumn(values.length, standIn));
 }
 
-async function variableValues(
-  page: Page,
-  binding: Binding,
-  probes: Probes,
-  times: Float64Array,
-): Promise<Float64Array> {
-  const { variable, windows } = binding;
-  const values = await combineTargets(page, binding, probes, variable.splits);
-  if (!readsEndedWindows(page, binding) || variable.fan === "CARDINALITYCOUNT") return values;
-  if (variable.fillForward && !variable.splits) return values;
+function feedbackOf(page: Page, times: Float64Array, crowded: readonly RowRange[]): Rows["feedback"] {
+  const { column, grid } = page;
+  const variables = column.derivation.variables.flatMap((variable, index) => {
+    if (!feedsBack(column, variable)) return [];
+    const { lag, fillForward: fill, maxAgeMs } = variable;
+    const wanted = grid === INSTANTS ? null : steppedStarts(times, grid, -lag);
+    const [wantedLasts, inputLasts] = wanted
+      ? [lastMillisecondsOf(wanted, grid), lastMillisecondsOf(times, grid)]
+      : [null, null];
+    return [{ index, lag, wanted, wantedLasts, inputLasts, fill, maxAgeMs, default: defaultOf(page, variable) }];
+  });
+  if (variables.length === 0) return null;
+  const blanked = crowded.length > 0 ? filledColumn(times.length, 0) : null;
+  for (const rows of crowded) blanked?.fill(1, rows.from, rows.to);
+  return { variables, column, blanked };
+}
 
-  // A regular row between the ends of windows sees only what fills into it, which is whole windows.
-  const sinceEnd = combineInto(startsOf(times, windows), "subtract", times);
-  const atEnds = combineInto(concatenate([values]), "mask", sinceEnd);
-  const between = variable.fillForward
-    ? await combineTargets(page, binding, probes, false)
-    : filledColumn(times.length, countsMembers(variable) ? 0 : NaN);
-  return combineInto(atEnds, "fill", combineInto(concatenate([between]), "unmask", sinceEnd));
+/** The variables' columns, as far as they can be known without the rows before. */
+async function readVariables(page: Page, times: Float64Array) {
+  const { column } = page;
+  const variables: Float64Array[] = [];
+  const counted = new Map<number, Float64Array>();
+  let crowded: RowRange[] = [];
+  for (const [index, binding] of page.bindings.entries()) {
+    const { variable } = binding;
+    if (feedsBack(column, variable)) {
+      variables.push(filledColumn(times.length, NaN));
+      continue;
+    }
+    const probes = probesOf(page, binding, times);
+    const values = await variableValues(page, binding, probes, times);
+    if (lagsByValues(column, variable)) counted.set(index, await countedValues(page, binding, times, values));
+    variables.push(counted.has(index) ? values : withDefault(page, variable, values));
+    const several = crowdedTimes(binding);
+    if (several.length > 0) crowded = normalize([...crowded, ...probes.rowsDuring(several)]);
+  }
+  return { variables, counted, crowded };
+}
+
+function noteRows(page: Page, cause: Cause, times: Float64Array): void {
+  if (times.length > 0) page.faults.push({ cause, times: times.slice() });
+}
+
+async function resultOf(page: Page, rows: Rows): Promise<Float64Array> {
+  const { result, beforeFirstLoad } = await evaluateFormula(page.column.derivation.formula, rows);
+  noteRows(page, "beforeFirstLoad", beforeFirstLoad);
+  return result;
+}
+
+/** For rows that depend on those before them: a slice at a time, with a checkpoint between slices. */
+async function resultInSlices(
+  page: Page,
+  rows: Rows,
+  counted: ReadonlyMap<number, Float64Array>,
+  checkpoints: Checkpoint[],
+) {
+  const { times, carry } = rows;
+  const result = newColumn(times.length);
+  for (let from = 0, to = 0; from < times.length; from = to) {
+    if (from > 0) checkpoints.push({ time: times[from] as number, state: carryToText(carry, page.pool) });
+    to = from + Math.max(ROWS_PER_CHECKPOINT, ROWS_PER_CARRIED_SAMPLE * carrySize(carry));
+    await scratchAcrossAwaits(async () => {
+      const slice = sliceRows(rows, from, to);
+      for (const [index, values] of counted) {
+        const variable = page.column.derivation.variables[index] as Variable;
+        const lagged = laggedValues(
+          variable,
+          carry,
+          slice.times,
+          slice.variables[index] as Float64Array,
+          values.subarray(from, to),
+        );
+        slice.variables[index] = withDefault(page, variable, lagged);
+      }
+      result.set(await resultOf(page, slice), from);
+    });
+  }
+  return result;
 }
 
 export interface DerivedRows extends Samples {
-  faults: Faults;
+  checkpoints: Checkpoint[];
 }
 
-/** There is at least one row. */
-export async function evaluateRows(page: Page, times: Float64Array): Promise<DerivedRows> {
-  const { column, grid, pool } = page;
-  const variables: Float64Array[] = [];
-  let crowdedRows: Range[] = [];
-  for (const binding of page.bindings) {
-    const probes = probesOf(page, binding, times);
-    variables.push(await variableValues(page, binding, probes, times));
-    crowdedRows = normalize([...crowdedRows, ...probes.rowsDuring(crowdedTimes(binding))]);
+/** There is at least one row. Advances `carry`, and adds to the page's faults. */
+export async function evaluateRows(page: Page, times: Float64Array, carry: Carry): Promise<DerivedRows> {
+  const { column, grid, pool, zone, references } = page;
+  const { variables, counted, crowded } = await readVariables(page, times);
+  const inSlices = carriesState(column);
+  // Slices ask for these again and again, each in its own scratch.
+  const once = (make: () => Float64Array) =>
+    inSlices
+      ? (
+          (made) => () =>
+            made
+        )(make())
+      : make;
+  const rows: Rows = {
+    times,
+    ends: once(() => (grid === INSTANTS ? times : endsOf(times, grid))),
+    lasts: once(() => lastMillisecondsOf(times, grid)),
+    variables,
+    allowNulls: column.derivation.allowNulls,
+    pool,
+    zone,
+    references,
+    carry,
+    feedback: feedbackOf(page, times, crowded),
+  };
+  const checkpoints: Checkpoint[] = [];
+  let result = inSlices ? await resultInSlices(page, rows, counted, checkpoints) : await resultOf(page, rows);
+  if (crowded.length > 0) result = concatenate([result]);
+  for (const range of crowded) {
+    cellsOf(result, range).fill(NaN);
+    if (grid === INSTANTS) noteRows(page, "severalMembers", cellsOf(times, range));
   }
 
-  const { formula, allowNulls } = column.derivation;
-  const ends = () => (grid === INSTANTS ? times : endsOf(times, grid));
-  let { result } = evaluateFormula(formula, { times, ends, variables, allowNulls, pool });
-  if (crowdedRows.length > 0) result = concatenate([result]);
-  for (const rows of crowdedRows) cellsOf(result, rows).fill(NaN);
-  const fitted = fitRows(times, result, column.type);
-  const severalMembers = concatenate(grid === INSTANTS ? crowdedRows.map((rows) => cellsOf(times, rows)) : []);
-  return { times: fitted.times, values: fitted.values, faults: { ...fitted.faults, severalMembers } };
+  const fitted = fitRows(times, result, column, pool);
+  noteRows(page, "notFinite", fitted.faults.notFinite);
+  noteRows(page, "misfit", fitted.faults.misfit);
+  // A point shows its last row, so it must also know when that is a gap.
+  if (column.kind === "POINT") return { times, values: gather(fitted.times, fitted.values, times, "own"), checkpoints };
+  return { times: fitted.times, values: fitted.values, checkpoints };
 }

@@ -1,6 +1,6 @@
 // Turns changes into the stale ranges of the streams that read them, by walking each variable's path backward.
 import type { Change } from "../../../db/changes.ts";
-import { componentsByKey, componentsNamedBy, componentsOfTemplate } from "../../../db/components.ts";
+import { componentsByKey, componentsNamedBy, componentsUnder } from "../../../db/components.ts";
 import { type Head, loadHeads } from "../../../db/heads.ts";
 import { linksNaming } from "../../../db/links.ts";
 import type { StaleRange } from "../../../db/stale.ts";
@@ -15,6 +15,7 @@ import { Prefetcher } from "../storage/prefetcher.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { type Effect, walkBack } from "./effects.ts";
 import { influenceOf, linkSlackMs, needsNeighbours, rowsReading } from "./spread.ts";
+import { alwaysHasValue } from "./traits.ts";
 
 const effect = (component: number, zone: string | null, { ticket }: Change, dirty: Range, moved = NO_TIME): Effect => ({
   component,
@@ -47,7 +48,11 @@ async function effectsOfSamples(context: Context, { variable }: Reader, changes:
     // If a chunk is damaged, the run that reads it reports that; it must not stop the queue.
     const dirty = isEmpty(change)
       ? NO_TIME
-      : await influenceOf({ variable, reader, grid }, change).catch(() => ALL_TIME);
+      : await influenceOf(
+          { variable, reader, grid },
+          change,
+          variable.path.length === 0 ? zoneOf(input.template, zone) : null,
+        ).catch(() => ALL_TIME);
     effects.push(
       effect(change.component, zone, change, dirty, { from: change.movedFrom, to: grid.endOf(change.movedTo - 1) }),
     );
@@ -79,12 +84,16 @@ async function effectsOfComponents(
 ) {
   const hop = variable.path[position] as Hop;
   const byName = new Map(changes.toReversed().map((change) => [change.target as string, change]));
-  if (hop.kind === "fixed") {
-    const change = byName.get(hop.component);
-    if (!change) return [];
-    return (await componentsOfTemplate(context.tx, column.template.id)).map(({ key, zone }) =>
-      effect(key, zone, change, ALL_TIME),
-    );
+  if (hop.kind === "fixed" || hop.kind === "all") {
+    const relevant = hop.kind === "all" ? changes : changes.filter(({ target }) => target === hop.component);
+    const oldest = relevant.reduce<Change | null>((a, b) => (a && a.ticket <= b.ticket ? a : b), null);
+    if (!oldest) return [];
+    // A new component with no samples changes only what counts members.
+    const minds =
+      alwaysHasValue(variable) || variable.requireAll || variable.fan === "NONE" || position < variable.path.length - 1;
+    const dirty = minds || relevant.some((change) => !isEmpty(change)) ? ALL_TIME : NO_TIME;
+    const readers = await componentsUnder(context.tx, column.template.id, null);
+    return readers.map(({ key, zone }) => effect(key, zone, oldest, dirty, ALL_TIME));
   }
   const links = await linksNaming(context.tx, hop.link.id, [...byName.keys()]);
   const asLinkChanges = links.map(({ component, from, to, target }) => ({
@@ -119,7 +128,7 @@ async function staleRangesOf(context: Context, reader: Reader, subject: number, 
   return reached.flatMap(({ component, zone: ownZone, ticket, dirty }): StaleRange[] => {
     const zone = zoneOf(column.template, ownZone);
     const [output, windows] = [gridOrInstants(column.cycle, zone), gridOrInstants(variable.cycle, zone)];
-    const rows = normalize(dirty.map((range) => rowsReading(output, windows, range)));
+    const rows = normalize(dirty.map((range) => rowsReading(output, variable, windows, range)));
     return (rows.length > 0 ? rows : [NO_TIME]).map((range) => ({ ...range, component, column: column.id, ticket }));
   });
 }

@@ -6,8 +6,9 @@ import { extent, normalize, subtract } from "../../time/ranges.ts";
 import type { Binding } from "./bindings.ts";
 import type { Page } from "./page.ts";
 import { cellsOf, type Probes, type RowRange } from "./probes.ts";
-import { isCount, ROLLUPS } from "./rollups.ts";
-import { readTarget, type TargetValues } from "./target-values.ts";
+import { ROLLUPS } from "./rollups.ts";
+import { readTarget, type TargetValues, type View } from "./target-values.ts";
+import { isCount } from "./traits.ts";
 
 /** Takes the targets in turn. A former member is linked at some time in a row's split window, but not at the row. */
 interface Combiner {
@@ -64,24 +65,20 @@ function poolCombiner({ variable }: Binding, { starts: { length } }: Probes): Co
       else poolInto(into, fold, target.partials(rows));
       if (role === "member" && target.filling) combineInto(cellsOf(filled, rows), "fill", target.filling(rows));
     },
-    finish: () => combineInto(finish(pooled), "fill", filled),
+    finish: () => combineInto(finish(pooled, variable), "fill", filled),
   };
 }
 
 /** The variable's value in each row. The column may be shared, so it must not be changed. */
-export async function combineTargets(
-  page: Page,
-  binding: Binding,
-  probes: Probes,
-  split: boolean,
-): Promise<Float64Array> {
+export async function combineTargets(page: Page, binding: Binding, probes: Probes, view: View): Promise<Float64Array> {
   const { variable, targets } = binding;
   if (variable.fan === "CARDINALITYCOUNT") return memberCounts(binding, probes);
 
+  const split = view === "split";
   const [only] = targets;
   if (only && targets.length === 1 && variable.fan === "NONE" && only.spans[0]?.from === -Infinity) {
     const all = { from: 0, to: probes.starts.length };
-    return (await readTarget(page, binding, only, probes, all, false)).asMember(all);
+    return (await readTarget(page, binding, only, probes, all, split ? "whole" : view)).asMember(all);
   }
 
   const combiner = split && variable.fan === "NONE" ? poolCombiner(binding, probes) : fanCombiner(binding, probes);
@@ -96,7 +93,7 @@ export async function combineTargets(
         target,
         probes,
         extent(normalize([...asMember, ...asFormer])),
-        split,
+        view,
       );
       for (const rows of asMember) scratch(() => combiner.add(values, rows, "member"));
       for (const rows of asFormer) scratch(() => combiner.add(values, rows, "former"));

@@ -2,12 +2,17 @@
 // ids. So a repair clears exactly the faults that it removes, and each one's head gives its count and range.
 
 /** A cause's position is stored, so new ones go at the end. */
-export const CAUSES = ["severalMembers", "notFinite", "misfit"] as const;
+export const CAUSES = [
+  "severalMembers",
+  "notFinite",
+  "misfit",
+  "unpromoted",
+  "counterGlitch",
+  "counterCorrection",
+  "beforeFirstLoad",
+] as const;
 
 export type Cause = (typeof CAUSES)[number];
-
-/** The ascending times of a page's faulty rows. */
-export type Faults = Partial<Record<Cause, Float64Array>>;
 
 const ROOM_FOR_CAUSES = 32;
 

@@ -1,8 +1,15 @@
 // A stream's samples as the numbers that kernels work on.
-import { lastMillisecondsOf } from "../../../core-wasm/grid.ts";
 import { scratch } from "../../../core-wasm/host.ts";
 import type { TextPool } from "../../../core-wasm/pool.ts";
-import { dropGaps, type Samples, samplesWithin, translate } from "../../../core-wasm/samples.ts";
+import {
+  concatenate,
+  dropGaps,
+  NO_CELLS,
+  type Samples,
+  samplesWithin,
+  timesWithin,
+  translate,
+} from "../../../core-wasm/samples.ts";
 import type { Chunk } from "../../../db/chunks.ts";
 import type { ValueType, Variable } from "../../language/definitions.ts";
 import type { Grid } from "../../time/grid.ts";
@@ -17,7 +24,12 @@ export interface Input {
   /** The stream's intervals in its own zone; instants for a regular one. */
   grid: Grid;
   /** Samples that were decoded to find the page's rows, and are still in the core's memory. */
-  decoded?: Range & Samples;
+  decoded?: Range & Operands;
+}
+
+export interface Operands extends Samples {
+  /** The times of the samples that are left out because their type does not promote to the column's. */
+  unpromoted: Float64Array;
 }
 
 /** An operand that no double holds exactly is an infinity, which makes its row a fault. */
@@ -27,58 +39,86 @@ function operandOfLong(digits: string, type: ValueType): number {
   return Math.abs(value) <= 2 ** 53 && isExactAsDouble(digits) ? value : value * Infinity;
 }
 
-/** Text becomes its number in the pool. A sample whose type does not promote to the column's is left out. */
-function operandsOf({ variable }: Input, chunks: readonly Chunk[], pool: TextPool): Samples {
+/** Text becomes its number in the pool. */
+function operandsOf({ variable }: Input, chunks: readonly Chunk[], pool: TextPool): Operands {
   const { type, references } = variable.input;
-  const promoting = chunks.filter((chunk) => typeOf(chunk) === type || promotionsOf(typeOf(chunk)).includes(type));
+  const promotes = (chunk: Chunk) => typeOf(chunk) === type || promotionsOf(typeOf(chunk)).includes(type);
+  const promoting = chunks.filter(promotes);
   const samples = decode(promoting);
+  let unpromoted =
+    promoting.length < chunks.length ? decode(chunks.filter((chunk) => !promotes(chunk))).times : NO_CELLS;
   let start = 0;
   let mayHaveGaps = false;
   for (const chunk of promoting) {
     const end = start + countOf(chunk);
     const table = dictionaryOf(chunk)?.map((text) => (isText(type) ? pool.numberOf(text) : operandOfLong(text, type)));
     if (table) translate(samples.values.subarray(start, end), table);
+    if (table?.some(Number.isNaN)) {
+      const inexact = samples.times.subarray(start, end).filter((_, i) => Number.isNaN(samples.values[start + i]));
+      unpromoted = concatenate([unpromoted, inexact]).sort();
+    }
     mayHaveGaps ||= typeOf(chunk) === "STRING" || typeOf(chunk) === "LONG";
     start = end;
   }
   // A link's null ends what fills forward from it, but has no part in a rollup.
-  return mayHaveGaps && !(references && variable.function === "LAST") ? dropGaps(samples) : samples;
+  const { times, values } = mayHaveGaps && !(references && variable.function === "LAST") ? dropGaps(samples) : samples;
+  return { times, values, unpromoted };
 }
 
-export function samplesOf(input: Input, piece: Run, pool: TextPool): Samples {
+/** With `keep`, a later call gets the same columns, so they must stay in the core's memory until the page is done. */
+export function samplesOf(input: Input, piece: Run, pool: TextPool, keep = false): Operands {
   const { decoded } = input;
-  const known = decoded && decoded.from <= piece.from && piece.to <= decoded.to;
-  return samplesWithin(known ? decoded : operandsOf(input, piece.chunks, pool), piece);
+  const all =
+    decoded && decoded.from <= piece.from && piece.to <= decoded.to ? decoded : operandsOf(input, piece.chunks, pool);
+  if (keep) input.decoded = { ...all, from: piece.from, to: piece.to };
+  const { times, values } = samplesWithin(all, piece);
+  return { times, values, unpromoted: all.unpromoted.length > 0 ? timesWithin(all.unpromoted, piece) : NO_CELLS };
 }
 
-/** A sample counts at its last millisecond, which is its time plus `shift` in what this gives. */
-export function atLastMilliseconds({ grid }: Input, { times, values }: Samples): { samples: Samples; shift: number } {
-  if (grid.stepMs) return { samples: { times, values }, shift: grid.stepMs - 1 };
-  return { samples: { times: lastMillisecondsOf(times, grid), values }, shift: 0 };
+export interface Sample {
+  time: number;
+  value: number;
 }
 
-/** The times of the samples whose last millisecond lies in a range. */
-export const timesCounting = ({ grid }: Input, { from, to }: Range): Range => ({
-  from: grid.startOf(from),
-  to: grid.startOf(to),
-});
+/** Gives the index of a chunk's sample that is looked for, or -1. */
+type Pick = (samples: Samples) => number;
 
-/** The time of the last sample before a time, or -Infinity. */
-export async function sampleBefore(input: Input, time: number, pool: TextPool): Promise<number> {
-  for (let chunk = await input.reader.chunkBefore(time); chunk; chunk = await input.reader.chunkBefore(chunk.first)) {
+function picked(input: Input, piece: Run, pool: TextPool, pick: Pick): Sample | null {
+  return scratch(() => {
+    const samples = samplesOf(input, piece, pool);
+    const index = pick(samples);
+    const time = samples.times[index];
+    return time === undefined ? null : { time, value: samples.values[index] as number };
+  });
+}
+
+/** The last sample before a time, or the last whose value is not `other`. */
+export async function sampleBefore(input: Input, time: number, pool: TextPool, other?: number): Promise<Sample | null> {
+  const { reader } = input;
+  for (let chunk = await reader.chunkBefore(time); chunk; chunk = await reader.chunkBefore(chunk.first)) {
     const piece = { from: -Infinity, to: time, chunks: [chunk] };
-    const found = scratch(() => samplesOf(input, piece, pool).times.at(-1));
-    if (found !== undefined) return found;
+    const found = picked(input, piece, pool, ({ values }) => values.findLastIndex((value) => value !== other));
+    if (found) return found;
   }
-  return -Infinity;
+  return null;
 }
 
-/** The time of the first sample that is not before a time, or Infinity. */
-export async function sampleFrom(input: Input, time: number, pool: TextPool): Promise<number> {
+export const valueOtherThan =
+  (other: number): Pick =>
+  ({ values }) =>
+    values.findIndex((value) => value !== other);
+
+/** The first sample, or the first that is picked, that is not before a time. */
+export async function sampleFrom(
+  input: Input,
+  time: number,
+  pool: TextPool,
+  pick: Pick = () => 0,
+): Promise<Sample | null> {
   const later = { from: time, to: Infinity };
   for await (const chunk of input.reader.chunksIn(later, FEWEST_CHUNKS)) {
-    const found = scratch(() => samplesOf(input, { ...later, chunks: [chunk] }, pool).times[0]);
-    if (found !== undefined) return found;
+    const found = picked(input, { ...later, chunks: [chunk] }, pool, pick);
+    if (found) return found;
   }
-  return Infinity;
+  return null;
 }

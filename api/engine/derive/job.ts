@@ -1,24 +1,65 @@
 // Derives one job's page, and turns it into rewrites of the stream and of its hidden streams of faults.
-import { filledColumn, NO_CELLS, NO_SAMPLES } from "../../../core-wasm/samples.ts";
+import { concatenate, filledColumn, NO_SAMPLES, sortDistinct, timesWithin } from "../../../core-wasm/samples.ts";
+import type { Checkpoint } from "../../../db/checkpoints.ts";
 import { emptyHead } from "../../../db/heads.ts";
-import { clip, isEmpty, overlap, type Range } from "../../time/ranges.ts";
+import { clip, isEmpty, NO_TIME, overlap, type Range } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
+import { type Carry, carryFromText, carryToText } from "../formula/carry.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { type Rewrite, rewrite } from "../storage/rewrite.ts";
 import { isText } from "../storage/typed-chunks.ts";
+import { nextAlarm } from "./alarms.ts";
 import { type DerivedRows, evaluateRows } from "./evaluate.ts";
-import { CAUSES, type Cause, faultColumn } from "./faults.ts";
+import { type Cause, faultColumn } from "./faults.ts";
 import type { Job } from "./jobs.ts";
 import { findRows } from "./rows.ts";
 
 export interface Outcome {
   output: Rewrite;
   faults: Map<Cause, Rewrite>;
+  /** The range that was derived, and its new checkpoints. */
+  cleared: Range;
+  checkpoints: Checkpoint[];
   /** What is still stale. */
   rest: Range[];
+  alarm: number;
 }
 
-const NO_ROWS: DerivedRows = { ...NO_SAMPLES, faults: {} };
+async function rewriteFaults(
+  context: Context,
+  { page, claim }: Job,
+  readers: Map<Cause, StreamReader>,
+  cleared: Range,
+) {
+  const rewrites = new Map<Cause, Rewrite>();
+  for (const cause of new Set([...readers.keys(), ...page.faults.map(({ cause }) => cause)])) {
+    const noted = page.faults.filter((fault) => fault.cause === cause).map(({ times }) => times);
+    const times = timesWithin(sortDistinct(concatenate(noted)), overlap(page.range, cleared));
+    if (times.length === 0 && !readers.has(cause)) continue;
+    const stream = { component: claim.component.key, column: faultColumn(page.column.id, cause) };
+    const reader = readers.get(cause) ?? new StreamReader(context, emptyHead(stream));
+    const edit = {
+      times,
+      values: filledColumn(times.length, 1),
+      type: "BOOLEAN",
+      pool: null,
+      cleared,
+      removes: false,
+    } as const;
+    rewrites.set(cause, await rewrite(reader, edit, context.sizes));
+  }
+  return rewrites;
+}
+
+/** Adds the checkpoint at the page's end. A repair stops where that is as it was, and else goes twice as far again. */
+function carriedOn({ checkpoints, page }: Job, cleared: Range, carry: Carry, made: Checkpoint[]): Range {
+  if (!checkpoints || cleared.to === Infinity) return NO_TIME;
+  const state = carryToText(carry, page.pool);
+  made.push({ time: cleared.to, state });
+  if (cleared.to !== checkpoints.after?.time || state === checkpoints.after.state) return NO_TIME;
+  const from = isEmpty(page.range) ? -Infinity : page.range.from;
+  return { from: cleared.to, to: cleared.to + 2 * (cleared.to - from) };
+}
 
 /** Call it inside `exclusively`. */
 export async function deriveJob(context: Context, job: Job): Promise<Outcome> {
@@ -31,33 +72,31 @@ export async function deriveJob(context: Context, job: Job): Promise<Outcome> {
   for (const reader of isEmpty(cleared) ? [] : [job.output, ...faultReaders.values()])
     cleared.to = (await reader.run(cleared)).to;
 
-  let derived = NO_ROWS;
+  const start = job.checkpoints?.before;
+  const carry: Carry = start ? carryFromText(start.state, page.pool) : new Map();
+  let derived: DerivedRows = { ...NO_SAMPLES, checkpoints: [] };
   page.range = overlap(page.range, cleared);
   if (!isEmpty(page.range)) {
     const rows = await findRows(page, job.givers);
     if (rows.to < page.range.to) cleared.to = rows.to;
-    if (rows.times.length > 0) derived = await evaluateRows(page, rows.times);
+    if (rows.times.length > 0) derived = await evaluateRows(page, rows.times, carry);
   }
 
-  const replacing = { cleared, removes: false };
-  const { times, values } = derived;
+  const { times, values, checkpoints } = derived;
   const pool = isText(column.type) ? page.pool : null;
-  const output = await rewrite(job.output, { times, values, type: column.type, pool, ...replacing }, context.sizes);
-  const faults = new Map<Cause, Rewrite>();
-  for (const cause of CAUSES) {
-    const rows = derived.faults[cause] ?? NO_CELLS;
-    if (rows.length === 0 && !faultReaders.has(cause)) continue;
-    const stream = { component: claim.component.key, column: faultColumn(column.id, cause) };
-    const reader = faultReaders.get(cause) ?? new StreamReader(context, emptyHead(stream));
-    const edit = {
-      times: rows,
-      values: filledColumn(rows.length, 1),
-      type: "BOOLEAN",
-      pool: null,
-      ...replacing,
-    } as const;
-    faults.set(cause, await rewrite(reader, edit, context.sizes));
-  }
+  const output = await rewrite(
+    job.output,
+    { times, values, type: column.type, pool, cleared, removes: false },
+    context.sizes,
+  );
   job.output.release();
-  return { output, faults, rest: clip(job.stale, { from: cleared.to, to: Infinity }) };
+  const onward = carriedOn(job, cleared, carry, checkpoints);
+  return {
+    output,
+    faults: await rewriteFaults(context, job, faultReaders, cleared),
+    cleared,
+    checkpoints,
+    rest: [...clip(job.stale, { from: cleared.to, to: Infinity }), ...(isEmpty(onward) ? [] : [onward])],
+    alarm: await nextAlarm(page, job.bounds, context.now),
+  };
 }

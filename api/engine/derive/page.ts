@@ -1,36 +1,62 @@
 // A page is some consecutive rows of one stream, and all that deriving them needs.
+import { endsOf, startsOf } from "../../../core-wasm/grid.ts";
 import type { TextPool } from "../../../core-wasm/pool.ts";
-import { type Grid, INSTANTS, widen } from "../../time/grid.ts";
+import { sortDistinct } from "../../../core-wasm/samples.ts";
+import { type Grid, INSTANTS, stepped, widen } from "../../time/grid.ts";
 import { clip, extent, NO_TIME, overlap, type Range } from "../../time/ranges.ts";
 import type { Sizes } from "../context.ts";
+import type { Rows } from "../formula/rows.ts";
 import type { DerivedColumn } from "../readers.ts";
 import type { Prefetcher } from "../storage/prefetcher.ts";
 import type { Binding, Target } from "./bindings.ts";
-import { timesCounting } from "./input.ts";
+import type { Cause } from "./faults.ts";
 
-export interface Page {
+/** What the pages of one run share. */
+export interface Surroundings {
   column: DerivedColumn;
+  sizes: Sizes;
+  prefetcher: Prefetcher;
+  references: Rows["references"];
+  /** When the reference maps that the formula reads were loaded, in order. */
+  loadTimes: readonly number[];
+}
+
+export interface Page extends Surroundings {
+  zone: string;
   /** The output's intervals; instants for a regular output. */
   grid: Grid;
   bindings: Binding[];
   /** The times of the rows to derive: finite, and within the stream's bounds. */
   range: Range;
-  sizes: Sizes;
-  prefetcher: Prefetcher;
+  /** The stream's `calculatedUpTo`. */
+  upTo: number;
   pool: TextPool;
+  /** The times of rows with a fault, outside the core's memory. They may repeat, or lie outside the page. */
+  faults: { cause: Cause; times: Float64Array }[];
 }
 
 /** A regular row reads the window that has just ended. Any other row reads the one that holds its last millisecond. */
 export const readsEndedWindows = (page: Pick<Page, "grid">, binding: Binding): boolean =>
   page.grid === INSTANTS && binding.windows !== INSTANTS;
 
-/** The times of the target's samples that rows in the range read, apart from those that fill into them. */
-export function timesRead(page: Page, binding: Binding, target: Target, rows: Range): Range {
+/** How many windows earlier than its own a row reads. */
+export const windowLag = ({ variable }: Binding): number => (variable.cycle ? variable.lag : 0);
+
+/** The windows in which rows in the range read the target, `lag` windows back, apart from those that fill into them. */
+export function windowsRead(page: Page, binding: Binding, target: Target, rows: Range, lag: number): Range {
   const { windows } = binding;
   const ended = readsEndedWindows(page, binding);
   const windowsOf = (range: Range) =>
     widen(windows, ended ? { from: windows.startOf(range.from) - 1, to: range.to } : range);
-  const read = windowsOf(widen(page.grid, rows));
+  const own = windowsOf(widen(page.grid, rows));
+  const read = lag === 0 ? own : { from: stepped(windows, own.from, -lag), to: stepped(windows, own.to, -lag) };
   const linked = clip(target.spans, read);
-  return linked.length === 0 ? NO_TIME : timesCounting(target, overlap(read, windowsOf(extent(linked))));
+  return linked.length === 0 ? NO_TIME : overlap(read, windowsOf(extent(linked)));
+}
+
+/** Notes a fault of samples that count at these ascending times, on the rows that they belong to. */
+export function noteFaults(page: Page, binding: Binding, cause: Cause, times: Float64Array): void {
+  if (times.length === 0 || binding.variable.lag > 0) return;
+  const rows = readsEndedWindows(page, binding) ? endsOf(times, binding.windows) : startsOf(times, page.grid);
+  page.faults.push({ cause, times: (rows === times ? rows : sortDistinct(rows)).slice() });
 }

@@ -1,4 +1,5 @@
 import type { Head } from "../../../db/heads.ts";
+import { MAX_TIME } from "../../limits.ts";
 import type { Range } from "../../time/ranges.ts";
 import type { Cause } from "./faults.ts";
 
@@ -8,6 +9,8 @@ import type { Cause } from "./faults.ts";
  */
 export type Reach = number;
 
+export const NO_REACH = -Infinity;
+
 export const reachOfEnd = (end: number): Reach => end - 0.5;
 
 /** What a derived stream's last run found. Stored in its head as JSON, so what is absent is left out. */
@@ -15,6 +18,8 @@ export interface Progress {
   /** The times of the rows that exist. */
   rows?: Range;
   reach?: Reach;
+  /** Between these its reach is the clock, so its dependents know its reach without a run at every tick. */
+  clocked?: Range;
   waiting?: true;
   /** Its links lead back to it, if only at different times: a digest of them. */
   cyclic?: string;
@@ -25,4 +30,13 @@ export interface Progress {
   faults?: Cause[];
 }
 
+/** Stands for an infinity, which JSON lacks. */
+const FAR = 2 * MAX_TIME;
+
+export const storable = ({ from, to }: Range): Range => ({ from: Math.max(from, -FAR), to: Math.min(to, FAR) });
+
 export const progressOf = (head: Head): Progress => (head.progress === null ? {} : JSON.parse(head.progress));
+
+export function reachAt({ reach, clocked }: Progress, now: number): Reach {
+  return clocked ? Math.min(Math.max(now, clocked.from), clocked.to) : (reach ?? NO_REACH);
+}

@@ -1,14 +1,15 @@
 // The times of a page's rows.
-import { boundariesIn, endsOf, lastMillisecondsOf, startsOf } from "../../../core-wasm/grid.ts";
+import { boundariesIn, endsOf } from "../../../core-wasm/grid.ts";
 import { inCore, scratch } from "../../../core-wasm/host.ts";
 import { concatenate, sortDistinct, timesInRanges, timesWithin } from "../../../core-wasm/samples.ts";
-import { ceilTo, INSTANTS } from "../../time/grid.ts";
-import { clip, type Range } from "../../time/ranges.ts";
-import { estimateSamples, type Run } from "../storage/reader.ts";
+import { NO_WINDOWS } from "../../../core-wasm/windows.ts";
+import { ceilTo, type Grid, INSTANTS, stepped } from "../../time/grid.ts";
+import { ALL_TIME, clip, normalize, type Range } from "../../time/ranges.ts";
 import type { Binding, Target } from "./bindings.ts";
-import { samplesOf } from "./input.ts";
-import { type Page, timesRead } from "./page.ts";
-import { alwaysHasValue } from "./rollups.ts";
+import { type Page, windowLag, windowsRead } from "./page.ts";
+import { steppedStarts } from "./probes.ts";
+import { type Folder, nextSlice } from "./slices.ts";
+import { isFilled } from "./traits.ts";
 
 /** Every row before `to` that can have a value. A page ends early when it would hold more than a step. */
 export interface Rows {
@@ -16,57 +17,75 @@ export interface Rows {
   to: number;
 }
 
-/** Merging the times of many targets costs more than this many rows that turn out to be gaps. */
-const ROWS_PER_MERGED_SAMPLE = 8;
+/** The range cut to so many intervals. */
+export function firstIntervals(grid: Grid, { from, to }: Range, count: number): Range {
+  return { from, to: Math.min(to, ceilTo(grid, from) + Math.ceil(count * grid.meanLengthMs)) };
+}
 
-/** The variables whose samples give the rows, or null when every interval is a row. Empty time then costs nothing. */
-export function rowGivers(page: Page): Binding[] | null {
-  const { grid, bindings, range } = page;
-  if (grid === INSTANTS) return bindings;
-  if (page.column.derivation.allowNulls) return null;
-  let best: Binding | null = null;
-  let leastCost = (range.to - range.from) / grid.meanLengthMs + 1;
-  for (const binding of bindings) {
-    const { variable, targets, windows } = binding;
-    if (variable.fillForward || alwaysHasValue(variable) || windows !== grid) continue;
-    const samples = targets.reduce((sum, { reader }) => sum + estimateSamples(reader.head, range), 0);
-    const cost = samples * (targets.length > 1 ? ROWS_PER_MERGED_SAMPLE : 1);
-    if (cost <= leastCost) [best, leastCost] = [binding, cost];
+const fillMs = ({ variable }: Binding) => (variable.fillForward ? (variable.maxAgeMs ?? 0) : 0);
+
+/** The intervals that read or are filled from windows with these starts. Cuts `range` if they are more than a step. */
+function intervalsReading({ grid, sizes }: Page, binding: Binding, starts: Float64Array, range: Range): Float64Array {
+  const { windows } = binding;
+  const lag = windowLag(binding);
+  if (windows === grid && fillMs(binding) === 0) return steppedStarts(starts, windows, lag);
+  const readers = Array.from(starts, (start) => ({
+    from: grid.startOf(stepped(windows, start, lag)),
+    to: stepped(windows, ceilTo(windows, windows.endOf(start) + fillMs(binding)), lag),
+  }));
+  const parts: Float64Array[] = [];
+  let room = sizes.step;
+  for (const part of clip(normalize(readers), range)) {
+    const { to } = firstIntervals(grid, part, room);
+    parts.push(boundariesIn(grid, { from: part.from, to }));
+    room -= (parts.at(-1) as Float64Array).length;
+    if (to < part.to || room <= 0) {
+      range.to = to;
+      break;
+    }
   }
-  return best && [best];
+  return concatenate(parts);
 }
 
-/** The range cut to a step's worth of intervals. */
-export function denseRange({ grid, range, sizes }: Page): Range {
-  return {
-    from: range.from,
-    to: Math.min(range.to, ceilTo(grid, range.from) + Math.ceil(sizes.step * grid.meanLengthMs)),
-  };
+function rowsOfSlice(page: Page, binding: Binding, { spans }: Target, fold: Folder, range: Range): Float64Array {
+  const { variable, windows } = binding;
+  const startsDuring = (during: readonly Range[]) => fold(NO_WINDOWS, during).starts;
+  if (page.grid !== INSTANTS) return intervalsReading(page, binding, startsDuring([ALL_TIME]), range);
+  if (windows === INSTANTS) return startsDuring(spans);
+  if (variable.splits) return endsOf(startsDuring(spans), windows);
+  return timesInRanges(endsOf(startsDuring([ALL_TIME]), windows), clip(spans, range));
 }
 
-function rowsOfSamples(page: Page, { variable, windows }: Binding, target: Target, times: Float64Array, piece: Run) {
-  if (page.grid !== INSTANTS && target.grid === windows) return times;
-  const lasts = lastMillisecondsOf(times, target.grid);
-  if (page.grid !== INSTANTS) return sortDistinct(startsOf(lasts, windows));
-  const spans = clip(target.spans, { from: piece.from, to: windows.endOf(target.grid.endOf(piece.to)) + 1 });
-  if (windows === INSTANTS) return timesInRanges(lasts, spans);
-  if (variable.splits) return sortDistinct(endsOf(timesInRanges(lasts, spans), windows));
-  return timesInRanges(sortDistinct(endsOf(lasts, windows)), spans);
+/** Nothing that counts from `time` on gives an earlier row. */
+function firstRowFrom({ grid }: Page, binding: Binding, time: number): number {
+  const { windows } = binding;
+  if (grid !== INSTANTS) return grid.startOf(stepped(windows, windows.startOf(time), windowLag(binding)));
+  return windows === INSTANTS ? time : windows.endOf(time);
 }
 
-/** No sample from `time` on gives an earlier row. */
-function firstRowFrom({ grid }: Page, { windows }: Binding, time: number): number {
-  return grid === INSTANTS && windows !== INSTANTS ? windows.endOf(time) : windows.startOf(time);
-}
-
-function changesOfMembers({ variable, targets }: Binding, range: Range): number[] {
-  if (!variable.fillForward) return [];
+/** When the members of a filled variable change, in no order. */
+export function changesOfMembers({ variable, targets }: Binding, range: Range): number[] {
+  if (!isFilled(variable)) return [];
   const around = { from: range.from - 1, to: range.to };
   const edges = targets.flatMap(({ spans }) => clip(spans, around).flatMap(({ from, to }) => [from, to]));
   return edges.filter((time) => time >= range.from && time < range.to);
 }
 
-async function sampledRows(page: Page, givers: readonly Binding[]): Promise<Rows> {
+function windowsGivingRows(page: Page, binding: Binding, target: Target, range: Range): Range {
+  if (page.grid === INSTANTS) return windowsRead(page, binding, target, range, 0);
+  if (fillMs(binding) === 0) return windowsRead(page, binding, target, range, windowLag(binding));
+  // A value may fill from before the rows, and from before the link.
+  const { from, to } = windowsRead(page, binding, target, range, windowLag(binding));
+  return { from: binding.windows.startOf(from - fillMs(binding) - 1), to };
+}
+
+/** `others` are more times of rows. With `keep`, the samples of a sole target stay decoded for its values. */
+export async function sampledRows(
+  page: Page,
+  givers: readonly Binding[],
+  others: readonly number[],
+  keep: boolean,
+): Promise<Rows> {
   const range = { ...page.range };
   const { step } = page.sizes;
   let found: Float64Array[] = [];
@@ -77,33 +96,30 @@ async function sampledRows(page: Page, givers: readonly Binding[]): Promise<Rows
     return times.subarray(0, step);
   }
   function add(times: Float64Array): void {
-    found.push(times);
+    if (times.length > 0) found.push(times);
     foundCount += times.length;
     if (foundCount > 2 * step) [found, foundCount] = [[scratch(() => merged().slice())], step];
   }
 
-  for (const binding of page.grid === INSTANTS ? givers : []) {
-    const changes = changesOfMembers(binding, range);
-    if (changes.length > 0) add(new Float64Array(changes));
+  if (page.grid === INSTANTS) {
+    add(new Float64Array(others.filter((time) => time >= range.from && time < range.to)));
+    for (const binding of givers) add(new Float64Array(changesOfMembers(binding, range)));
   }
-  const sole = found.length === 0 && givers.reduce((sum, { targets }) => sum + targets.length, 0) === 1;
+  const sole = keep && found.length === 0 && givers.reduce((sum, { targets }) => sum + targets.length, 0) === 1;
   for (const binding of givers) {
     for (const target of binding.targets) {
-      const read = timesRead(page, binding, target, range);
+      const read = windowsGivingRows(page, binding, target, range);
       for (let { from } = read; from < read.to; ) {
         await page.prefetcher.ready(target.batch);
-        const piece = await target.reader.piece({ from, to: read.to });
-        const complete = piece.to === read.to ? range.to : firstRowFrom(page, binding, piece.to);
+        const slice = await nextSlice(page, binding, target, { from, to: read.to });
+        const complete = slice.to === read.to ? range.to : firstRowFrom(page, binding, slice.to);
         const enough = complete > range.from;
         if (enough) range.to = Math.min(range.to, complete);
-        const rowsOf = (times: Float64Array) => timesWithin(rowsOfSamples(page, binding, target, times, piece), range);
-        if (sole && enough && from === read.from) {
-          // The usual case: the rows are one stream's times, and its values are already in line with them.
-          target.decoded = { from, to: piece.to, ...samplesOf(target, piece, page.pool) };
-          return { times: inCore(rowsOf(target.decoded.times)), to: range.to };
-        }
-        add(scratch(() => rowsOf(samplesOf(target, piece, page.pool).times).slice()));
-        from = enough ? read.to : piece.to;
+        const rowsOf = (fold: Folder) => timesWithin(rowsOfSlice(page, binding, target, fold, range), range);
+        // The usual case: the rows are one stream's times, and its values are already in line with them.
+        if (sole && enough && from === read.from) return { times: inCore(rowsOf(slice.open(true))), to: range.to };
+        add(scratch(() => rowsOf(slice.open()).slice()));
+        from = enough ? read.to : slice.to;
       }
       target.reader.release();
     }
@@ -112,5 +128,6 @@ async function sampledRows(page: Page, givers: readonly Binding[]): Promise<Rows
 }
 
 export async function findRows(page: Page, givers: readonly Binding[] | null): Promise<Rows> {
-  return givers ? sampledRows(page, givers) : { times: boundariesIn(page.grid, page.range), to: page.range.to };
+  if (givers) return sampledRows(page, givers, page.loadTimes, true);
+  return { times: boundariesIn(page.grid, page.range), to: page.range.to };
 }

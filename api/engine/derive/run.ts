@@ -1,32 +1,32 @@
 // A run derives a page of each of many stale streams of one column.
 import { exclusively } from "../../../core-wasm/host.ts";
+import { setAlarms } from "../../../db/alarms.ts";
+import { replaceCheckpoints } from "../../../db/checkpoints.ts";
 import { componentsByKey } from "../../../db/components.ts";
 import { deleteStale, insertStale, type StaleRange } from "../../../db/stale.ts";
-import { MAX_TIME, MIN_TIME } from "../../limits.ts";
-import { ALL_TIME, extent, overlap } from "../../time/ranges.ts";
+import { ALL_TIME, extent, NO_TIME } from "../../time/ranges.ts";
 import { movedBetween, recordChanges, sampleChanges } from "../changes.ts";
 import type { Context } from "../context.ts";
 import { groupBy } from "../groups.ts";
 import type { DerivedColumn } from "../readers.ts";
+import { referencesOf } from "../references/lookup.ts";
 import { Outbox } from "../storage/outbox.ts";
 import { Prefetcher } from "../storage/prefetcher.ts";
 import { loadClaims } from "./claims.ts";
 import { loopError, severalMembersError } from "./errors.ts";
 import { deriveJob, type Outcome } from "./job.ts";
-import { type Job, planJob } from "./jobs.ts";
-import type { Progress } from "./progress.ts";
+import { type Job, planJobs } from "./jobs.ts";
+import { type Progress, storable } from "./progress.ts";
+import { followsClock } from "./traits.ts";
 
 interface Done extends Outcome {
   job: Job;
   progress: Progress;
 }
 
-/** JSON has no infinities. */
-const STORABLE = { from: 2 * MIN_TIME, to: 2 * MAX_TIME };
-
 /** The stream keeps its rows and its bounds, and the job's ranges wait for the next change of a precedent. */
 function failed(job: Job, error: unknown): Done {
-  const retry = job.stale.length > 0 ? { retry: overlap(extent(job.stale), STORABLE) } : {};
+  const retry = job.stale.length > 0 ? { retry: storable(extent(job.stale)) } : {};
   const progress = { ...job.before, ...retry, error: error instanceof Error ? error.message : String(error) };
   const output = {
     old: job.claim.head,
@@ -36,7 +36,7 @@ function failed(job: Job, error: unknown): Done {
     changed: [],
     lostEdge: false,
   };
-  return { job, progress, output, faults: new Map(), rest: [] };
+  return { job, progress, output, faults: new Map(), cleared: NO_TIME, checkpoints: [], rest: [], alarm: Infinity };
 }
 
 async function attempt(context: Context, job: Job): Promise<Done> {
@@ -58,10 +58,13 @@ async function attempt(context: Context, job: Job): Promise<Done> {
 }
 
 function changesOf({ job: { claim, before }, progress, output }: Done) {
-  const extentOf = (first: number, { reach }: Progress) => ({ first, last: reach ?? -Infinity });
+  const extentOf = (first: number, { reach, clocked }: Progress) => ({
+    first,
+    last: clocked?.to ?? reach ?? -Infinity,
+  });
   // Every stream on a loop must look at it when it forms and when it breaks.
-  const loopChanged = before.cyclic !== progress.cyclic;
-  const moved = loopChanged
+  const movedAnywhere = before.cyclic !== progress.cyclic || before.clocked?.from !== progress.clocked?.from;
+  const moved = movedAnywhere
     ? ALL_TIME
     : movedBetween(extentOf(claim.head.first, before), extentOf(output.head.first, progress));
   return sampleChanges(output.head, output.changed, moved, claim.ticket);
@@ -77,9 +80,11 @@ export async function runColumn(
   const { tx } = context;
   const staleRanges = groupBy(claimed, ({ component }) => component);
   const components = await componentsByKey(tx, [...staleRanges.keys()]);
-  const prefetcher = new Prefetcher(context);
-  const claims = await loadClaims(context, column, components, staleRanges);
-  const jobs = claims.map((claim) => planJob(context, column, claim, prefetcher));
+  const references = referencesOf(context);
+  const { maps } = column.derivation.formula;
+  const loadTimes = maps.length > 0 && !column.cycle ? await references.loadTimes(maps) : [];
+  const surroundings = { column, sizes: context.sizes, prefetcher: new Prefetcher(context), references, loadTimes };
+  const jobs = await planJobs(context, surroundings, await loadClaims(context, column, components, staleRanges));
 
   const outbox = new Outbox(context);
   const done: Done[] = [];
@@ -106,7 +111,15 @@ export async function runColumn(
   const rest = done.flatMap(({ job: { claim }, rest }) =>
     rest.map((range) => ({ ...range, component: claim.component.key, column: column.id, ticket: claim.ticket })),
   );
+  const checkpointed = done
+    .filter(({ job }) => job.checkpoints)
+    .map(({ job, cleared, checkpoints }) => ({ component: job.claim.component.key, ...cleared, checkpoints }));
+  const alarms = followsClock(column)
+    ? done.map(({ job, alarm }) => ({ component: job.claim.component.key, due: alarm }))
+    : [];
   await Promise.all([
+    replaceCheckpoints(tx, column.id, checkpointed),
+    setAlarms(tx, column.id, alarms),
     outbox.storeHeads(),
     deleteStale(tx, column.id, finished),
     insertStale(tx, rest),

@@ -1,22 +1,66 @@
 // How far a change to a stream's samples reaches into a variable's values.
 import { TextPool } from "../../../core-wasm/pool.ts";
+import { lowerBound, type Samples, timesInRanges } from "../../../core-wasm/samples.ts";
 import type { Variable } from "../../language/definitions.ts";
-import { type Grid, INSTANTS, longestLengthMs, widen } from "../../time/grid.ts";
-import type { Range } from "../../time/ranges.ts";
-import { type Input, sampleFrom } from "./input.ts";
-import { isCount } from "./rollups.ts";
+import { passingRanges, type TimeFilter } from "../../time/filters.ts";
+import { type Grid, INSTANTS, longestLengthMs, stepped, widen } from "../../time/grid.ts";
+import { ALL_TIME, NO_TIME, type Range } from "../../time/ranges.ts";
+import { type Input, sampleBefore, sampleFrom, valueOtherThan } from "./input.ts";
+import { fillsWindows, holdsToReach, readsHolds, readsPoint } from "./traits.ts";
 
-export const needsNeighbours = (variable: Variable): boolean => variable.fillForward && !isCount(variable);
+export const needsNeighbours = (variable: Variable): boolean =>
+  fillsWindows(variable) || holdsToReach(variable) || variable.function === "DELTA";
 
-/** The times that the changed samples have a say in: their own, and with filling those up to the next sample. */
-export async function influenceOf(input: Input, changed: Range): Promise<Range> {
+const firstPassing =
+  (filter: TimeFilter, zone: string) =>
+  ({ times }: Samples): number => {
+    if (times.length === 0) return -1;
+    const ranges = passingRanges(filter, zone, { from: times[0] as number, to: (times.at(-1) as number) + 1 });
+    return lowerBound(times, timesInRanges(times, ranges)[0] ?? Infinity);
+  };
+
+/** The next sample from a time on. On a counter that may be a glitch, so then the next with another value. */
+async function nextSettledTime(input: Input, time: number, pool: TextPool): Promise<number> {
+  const next = await sampleFrom(input, time, pool);
+  const isCounted = input.variable.function === "DELTA" && input.variable.input.counter;
+  const settled = next && isCounted ? await sampleFrom(input, next.time, pool, valueOtherThan(next.value)) : next;
+  return settled?.time ?? Infinity;
+}
+
+/** The earliest time whose hold or step can change with the samples from `time` on. */
+async function firstTimeAffected(input: Input, time: number, pool: TextPool): Promise<number> {
   const { variable } = input;
+  if (holdsToReach(variable)) return (await sampleBefore(input, time, pool))?.time ?? time;
+  if (variable.function !== "DELTA") return time;
+  const previous = variable.input.counter ? await sampleBefore(input, time, pool) : null;
+  // What follows a fall decides whether it is a glitch.
+  const older = previous && (await sampleBefore(input, time, pool, previous.value));
+  if (previous && older && older.value > previous.value) return older.time;
+  return input.grid === INSTANTS ? time - 1 : time;
+}
+
+/** The time of a sample whose window ends all filling from `last` and before. */
+async function endOfFilling(input: Input, last: number, ownZone: string | null, pool: TextPool): Promise<number> {
+  const { cycle, filter, function: rollup } = input.variable;
   // A rolled-up window fills up to the next window with a sample, which may lie past its own later samples.
-  const pastWindow = variable.cycle && variable.function !== "LAST" ? longestLengthMs(variable.cycle) : 0;
-  const last = needsNeighbours(variable)
-    ? await sampleFrom(input, changed.to + pastWindow, new TextPool())
-    : changed.to - 1;
-  return { from: changed.from, to: input.grid.endOf(last) };
+  const from = last + 1 + (cycle && rollup !== "LAST" ? longestLengthMs(cycle) : 0);
+  if (!filter) return nextSettledTime(input, from, pool);
+  const zone = filter.zone ?? ownZone;
+  if (zone === null || rollup === "DELTA" || readsHolds(input.variable)) return Infinity;
+  return (await sampleFrom(input, from, pool, firstPassing(filter, zone)))?.time ?? Infinity;
+}
+
+/** The times that the changed samples have a say in. `ownZone` is the deriving component's, if that is known. */
+export async function influenceOf(input: Input, changed: Range, ownZone: string | null): Promise<Range> {
+  const { variable, reader } = input;
+  if (readsPoint(variable) && variable.input.derivation) return changed.to > reader.head.last ? ALL_TIME : NO_TIME;
+  const pool = new TextPool();
+  const isFirstOfPoint = readsPoint(variable) && changed.from <= reader.head.first;
+  const from = isFirstOfPoint ? -Infinity : await firstTimeAffected(input, changed.from, pool);
+  let last = changed.to - 1;
+  if (holdsToReach(variable) || variable.function === "DELTA") last = await nextSettledTime(input, changed.to, pool);
+  if (fillsWindows(variable) && last < Infinity) last = await endOfFilling(input, last, ownZone, pool);
+  return { from, to: input.grid.endOf(last) };
 }
 
 /** A sample this near to a link may share a window with it. */
@@ -24,7 +68,10 @@ export const linkSlackMs = ({ cycle }: Variable, regularOutput: boolean): number
   cycle ? longestLengthMs(cycle) * (regularOutput ? 2 : 1) : 0;
 
 /** The rows that read the variable in a range of time. A regular output also has a row at the range's end. */
-export function rowsReading(output: Grid, windows: Grid, range: Range): Range {
+export function rowsReading(output: Grid, variable: Variable, windows: Grid, range: Range): Range {
+  const lag = variable.cycle ? variable.lag : 0;
   const { from, to } = widen(windows, range);
-  return output === INSTANTS ? { from, to: to + 1 } : { from: output.startOf(from), to };
+  if (output !== INSTANTS) return { from: output.startOf(stepped(windows, from, lag)), to: stepped(windows, to, lag) };
+  // What an earlier window had at its end fills the rows up to the end of the next.
+  return { from, to: stepped(windows, to, lag > 0 ? lag + 1 : 0) + 1 };
 }

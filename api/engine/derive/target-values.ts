@@ -1,12 +1,25 @@
 // What one target gives the rows: rolled up, then filled.
 import { countIntervals } from "../../../core-wasm/grid.ts";
-import { concatenate, filledColumn } from "../../../core-wasm/samples.ts";
-import { combineInto, gather, NO_WINDOWS, type Partials, type Windows } from "../../../core-wasm/windows.ts";
-import { ALL_TIME, clip, type Range } from "../../time/ranges.ts";
+import { concatenate, filledColumn, shifted } from "../../../core-wasm/samples.ts";
+import {
+  combineInto,
+  gather,
+  NO_WINDOWS,
+  type Partials,
+  type Reading,
+  type Windows,
+} from "../../../core-wasm/windows.ts";
+import { ALL_TIME, type Range } from "../../time/ranges.ts";
 import type { Binding, Target } from "./bindings.ts";
 import type { Page } from "./page.ts";
 import { cellsOf, type Probes, type RowRange } from "./probes.ts";
-import { isCount, ROLLUPS, rollUp, windowBefore } from "./rollups.ts";
+import { ROLLUPS } from "./rollups.ts";
+import { leadMsOf, passing } from "./slices.ts";
+import { fillsWindows, isCount, readsPoint } from "./traits.ts";
+import { constantOf, rollUp, windowsBefore } from "./windows.ts";
+
+/** How rows see their windows: split by links, whole, or (between the ends of windows) only as what fills into them. */
+export type View = "split" | "whole" | "filling";
 
 /** The columns that these give may be shared, so they must not be changed. */
 export interface TargetValues {
@@ -27,18 +40,28 @@ const joinWindows = (a: Windows, b: Windows): Windows => ({
   lasts: concatenate([a.lasts, b.lasts]),
 });
 
-function countsOf(
-  { variable, windows }: Binding,
-  target: Target,
-  during: Range[],
-  starts: Float64Array,
-  samples: Float64Array,
-) {
+function countsOf(binding: Binding, target: Target, during: Range[], starts: Float64Array, samples: Float64Array) {
+  const { variable, windows } = binding;
   const present = combineInto(concatenate([samples]), "fill", filledColumn(starts.length, 0));
   if (variable.function === "NONGAPCOUNT") return present;
   const read = { from: starts[0] as number, to: windows.endOf(starts.at(-1) as number) };
-  const intervals = countIntervals(starts, windows, target.grid, clip(during, read));
+  const intervals = countIntervals(starts, windows, target.grid, passing(binding, target, during, read));
   return variable.function === "GAPCOUNT" ? combineInto(intervals, "subtract", present) : intervals;
+}
+
+/** `counted` has the samples that count for the rows. `whole` has all, and what fills from before the first row. */
+async function readWindows(page: Page, binding: Binding, target: Target, wanted: Float64Array, counting: Range[]) {
+  const { variable, windows } = binding;
+  if (readsPoint(variable) && variable.input.derivation)
+    return { counted: NO_WINDOWS, whole: await constantOf(page, target) };
+  const fills = fillsWindows(variable);
+  const range = { from: wanted[0] as number, to: windows.endOf(wanted.at(-1) as number) };
+  const selections = fills && counting[0] !== ALL_TIME ? [counting, [ALL_TIME]] : [counting];
+  const [counted = NO_WINDOWS, unsplit = counted] = await rollUp(page, binding, target, range, selections, wanted);
+  if (!fills || unsplit.starts[0] === range.from) return { counted, whole: unsplit };
+  let earlier = await windowsBefore(page, binding, target, range.from);
+  if (earlier.starts.length === 0 && readsPoint(variable)) earlier = await constantOf(page, target);
+  return { counted, whole: earlier.starts.length > 0 ? joinWindows(earlier, unsplit) : unsplit };
 }
 
 /** Reads what the rows in `span` need of the target. */
@@ -48,24 +71,16 @@ export async function readTarget(
   target: Target,
   probes: Probes,
   span: RowRange,
-  split: boolean,
+  view: View,
 ): Promise<TargetValues> {
-  const { variable, windows } = binding;
+  const { variable } = binding;
   const { finish } = ROLLUPS[variable.function];
-  const fills = variable.fillForward && !isCount(variable);
-  const wanted = cellsOf(probes.starts, span);
-  const range = { from: wanted[0] as number, to: windows.endOf(wanted.at(-1) as number) };
-  const counting = split ? target.spans : [ALL_TIME];
-
+  const counting = view === "split" ? target.spans : [ALL_TIME];
   await page.prefetcher.ready(target.batch);
-  const selections = split && fills ? [counting, [ALL_TIME]] : [counting];
-  const [counted = NO_WINDOWS, unsplit = counted] = await rollUp(page, binding, target, range, selections, wanted);
-  const earlier =
-    fills && unsplit.starts[0] !== range.from ? await windowBefore(page, binding, target, range.from) : NO_WINDOWS;
+  const { counted, whole } = await readWindows(page, binding, target, cellsOf(probes.starts, span), counting);
   target.reader.release();
-  const whole = earlier.starts.length > 0 ? joinWindows(earlier, unsplit) : unsplit;
-  const countedValues = finish(counted);
-  const wholeValues = whole === counted ? countedValues : finish(whole);
+  const countedValues = finish(counted, variable);
+  const wholeValues = whole === counted ? countedValues : finish(whole, variable);
 
   const ownCells = (cells: Float64Array, rows: RowRange) =>
     gather(counted.starts, cells, cellsOf(probes.starts, rows), "own");
@@ -73,15 +88,28 @@ export async function readTarget(
     const values = ownCells(countedValues, rows);
     return isCount(variable) ? countsOf(binding, target, counting, cellsOf(probes.starts, rows), values) : values;
   }
-  const filling = (rows: RowRange) => gather(whole.starts, wholeValues, cellsOf(probes.starts, rows), "earlierIfNoOwn");
+
+  const fillsFreely = !probes.lasts && !probes.filteredOut;
+  function filled(rows: RowRange, reading: Reading): Float64Array {
+    const from = (cells: Float64Array) => gather(whole.starts, cells, cellsOf(probes.starts, rows), reading);
+    if (fillsFreely) return from(wholeValues);
+    const values = concatenate([from(wholeValues)]);
+    if (probes.filteredOut) combineInto(values, "mask", cellsOf(probes.filteredOut, rows));
+    if (!probes.lasts) return values;
+    const expiries = shifted(from(whole.lasts), leadMsOf(target) + (variable.maxAgeMs ?? 0));
+    const overdue = combineInto(concatenate([cellsOf(probes.lasts, rows)]), "subtract", expiries);
+    return combineInto(values, "mask", combineInto(filledColumn(values.length, 0), "max", overdue));
+  }
+
+  const filling = fillsWindows(variable) ? (rows: RowRange) => filled(rows, "earlierIfNoOwn") : null;
   return {
     own,
     partials: (rows) => ({ values: ownCells(counted.values, rows), extras: ownCells(counted.extras, rows) }),
-    filling: fills ? filling : null,
+    filling,
     asMember(rows) {
-      if (!fills) return own(rows);
-      if (split) return combineInto(concatenate([own(rows)]), "fill", filling(rows));
-      return gather(whole.starts, wholeValues, cellsOf(probes.starts, rows), "ownOrEarlier");
+      if (!filling) return own(rows);
+      if (view === "filling" || (view === "whole" && fillsFreely)) return filled(rows, "ownOrEarlier");
+      return combineInto(concatenate([own(rows)]), "fill", filling(rows));
     },
   };
 }

@@ -1,11 +1,14 @@
 // A turn is one transaction of the deriver: it expands changes and runs stale streams until they or its time run out.
+
+import { ringAlarms } from "../../../db/alarms.ts";
 import { newestTicket, oldestChangeTicket, takeChanges } from "../../../db/changes.ts";
 import { type Backlog, backlogs, claimStale, insertStale } from "../../../db/stale.ts";
 import type { Context } from "../context.ts";
-import { TooWide } from "../paths/walk.ts";
+import { TooWide } from "../paths/edges.ts";
 import { type DerivedColumn, derivedAmong } from "../readers.ts";
 import { expand } from "./expand.ts";
 import { runColumn } from "./run.ts";
+import { followsClock } from "./traits.ts";
 
 export const CHANGES_PER_EXPANSION = 10_000;
 const TURN_MS = 100;
@@ -54,7 +57,8 @@ export async function takeTurn(context: Context, habits: Habits): Promise<TurnRe
   const { tx, catalog } = context;
   const deadline = performance.now() + TURN_MS;
   const columns = derivedAmong(catalog.columns).map(({ id }) => id);
-  const newest = newestTicket(tx);
+  const ringing = [...catalog.columns.values()].some(followsClock) ? ringAlarms(tx, context.now) : null;
+  const newest = Promise.all([ringing, newestTicket(tx)]).then(([, ticket]) => ticket);
   // It is awaited below, unless an earlier statement has failed the transaction.
   newest.catch(() => {});
   for (let ran = false; ; ran = true) {

@@ -3,7 +3,7 @@ import type { Edge } from "../../../db/links.ts";
 import type { Hop } from "../../language/definitions.ts";
 import { ALL_TIME, clip, extent, hull, NO_TIME, normalize, type Range } from "../../time/ranges.ts";
 import { groupBy } from "../groups.ts";
-import { edgesAlong } from "./edges.ts";
+import { edgesAlong, MAX_REACHED, TooWide } from "./edges.ts";
 
 /** A path leads from the component `origin` to `component` during `spans`, which are normalized and never none. */
 export interface Reached {
@@ -12,11 +12,6 @@ export interface Reached {
   zone: string | null;
   spans: Range[];
 }
-
-/** So many origins reach so many components that fewer must be walked at a time. */
-export class TooWide extends Error {}
-
-const MAX_REACHED = 500_000;
 
 export const atOrigin = (component: number, zone: string | null): Reached => ({
   origin: component,

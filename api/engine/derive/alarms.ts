@@ -1,0 +1,35 @@
+// When the clock next gives a stream something to do.
+import { INSTANTS } from "../../time/grid.ts";
+import type { Bounds } from "./bounds.ts";
+import { sampleFrom } from "./input.ts";
+import type { Page } from "./page.ts";
+import { changesOfMembers } from "./rows.ts";
+import { holdsToReach, makesRows } from "./traits.ts";
+
+/** A hold up to the clock grows all the time, and is brought up to date this often. */
+const HOLD_REFRESH_MS = 60_000;
+
+async function nextRegularRow(page: Page, after: number): Promise<number> {
+  const later = { from: after + 1, to: Infinity };
+  let next = page.loadTimes.find((time) => time > after) ?? Infinity;
+  for (const binding of page.bindings.filter(({ variable }) => makesRows(page.column, variable))) {
+    for (const time of changesOfMembers(binding, later)) next = Math.min(next, time);
+    if (binding.windows !== INSTANTS) next = Math.min(next, binding.windows.endOf(after));
+    else {
+      for (const target of binding.targets)
+        next = Math.min(next, (await sampleFrom(target, later.from, page.pool))?.time ?? Infinity);
+    }
+  }
+  return next;
+}
+
+/** Infinity if only a change of its precedents can. */
+export async function nextAlarm(page: Page, { clocked }: Bounds, now: number): Promise<number> {
+  if (!clocked || now > clocked.to) return Infinity;
+  const reached = Math.max(now, Math.floor(clocked.from));
+  const nextRow = page.grid === INSTANTS ? await nextRegularRow(page, reached) : page.grid.endOf(reached);
+  const refresh = page.bindings.some(({ variable }) => holdsToReach(variable)) ? reached + HOLD_REFRESH_MS : Infinity;
+  // At either end of the clock's range, the stream may begin or cease to wait.
+  const ends = [clocked.from, clocked.to].map((end) => Math.floor(end) + 1).filter((end) => end > now);
+  return Math.min(nextRow, refresh, ...ends);
+}

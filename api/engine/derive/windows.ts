@@ -1,0 +1,68 @@
+// One target's samples, rolled up into a variable's windows.
+import { inCore, scratch } from "../../../core-wasm/host.ts";
+import { NO_CELLS } from "../../../core-wasm/samples.ts";
+import { mapWindows, NO_WINDOWS, thinWindows, type Windows } from "../../../core-wasm/windows.ts";
+import { widen } from "../../time/grid.ts";
+import { ALL_TIME, type Range } from "../../time/ranges.ts";
+import type { Binding } from "./bindings.ts";
+import { type Input, sampleBefore, sampleFrom } from "./input.ts";
+import type { Page } from "./page.ts";
+import { holdLimit, leadMsOf, nextSlice } from "./slices.ts";
+import { holdsToReach, readsHolds } from "./traits.ts";
+
+/**
+ * The target's windows in a range of whole windows, once for each selection of the times that count.
+ * Of a long history, only the windows that rows with the `wanted` starts can read are kept.
+ */
+export async function rollUp(
+  page: Page,
+  binding: Binding,
+  input: Input,
+  range: Range,
+  selections: readonly Range[][],
+  wanted: Float64Array,
+): Promise<Windows[]> {
+  let sofar = selections.map(() => NO_WINDOWS);
+  for (let { from } = range; ; ) {
+    const slice = await nextSlice(page, binding, input, { from, to: range.to });
+    const folded = () => {
+      const fold = slice.open();
+      return sofar.map((windows, i) => fold(windows, selections[i] ?? []));
+    };
+    if (slice.to === range.to) return folded();
+    sofar = scratch(() =>
+      folded().map((windows) => mapWindows(thinWindows(windows, wanted), (column) => column.slice())),
+    );
+    from = slice.to;
+  }
+}
+
+/** Windows before a boundary, rolled up whole, that end with the latest one that has a value. None if none can fill. */
+export async function windowsBefore(page: Page, binding: Binding, input: Input, boundary: number): Promise<Windows> {
+  const { variable, windows } = binding;
+  const { grid } = input;
+  // The window of the previous sample nearly always has a value. If a filter or a glitch says not, look ever further.
+  for (let until = boundary, spanMs = 0; ; spanMs = 4 * spanMs + windows.meanLengthMs) {
+    const before = readsHolds(variable) ? until : grid.startOf(until) + leadMsOf(input);
+    const sample = await sampleBefore(input, before, page.pool);
+    if (!sample || grid.endOf(sample.time) + (variable.maxAgeMs ?? Infinity) < boundary) return NO_WINDOWS;
+    const end = holdsToReach(variable)
+      ? holdLimit(page, input, sample.time) + 1
+      : grid.endOf(sample.time) - leadMsOf(input);
+    const to = Math.min(end, until);
+    const range = widen(windows, { from: Math.max(to - 1 - spanMs, input.reader.head.first - 1), to });
+    const [found = NO_WINDOWS] = await rollUp(page, binding, input, range, [[ALL_TIME]], NO_CELLS);
+    if (found.starts.length > 0) return found;
+    until = range.from;
+  }
+}
+
+/** A point's value before its first change, or a derived point's at all times, as a window that everything follows. */
+export async function constantOf(page: Page, input: Input): Promise<Windows> {
+  const { head } = input.reader;
+  const sample =
+    head.count > 0 ? await sampleFrom(input, input.variable.input.derivation ? head.last : -Infinity, page.pool) : null;
+  if (!sample) return NO_WINDOWS;
+  const starts = inCore([-Infinity]);
+  return { starts, values: inCore([sample.value]), extras: starts, lasts: starts };
+}
