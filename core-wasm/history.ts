@@ -94,6 +94,8 @@ export interface Storing {
   max: number;
   /** Ascending. */
   allowed: Float64Array | null;
+  /** What is stored in the place of each result, if the host decides that. */
+  respelled: Float64Array | null;
   /** Gets the results, with their gaps but not yet fitted. */
   output: Float64Array;
 }
@@ -120,11 +122,11 @@ export function feedbackLoop(pasts: readonly Past[], storing: Storing): Feedback
     words.set([...columns, past.count, 0, past.lag, Number(past.fill)], position * PAST_WORDS);
     doubles.set([past.maxAgeMs, past.default], (position * PAST_WORDS + 12) / 2);
   }
-  const { times, gaps, allowNulls, fit, min, max, allowed, output } = storing;
+  const { times, gaps, allowNulls, fit, min, max, allowed, output, respelled } = storing;
   const run = wasm.feedbackRun.bind(
     null,
     ...[pastsAt, pasts.length, addressOf(times), addressOf(gaps), Number(allowNulls)],
-    ...[fitCodeOf(fit), min, max, addressOf(allowed), allowed?.length ?? 0, output.byteOffset],
+    ...[fitCodeOf(fit), min, max, addressOf(allowed), allowed?.length ?? 0, output.byteOffset, addressOf(respelled)],
   );
   return {
     read: (row) => wasm.feedbackRead(pastsAt, pasts.length, row),

@@ -1,6 +1,7 @@
 // The row loop of a stream that reads its own past. Each variable that does so has a record of 64 bytes.
 import { get, isGap, lowerBound, set } from "./cells";
-import { formulaRun } from "./formula";
+import { runRow } from "./formula";
+// biome-ignore lint/style/useImportType: AssemblyScript has no type imports.
 import { FormulaFit, stored } from "./formula-fit";
 
 /** The variable's column. */
@@ -63,7 +64,7 @@ function isListed(list: usize, count: i32, value: f64): bool {
   return at < count && get(list, at) === value;
 }
 
-/** Reads, computes and stores the rows `[from, to)`, one after another. `gaps` and `allowed` may be 0, for none. */
+/** Reads, computes and stores the rows `[from, to)`, one after another. `gaps`, `allowed` and `respelled` may be 0. */
 export function feedbackRun(
   pasts: usize,
   count: usize,
@@ -76,6 +77,7 @@ export function feedbackRun(
   allowed: usize,
   allowedCount: i32,
   output: usize,
+  respelled: usize,
   program: usize,
   instructions: usize,
   results: usize,
@@ -84,14 +86,15 @@ export function feedbackRun(
 ): void {
   for (let row = from; row < to; row++) {
     const anyNull = inline.always(feedbackRead(pasts, count, row));
-    inline.always(formulaRun(program, instructions, row, row + 1));
+    inline.always(runRow(program, instructions, row));
     const isBlank = (anyNull && !allowNulls) || (gaps !== 0 && get(gaps, row) !== 0);
-    const result = isBlank ? NaN : get(results, row);
-    set(output, row, result);
+    set(output, row, isBlank ? NaN : get(results, row));
+    if (isBlank) continue;
 
+    const result = get(respelled ? respelled : results, row);
     const value = f64x2.extract_lane(inline.always(stored(fit, f64x2.splat(result))), 0);
-    if (!Number.isFinite(value) || value < least || value > greatest) continue;
-    if (allowed && !isListed(allowed, allowedCount, value)) continue;
+    if (!Number.isFinite(value) || result < least || result > greatest) continue;
+    if (allowed && !isListed(allowed, allowedCount, result)) continue;
     for (let past = pasts; past < pasts + count * PAST_BYTES; past += PAST_BYTES) {
       const at = load<i32>(past, COUNT);
       set(load<usize>(past, STORED_TIMES), at, get(times, row));

@@ -126,3 +126,19 @@ export function formulaRun(program: usize, instructions: usize, fromRow: usize, 
   }
   return irregular;
 }
+
+/** `formulaRun` for one row, without the cost of setting up its loops. */
+export function runRow(program: usize, instructions: usize, row: usize): void {
+  const programEnd = program + instructions * INSTRUCTION_BYTES;
+  const at = row << 3;
+  for (let instruction = program; instruction < programEnd; instruction += INSTRUCTION_BYTES) {
+    const op = load<FormulaOp>(instruction);
+    const a = v128.load64_splat(load<usize>(instruction, 8) + (at & load<usize>(instruction, 20)));
+    const b = v128.load64_splat(load<usize>(instruction, 12) + (at & load<usize>(instruction, 24)));
+    const c = v128.load64_splat(load<usize>(instruction, 16) + (at & load<usize>(instruction, 28)));
+    const result = inline.always(compute(op, a, b, c));
+    v128.store64_lane(load<usize>(instruction, 4) + at, result, 0);
+    const sum = f64x2.add(f64x2.add(a, b), f64x2.add(c, result));
+    if (v128.any_true(f64x2.sub(sum, sum))) amend(instruction, at, at + 8);
+  }
+}

@@ -51,6 +51,14 @@ test("text reads its own past, and a value that the column does not list is not 
   expect(outcome.carry).toContain('["abd"]');
 });
 
+test("JSON is read back as it is stored", async () => {
+  const { values } = await withPast("coalesce(v, before)", ["[1,  2]", "[oops", null], {
+    types: { v: "text", before: "text" },
+    column: { ...DOUBLE, type: "JSON" },
+  });
+  expect(values).toEqual(["[1,  2]", "[oops", "[1,2]"]);
+});
+
 test.each([false, true])("the carry holds only what can still be read (interval: %s)", async (interval) => {
   const past = { interval, lag: 2, fill: true, maxAgeMs: 25 };
   const carryOf = async (v) => (await withPast("v + 0 * coalesce(before, 0)", v, { past })).carry;
@@ -69,7 +77,7 @@ function read({ wanted, lag, fill, maxAgeMs }, stored, time) {
 
 function storedAs({ type, min, max }, result) {
   const value = type === "FLOAT" ? Math.fround(result) : result;
-  return (type !== "INTEGER" || Number.isInteger(value)) && value >= min && value <= max ? value : null;
+  return (type !== "INTEGER" || Number.isInteger(value)) && result >= min && result <= max ? value : null;
 }
 
 test.each(listOf(60, (seed) => seed))("random feedback agrees with a plain loop (seed %i)", async (seed) => {

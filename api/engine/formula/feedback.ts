@@ -1,9 +1,10 @@
 // A stream that reads its own past: the steps that depend on it run a row at a time, after all the others.
 import { asColumn, assemble, type Instruction, type Operand, run } from "../../../core-wasm/formula.ts";
 import { type FeedbackLoop, feedbackLoop } from "../../../core-wasm/history.ts";
-import { newColumn, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
+import { newColumn, scratch, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
 import { formulaTypeOf, type Step } from "../../language/formula/formula.ts";
-import { FITS } from "./fit.ts";
+import { isJsonText } from "../storage/typed-chunks.ts";
+import { boundsOf, fitOf, fitRows } from "./fit.ts";
 import { startHistory } from "./history.ts";
 import { HOST_STEPS, isHostOp } from "./host-steps.ts";
 import { type Feedback, recallPast, rememberPast } from "./own-past.ts";
@@ -60,7 +61,8 @@ function hostTask(compute: (row: Rows, at: number) => Operand | Promise<Operand>
 }
 
 /** If every looped step is a kernel's, there are no tasks, and the core runs all rows in one call. */
-async function runRows(loop: FeedbackLoop, { steps, values, looped, beforeFirstLoad }: Unfinished, rows: Rows) {
+async function runRows(loop: FeedbackLoop, unfinished: Unfinished, rows: Rows, lastTask: RowTask | null) {
+  const { steps, values, looped, beforeFirstLoad } = unfinished;
   const tasks: RowTask[] = [];
   const finishes: (() => void)[] = [];
   let queue: Instruction[] = [];
@@ -89,6 +91,8 @@ async function runRows(loop: FeedbackLoop, { steps, values, looped, beforeFirstL
     }
   }
 
+  if (lastTask) addTask(lastTask);
+
   const { length } = rows.times;
   const program = assemble(queue);
   const result = asColumn(values.at(-1) as Operand, length);
@@ -104,14 +108,26 @@ async function runRows(loop: FeedbackLoop, { steps, values, looped, beforeFirstL
   for (const finish of finishes) finish();
 }
 
+/** Only the host can check JSON, and spell it as it is stored. */
+function respelling(result: Operand, respelled: Float64Array, { times, pool }: Rows, { column }: Feedback): RowTask {
+  const results = asColumn(result, times.length);
+  return (row) =>
+    scratch(() => {
+      const { values } = fitRows(times.subarray(row, row + 1), results.subarray(row, row + 1), column, pool);
+      respelled[row] = values[0] ?? Number.NaN;
+    });
+}
+
 /** Computes the looped steps and advances the carry. Gives the result, with its gaps. */
 export async function runFeedback(unfinished: Unfinished, rows: Rows, feedback: Feedback): Promise<Float64Array> {
   const { times, allowNulls, pool } = rows;
-  const { type, min, max, values } = feedback.column;
+  const { type, values } = feedback.column;
+  const [min, max] = boundsOf(feedback.column);
   const output = newColumn(times.length);
   if (times.length === 0) return output;
 
   const allowed = values?.map(({ value }) => (typeof value === "string" ? pool.numberOf(value) : value));
+  const respelled = isJsonText(type) ? newColumn(times.length) : null;
   const reads = feedback.variables.map((variable) => ({ variable, past: recallPast(variable, rows) }));
   const loop = feedbackLoop(
     reads.map(({ past }) => past),
@@ -119,14 +135,16 @@ export async function runFeedback(unfinished: Unfinished, rows: Rows, feedback: 
       times,
       gaps: knownGaps(rows, feedback),
       allowNulls,
-      fit: FITS[type],
-      min: min ?? -Infinity,
-      max: max ?? Infinity,
+      fit: fitOf(type),
+      min,
+      max,
+      respelled,
       allowed: allowed ? Float64Array.from(allowed).sort() : null,
       output,
     },
   );
-  await runRows(loop, unfinished, rows);
+  const result = unfinished.values.at(-1) as Operand;
+  await runRows(loop, unfinished, rows, respelled && respelling(result, respelled, rows, feedback));
   for (const { variable, past } of reads)
     rememberPast(variable, past, loop.added(), rows, formulaTypeOf(type) === "text");
   return output;
