@@ -29,6 +29,18 @@ export const MAX_TIME = Date.parse("9999-12-31T23:59:59.999Z");
 /** A formula's steps times the rows that it evaluates at once. More rows are taken in slices. */
 export const MAX_FORMULA_CELLS = 4_000_000;
 
+/** UTF-16 code units in text that a formula computes. */
+export const MAX_TEXT_LENGTH = 65_536;
+
+/** Characters in a regular expression, a JSON path or a pattern for times. */
+export const MAX_PATTERN_LENGTH = 1_000;
+
+/** Instructions in a compiled regular expression. */
+export const MAX_REGEX_SIZE = 5_000;
+
+/** Over the searches of one replacement, the characters left to search times the expression's instructions. */
+export const MAX_REGEX_WORK = 50_000_000;
+
 /** Bytes, roughly, in one of the requests that an import is cut into. */
 export const IMPORT_BATCH_BYTES = 16 * 1024 * 1024;
 

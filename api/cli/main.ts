@@ -63,6 +63,35 @@ program
   .option("--to <time>", "the first time to leave out")
   .action(async (options) => (await import("./export.ts")).exportStream(options));
 
+const reference = program.command("reference").description("manage the maps that `lookup` reads");
+
+const commandOnOneLoad = (name: string) =>
+  reference
+    .command(name)
+    .addOption(urlOption())
+    .requiredOption("--effective-at <time>", "when the load begins to be true")
+    .option("--zone <zone>", "the zone of a time that has no offset", "UTC");
+
+commandOnOneLoad("load")
+  .description("store a whole map: a .json file of one object, or else a CSV file of keys and values")
+  .argument("<file>")
+  .option("--map <name>", "the map (default: the file's name without its extension)")
+  .option("--no-header", "the CSV file's first row is an entry")
+  .option("--text", "keep the CSV file's values as text, even if all are numbers or booleans")
+  .action(async (file, options) => (await import("./reference/reference.ts")).loadMap(file, options));
+
+reference
+  .command("list")
+  .description("print the loads as CSV")
+  .addOption(urlOption())
+  .option("--map <name>", "only those of this map")
+  .action(async (options) => (await import("./reference/reference.ts")).listLoads(options));
+
+commandOnOneLoad("delete")
+  .description("delete one load of a map")
+  .requiredOption("--map <name>", "the map")
+  .action(async (options) => (await import("./reference/reference.ts")).deleteLoad(options));
+
 program
   .command("demo")
   .description("bill a made-up fleet of meters, backdate a move, and show the repaired bills")

@@ -1,12 +1,11 @@
 // The GraphQL that the commands send.
 import type { SeriesInput, StreamRef } from "../engine/api.ts";
 import { Refusal } from "../errors.ts";
-import type { ValueType } from "../language/definitions.ts";
+import type { Column, ValueType } from "../language/definitions.ts";
+import { MAX_PAGE_SIZE } from "../limits.ts";
 import type { Client } from "./client.ts";
 
-export interface ColumnFacts {
-  name: string;
-  type: ValueType;
+export interface ColumnFacts extends Pick<Column, "name" | "type" | "min" | "max" | "values"> {
   cycle: string | null;
   snap: boolean;
   references: string | null;
@@ -32,9 +31,12 @@ export async function applyDdl(client: Client, sql: string): Promise<number> {
 
 export async function describeTemplate(client: Client, name: string): Promise<TemplateFacts> {
   const { template } = await client.call<{ template: TemplateFacts | null }>(
-    "query ($name: String!) { template(name: $name) { name zone columns { name type cycle snap references derived } } }",
+    `query ($name: String!) {
+      template(name: $name) { name zone columns { name type cycle snap min max values { value name } references derived } }
+    }`,
     { name },
   );
+  for (const column of template?.columns ?? []) column.type = column.type.replace("_ARRAY", "[]") as ValueType;
   if (template) return template;
   throw new Refusal(
     "NOT_FOUND",
@@ -79,4 +81,25 @@ export async function* readPages(
     yield stream.samples;
     from = stream.samples.next;
   } while (from !== null);
+}
+
+interface Connection<Node> {
+  nodes: Node[];
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+}
+
+/** Follows a connection to its end. The query calls it `page`, and takes `$first` and `$after`. */
+export async function allNodes<Node>(client: Client, query: string, variables: object): Promise<Node[]> {
+  const nodes: Node[] = [];
+  let after: string | null = null;
+  do {
+    const { page }: { page: Connection<Node> } = await client.call(query, {
+      ...variables,
+      first: MAX_PAGE_SIZE,
+      after,
+    });
+    nodes.push(...page.nodes);
+    after = page.pageInfo.hasNextPage ? page.pageInfo.endCursor : null;
+  } while (after !== null);
+  return nodes;
 }

@@ -1,4 +1,4 @@
-import type { Catalog, Column, Template } from "../language/definitions.ts";
+import type { Catalog, Column, Template, ValueType } from "../language/definitions.ts";
 import type { Range } from "../time/ranges.ts";
 
 export interface StreamRef {
@@ -21,8 +21,47 @@ export interface Component {
   template: Template;
   id: string;
   uuid: string;
+  name: string;
+  folder: string;
   /** Its own zone, else its template's, else UTC. */
   zone: string;
+}
+
+export interface ComponentsRequest {
+  template: string | null;
+  /** Only those in or under it. */
+  folder?: string | null;
+  hasOwnZone?: boolean | null;
+  after: number | null;
+  first: number;
+}
+
+/** What is left out stays as it is, and null restores the default. */
+export interface ComponentUpdate {
+  id: string;
+  name?: string | null;
+  folder?: string | null;
+  zone?: string | null;
+}
+
+export interface ComponentCopy {
+  template: string;
+  id: string;
+  newId: string;
+  /** By default, the original's. */
+  folder?: string | null;
+  /** Links and points are copied either way. */
+  withSamples: boolean;
+}
+
+export interface FolderCopy {
+  folder: string;
+  newFolder: string;
+  /** Those that it leaves out take the prefix and the suffix. */
+  newIds: readonly { template: string; id: string; newId: string }[];
+  idPrefix: string;
+  idSuffix: string;
+  withSamples: boolean;
 }
 
 export interface Stream {
@@ -42,6 +81,29 @@ export interface SamplePage {
   next: number | null;
 }
 
+export interface TypeWindow extends Range {
+  type: ValueType;
+}
+
+export interface ReferenceLoad {
+  /** Greater for each load that is made. */
+  id: number;
+  map: string;
+  effectiveAt: number;
+  count: number;
+  loadedAt: number;
+}
+
+export interface ReferenceMaps {
+  /** Gives the number of entries, as deleting does. */
+  loadReference(map: string, effectiveAt: number, entries: unknown): Promise<number>;
+  deleteReference(map: string, effectiveAt: number): Promise<number>;
+  /** In the order of their ids, from the one after the id `after`. */
+  listReferenceLoads(page: { map: string | null; after: number | null; first: number }): Promise<ReferenceLoad[]>;
+  /** Null before the map's first load. A null time is the clock's. */
+  lookUpReference(map: string, keys: readonly string[], at: number | null): Promise<unknown[] | null>;
+}
+
 export type DerivationState = "UP_TO_DATE" | "PENDING" | "WAITING" | "FAILED" | "THROTTLED";
 
 export interface DerivationStatus {
@@ -52,7 +114,7 @@ export interface DerivationStatus {
 }
 
 /** All that the API can ask for. Look-ups take and give lists in the same order, so that they can be batched. */
-export interface Engine {
+export interface Engine extends ReferenceMaps {
   catalog(): Promise<Catalog>;
   /** Gives the number of statements. */
   applyDdl(sql: string): Promise<number>;
@@ -61,7 +123,12 @@ export interface Engine {
   /** Gives the number that existed. */
   deleteComponents(template: string, ids: readonly string[]): Promise<number>;
   /** In the order of their keys, from the one after the key `after`. */
-  listComponents(page: { template: string | null; after: number | null; first: number }): Promise<Component[]>;
+  listComponents(page: ComponentsRequest): Promise<Component[]>;
+  findComponent(template: string, id: string): Promise<Component | null>;
+  /** Gives the number of components, as copying does. */
+  updateComponents(template: string, updates: readonly ComponentUpdate[]): Promise<number>;
+  copyComponent(request: ComponentCopy): Promise<number>;
+  copyFolder(request: FolderCopy): Promise<number>;
   /** Null for a stream whose template, column or component does not exist. */
   findStreams(refs: readonly StreamRef[]): Promise<(Stream | null)[]>;
   /** Gives the number of samples in the write. */
@@ -69,6 +136,7 @@ export interface Engine {
   /** Gives the number of samples removed. */
   deleteSamples(ref: StreamRef, range: Range): Promise<number>;
   readSamples(requests: readonly SamplesRequest[]): Promise<(SamplePage | Error)[]>;
+  typesOverTime(stream: Stream): Promise<TypeWindow[]>;
   /** For derived streams only. */
   derivationStatuses(streams: readonly Stream[]): Promise<DerivationStatus[]>;
   /** Whether all that earlier calls made stale was derived, or failed, within the time. */

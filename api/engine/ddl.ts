@@ -5,32 +5,24 @@ import { componentsWithSamples, loadHeads } from "../../db/heads.ts";
 import { deleteLinkRowsOfColumn } from "../../db/links.ts";
 import { removeColumns } from "../../db/removal.ts";
 import { makeColumnStale } from "../../db/stale.ts";
-import { Refusal } from "../errors.ts";
 import { applyDdl as applyToCatalog } from "../language/apply.ts";
 import type { Column } from "../language/definitions.ts";
 import { saveCatalog } from "../language/stored.ts";
-import { gridOrInstants } from "../time/grid.ts";
 import { ALL_TIME } from "../time/ranges.ts";
 import type { Context } from "./context.ts";
 import { faultColumnsOf } from "./derive/faults.ts";
-import { zoneOf } from "./names.ts";
+import { gridOn, samplesInTheWay } from "./grids.ts";
 import { derivedAmong, readersOf } from "./readers.ts";
 import { updateLinkRows } from "./write/link-rows.ts";
 
 async function refuseIfSamplesWouldMove({ tx }: Context, old: Column, column: Column): Promise<void> {
   const reshaped = old.kind !== column.kind || column.derivation !== null;
-  const sameGrid = (zone: string | null) =>
-    gridOrInstants(old.cycle, zoneOf(old.template, zone)) ===
-    gridOrInstants(column.cycle, zoneOf(column.template, zone));
+  const sameGrid = (zone: string | null) => gridOn(old, zone) === gridOn(column, zone);
   if (!reshaped && JSON.stringify(old.cycle) === JSON.stringify(column.cycle) && sameGrid(null)) return;
   const holders = await componentsWithSamples(tx, column.template.id, column.id);
   if (!holders.some(({ zone }) => reshaped || !sameGrid(zone))) return;
   const change = column.derivation ? "become derived" : "change its kind, or its intervals through their cycle or zone";
-  const name = `${column.template.name}.${column.name}`;
-  throw new Refusal(
-    "IN_USE",
-    `\`${name}\` holds written samples, so it cannot ${change}; add a new column, or delete them first`,
-  );
+  throw samplesInTheWay(`${column.template.name}.${column.name}`, change, "add a new column");
 }
 
 async function buildLinkRows(context: Context, column: Column): Promise<void> {
@@ -48,7 +40,7 @@ async function buildLinkRows(context: Context, column: Column): Promise<void> {
 /** Gives the number of statements. */
 export async function applyDdl(context: Context, sql: string): Promise<number> {
   const { tx, catalog: before } = context;
-  const { catalog: after, statements } = applyToCatalog(before, sql);
+  const { catalog: after, statements } = applyToCatalog(before, sql, context.now);
   const stale = new Set<Column>();
 
   for (const old of before.columns.values()) {

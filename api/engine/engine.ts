@@ -1,12 +1,16 @@
 import type { Database } from "../../db/database.ts";
 import { READING, RESTRUCTURING } from "../../db/openings.ts";
 import type { Engine } from "./api.ts";
-import { createComponents, deleteComponents, findStreams, listComponents } from "./components.ts";
+import { copyComponent, copyFolder } from "./components/copy.ts";
+import { updateComponents } from "./components/update.ts";
+import { createComponents, deleteComponents, findComponent, findStreams, listComponents } from "./components.ts";
 import { type Context, type EngineOptions, transactOn } from "./context.ts";
 import { applyDdl } from "./ddl.ts";
 import { startDeriver } from "./derive/deriver.ts";
 import { readSamples } from "./read.ts";
+import { referenceMapsOn } from "./references/references.ts";
 import { derivationStatuses } from "./status.ts";
+import { typesOverTime } from "./stream-types.ts";
 import { deleteSamples } from "./write/delete.ts";
 import { createWriter } from "./write/writer.ts";
 
@@ -33,10 +37,17 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     deleteComponents: (template, ids) =>
       thenDerive(transact(RESTRUCTURING, (context) => deleteComponents(context, template, ids))),
     listComponents: (page) => read((context) => listComponents(context, page)),
+    findComponent: (template, id) => read((context) => findComponent(context, template, id)),
+    updateComponents: (template, updates) =>
+      thenDerive(transact(RESTRUCTURING, (context) => updateComponents(context, template, updates))),
+    copyComponent: (request) => thenDerive(writer.inTurn((context) => copyComponent(context, request))),
+    copyFolder: (request) => thenDerive(writer.inTurn((context) => copyFolder(context, request))),
     findStreams: (refs) => read((context) => findStreams(context, refs)),
     writeSamples: (series) => thenDerive(writer.write(series)),
     deleteSamples: (ref, range) => thenDerive(writer.inTurn((context) => deleteSamples(context, ref, range))),
     readSamples: (requests) => read((context) => readSamples(context, requests)),
+    typesOverTime: (stream) => read((context) => typesOverTime(context, stream)),
+    ...referenceMapsOn(transact, thenDerive),
     derivationStatuses: (streams) => read((context) => derivationStatuses(context, streams)),
     settle: deriver.settle,
     async close() {

@@ -1,10 +1,12 @@
+import { inspect } from "node:util";
 import type { ComponentRow } from "../../db/components.ts";
 import { Refusal } from "../errors.ts";
 import type { Catalog, Column, Template } from "../language/definitions.ts";
 import { didYouMean } from "../language/mistakes.ts";
-import { MAX_ID_LENGTH } from "../limits.ts";
+import { MAX_FOLDER_LENGTH, MAX_ID_LENGTH } from "../limits.ts";
 import { UTC } from "../time/zones.ts";
 import type { Component, StreamRef } from "./api.ts";
+import { isJson } from "./json.ts";
 
 export function templateNamed(catalog: Catalog, name: string): Template {
   const template = catalog.templates.get(name);
@@ -30,7 +32,7 @@ export const ID_RULE = `an id is 1 to ${MAX_ID_LENGTH} characters of well-formed
 
 /** A value as it appears in a message. */
 export function shown(value: unknown): string {
-  const text = typeof value === "number" ? String(value) : String(JSON.stringify(value));
+  const text = isJson(value) ? JSON.stringify(value) : inspect(value, { depth: 2, breakLength: Infinity });
   return text.length > 60 ? `${text.slice(0, 60)}…` : text;
 }
 
@@ -40,6 +42,19 @@ export function checkId(id: string): void {
 
 export const zoneOf = (template: Template, ownZone: string | null): string => ownZone ?? template.zone ?? UTC;
 
-export function toComponent(template: Template, { key, id, uuid, zone }: ComponentRow): Component {
-  return { key, template, id, uuid, zone: zoneOf(template, zone) };
+export const ROOT_FOLDER = "/";
+
+/** Gives the path as it is stored, without a closing slash. */
+export function checkFolder(path: string): string {
+  if (path === ROOT_FOLDER) return path;
+  if (path.length <= MAX_FOLDER_LENGTH && /^(\/[^/\0\p{Cs}]+)+\/?$/u.test(path)) return path.replace(/\/$/, "");
+  const rule = `give a path such as "/north/depot", of at most ${MAX_FOLDER_LENGTH} characters and with no empty part`;
+  throw new Refusal("BAD_VALUE", `${shown(path)} is not a folder; ${rule}`);
+}
+
+export const noComponent = (template: Template, id: string, fix = ""): Refusal =>
+  new Refusal("NOT_FOUND", `no component \`${id}\` of ${template.name}${fix}`);
+
+export function toComponent(template: Template, { key, id, uuid, name, folder, zone }: ComponentRow): Component {
+  return { key, template, id, uuid, name: name ?? id, folder, zone: zoneOf(template, zone) };
 }

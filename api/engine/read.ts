@@ -2,14 +2,20 @@ import type { Chunk } from "../../db/chunks.ts";
 import { type Head, loadHeads } from "../../db/heads.ts";
 import { Refusal } from "../errors.ts";
 import type { ValueType } from "../language/definitions.ts";
-import type { Range } from "../time/ranges.ts";
+import { overlap, type Range } from "../time/ranges.ts";
 import { writeStamp } from "../time/stamps.ts";
 import type { SamplePage, SamplesRequest } from "./api.ts";
 import type { Context } from "./context.ts";
 import { Prefetcher } from "./storage/prefetcher.ts";
 import { isExactAsDouble, promotionsOf } from "./storage/promotion.ts";
 import { FEWEST_CHUNKS, StreamReader } from "./storage/reader.ts";
-import { forEachCell, typeOf } from "./storage/typed-chunks.ts";
+import { forEachCell, isJsonText, typeOf } from "./storage/typed-chunks.ts";
+
+function valueOfCell(cell: number | string, type: ValueType): unknown {
+  if (typeof cell === "string") return isJsonText(type) ? JSON.parse(cell) : cell;
+  if (type === "BOOLEAN") return cell === 1;
+  return type === "DATETIME" ? writeStamp(cell) : cell;
+}
 
 /** Appends a chunk's values in a range to the page, up to `limit` in all. Gives the types they can be read as, if any were added. */
 function append(page: SamplePage, chunk: Chunk, range: Range, limit: number): ValueType[] | null {
@@ -25,7 +31,7 @@ function append(page: SamplePage, chunk: Chunk, range: Range, limit: number): Va
     }
     if (type === "LONG" && typeof cell === "string") exact &&= isExactAsDouble(cell);
     times.push(time);
-    values.push(type === "BOOLEAN" ? cell === 1 : cell);
+    values.push(valueOfCell(cell, type));
   });
   if (times.length === before) return null;
   return exact ? promotionsOf(type) : [type];
@@ -81,6 +87,13 @@ function likelyRange({ first, last, count }: Head, request: SamplesRequest): Ran
   };
 }
 
+/** A derived point stores all its rows, but holds only the value of the last. */
+function visiblePart(request: SamplesRequest, { last }: Head): SamplesRequest {
+  const { kind, derivation } = request.stream.column;
+  if (kind !== "POINT" || !derivation || last === -Infinity) return request;
+  return { ...request, range: overlap(request.range, { from: last, to: last + 1 }) };
+}
+
 export async function readSamples(
   context: Context,
   requests: readonly SamplesRequest[],
@@ -90,8 +103,9 @@ export async function readSamples(
     requests.map(({ stream }) => ({ component: stream.component.key, column: stream.column.id })),
   );
   const prefetcher = new Prefetcher(context);
-  const reads = requests.map((request, i) => {
+  const reads = requests.map((asked, i) => {
     const reader = new StreamReader(context, heads[i] as Head);
+    const request = visiblePart(asked, reader.head);
     const { from, to } = likelyRange(reader.head, request);
     return { request, reader, batch: prefetcher.add(reader, { from, to: Math.ceil(to) }) };
   });

@@ -7,6 +7,7 @@ export const builder = new SchemaBuilder<{
   DefaultInputFieldRequiredness: true;
   Scalars: {
     Instant: { Input: number; Output: number };
+    JSON: { Input: unknown; Output: unknown };
     Times: { Input: readonly number[]; Output: readonly number[] };
     Values: { Input: readonly unknown[]; Output: readonly unknown[] };
   };

@@ -1,7 +1,10 @@
 import type { Column, ValueType } from "../language/definitions.ts";
 import { builder } from "./builder.ts";
 
-const ValueTypeEnum = builder.enumType("ValueType", {
+/** A name in GraphQL cannot hold brackets. */
+type TypeName<Type = ValueType> = Type extends `${infer Item}[]` ? `${Item}_ARRAY` : Type;
+
+export const ValueTypeEnum = builder.enumType("ValueType", {
   description: "What the values of a stream are.",
   values: {
     BOOLEAN: { description: "True or false." },
@@ -10,7 +13,11 @@ const ValueTypeEnum = builder.enumType("ValueType", {
     FLOAT: { description: "A number rounded to 32 bits." },
     DOUBLE: { description: "A number of 64 bits." },
     STRING: { description: "Text." },
-  } satisfies Record<ValueType, unknown>,
+    DATETIME: { description: "A time, which travels as an Instant." },
+    JSON: { description: "Any JSON value but null." },
+    FLOAT_ARRAY: { value: "FLOAT[]", description: "`FLOAT[]`: a list of numbers rounded to 32 bits." },
+    DOUBLE_ARRAY: { value: "DOUBLE[]", description: "`DOUBLE[]`: a list of numbers of 64 bits." },
+  } as const satisfies Record<TypeName, unknown>,
 });
 
 const StreamKind = builder.enumType("StreamKind", {
@@ -18,7 +25,16 @@ const StreamKind = builder.enumType("StreamKind", {
   values: {
     REGULAR: { description: "At any time." },
     INTERVAL: { description: "One for each interval of a cycle, at the interval's start." },
+    POINT: { description: "One current value. A written point keeps its changes as its samples." },
   } satisfies Record<Column["kind"], unknown>,
+});
+
+const AllowedValue = builder.objectRef<NonNullable<Column["values"]>[number]>("AllowedValue").implement({
+  description: "One of the only values that a column takes.",
+  fields: (t) => ({
+    value: t.expose("value", { type: "JSON", description: "A number or text, as it is stored and read." }),
+    name: t.exposeString("name", { nullable: true, description: "What a write may give instead of the number." }),
+  }),
 });
 
 export const ColumnType = builder.objectRef<Column>("Column").implement({
@@ -35,6 +51,22 @@ export const ColumnType = builder.objectRef<Column>("Column").implement({
     snap: t.exposeBoolean("snap", { description: "Whether a time inside an interval lands in it, or is refused." }),
     rollup: t.exposeString("rollup", { nullable: true, description: "The function that rolls it up by default." }),
     unit: t.exposeString("unit", { nullable: true, description: "The unit of its values." }),
+    rollupPerMs: t.exposeFloat("rollupPerMs", {
+      nullable: true,
+      description: "The `PER` of its `ROLLUP INTEGRAL`, in milliseconds.",
+    }),
+    min: t.exposeFloat("min", { nullable: true, description: "The least value that it takes." }),
+    max: t.exposeFloat("max", { nullable: true, description: "The greatest value that it takes." }),
+    values: t.expose("values", { type: [AllowedValue], nullable: true, description: "The only values that it takes." }),
+    counter: t.boolean({
+      description: "Whether it is a register that only rises, apart from resets and wraps.",
+      resolve: (column) => column.counter !== null,
+    }),
+    wraps: t.float({
+      nullable: true,
+      description: "Where a counter starts again from 0.",
+      resolve: (column) => column.counter?.wraps,
+    }),
     references: t.string({
       nullable: true,
       description: "For a link, the name of its targets' template.",

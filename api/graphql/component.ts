@@ -10,6 +10,8 @@ ComponentType.implement({
   fields: (t) => ({
     id: t.exposeString("id", { description: "Unique in its template." }),
     uuid: t.exposeString("uuid", { description: "Unique among all components." }),
+    name: t.exposeString("name", { description: "For people to read. By default, its id." }),
+    folder: t.exposeString("folder", { description: "A path such as `/north/depot`. By default, `/`." }),
     zone: t.exposeString("zone", { description: "Its IANA time zone: its own, else its template's, else UTC." }),
     template: t.expose("template", { type: TemplateType, description: "What declares its streams." }),
   }),
@@ -23,20 +25,50 @@ builder.queryField("components", (t) =>
     description: "Components, oldest first.",
     args: {
       template: t.arg.string({ required: false, description: "Only those of this template." }),
+      folder: t.arg.string({ required: false, description: "Only those in or under this folder." }),
+      hasOwnZone: t.arg.boolean({
+        required: false,
+        description: "Only those that have, or lack, a zone of their own.",
+      }),
       ...pageArguments,
     },
-    resolve: (_, { template, ...page }, { engine }) =>
+    resolve: (_, { template, folder, hasOwnZone, ...page }, { engine }) =>
       loadPage<Component>(
         page,
         (component) => component.key,
-        (after, first) => engine.listComponents({ template: template ?? null, after, first }),
+        (after, first) => engine.listComponents({ template: template ?? null, folder, hasOwnZone, after, first }),
       ),
   }),
 );
 
-const ComponentsResult = builder.objectRef<number>("ComponentsResult").implement({
-  description: "What creating or deleting components did.",
-  fields: (t) => ({ count: t.int({ description: "How many were created or deleted.", resolve: (count) => count }) }),
+builder.queryField("component", (t) =>
+  t.field({
+    type: ComponentType,
+    nullable: true,
+    description: "Null if the template or the component does not exist.",
+    args: {
+      template: t.arg.string({ description: "The name of its template." }),
+      id: t.arg.string({ description: "Its id in that template." }),
+    },
+    resolve: (_, { template, id }, { engine }) => engine.findComponent(template, id),
+  }),
+);
+
+const ComponentUpdateInput = builder.inputType("ComponentUpdate", {
+  description: "New settings for one component. What is left out stays as it is, and null restores the default.",
+  fields: (t) => ({
+    id: t.string({ description: "The component, which must exist." }),
+    name: t.string({ required: false, description: "For people to read." }),
+    folder: t.string({ required: false, description: "A path such as `/north/depot`." }),
+    zone: t.string({ required: false, description: "An IANA zone. Refused if written interval samples would move." }),
+  }),
+});
+
+export const ComponentsResult = builder.objectRef<number>("ComponentsResult").implement({
+  description: "What a mutation of components did.",
+  fields: (t) => ({
+    count: t.int({ description: "How many were created, updated or deleted.", resolve: (count) => count }),
+  }),
 });
 
 const componentArguments = builder.args((t) => ({
@@ -50,6 +82,15 @@ builder.mutationFields((t) => ({
     description: "Creates those of the components that do not exist yet.",
     args: componentArguments,
     resolve: (_, { template, ids }, { engine }) => engine.createComponents(template, ids),
+  }),
+  componentsUpdate: t.field({
+    type: ComponentsResult,
+    description: "Sets names, folders and zones, and re-derives what they affect.",
+    args: {
+      template: componentArguments.template,
+      updates: t.arg({ type: [ComponentUpdateInput], description: "Applied in order." }),
+    },
+    resolve: (_, { template, updates }, { engine }) => engine.updateComponents(template, updates),
   }),
   componentsDelete: t.field({
     type: ComponentsResult,

@@ -29,7 +29,7 @@ const SamplePageType = builder.objectRef<SamplePage>("SamplePage").implement({
 builder.objectField(StreamType, "samples", (t) =>
   t.field({
     type: SamplePageType,
-    description: "Its samples, oldest first.",
+    description: "Its samples, oldest first. A written point gives its changes, and a derived point its last row.",
     args: {
       from: t.arg({ type: "Instant", required: false, description: "The earliest time to give." }),
       to: t.arg({ type: "Instant", required: false, description: "The first time to leave out." }),
@@ -43,7 +43,10 @@ builder.objectField(StreamType, "samples", (t) =>
 const SeriesInput = builder.inputType("SeriesInput", {
   description: "Samples for one stream. Give `times`, or `start`, or neither to write one value now.",
   fields: (t) => ({
-    ref: t.field({ type: StreamRefInput, description: "The stream. The first write creates its component." }),
+    ref: t.field({
+      type: StreamRefInput,
+      description: "The stream. The first write creates its component, unless `AUTO_CREATE` is off.",
+    }),
     times: t.field({ type: "Times", required: false, description: "A time for each value, in any order." }),
     start: t.field({ type: "Instant", required: false, description: "The first of consecutive intervals." }),
     values: t.field({

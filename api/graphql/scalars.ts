@@ -1,18 +1,14 @@
 import { inspect } from "node:util";
 import { Refusal } from "../errors.ts";
-import { MAX_TIME, MIN_TIME } from "../limits.ts";
-import { readStamp, writeStamp } from "../time/stamps.ts";
+import { isTime, readInstant } from "../time/instants.ts";
+import { writeStamp } from "../time/stamps.ts";
 import { builder } from "./builder.ts";
 
 const show = (value: unknown) => inspect(value, { depth: 0, maxArrayLength: 3, maxStringLength: 60 });
 
-const isTime = (value: unknown): value is number =>
-  Number.isInteger(value) && (value as number) >= MIN_TIME && (value as number) <= MAX_TIME;
-
 function parseInstant(value: unknown): number {
-  const stamp = typeof value === "string" ? readStamp(value) : null;
-  const time = stamp?.isRfc3339 ? stamp.wallMs - (stamp.offsetMs ?? 0) : value;
-  if (isTime(time)) return time;
+  const time = readInstant(value);
+  if (time !== undefined) return time;
   throw new Refusal(
     "BAD_VALUE",
     `${show(value)} is not a time. Give RFC 3339 with an offset, such as "2025-06-01T10:30:00Z", or a number of epoch ` +
@@ -45,7 +41,14 @@ builder.scalarType("Times", {
 });
 
 builder.scalarType("Values", {
-  description: "A column of values as one JSON array. A LONG beyond 2^53 is a decimal string.",
+  description:
+    "A column of values as one JSON array. A LONG beyond 2^53 is a decimal string, and a DATETIME is an Instant.",
   parseValue: parseColumn,
   serialize: (values) => values,
+});
+
+builder.scalarType("JSON", {
+  description: "Any JSON value.",
+  parseValue: (value) => value,
+  serialize: (value) => value,
 });

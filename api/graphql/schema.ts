@@ -1,5 +1,8 @@
 import "./scalars.ts";
+import "./calendar.ts";
+import "./copy.ts";
 import "./derivation.ts";
+import "./reference.ts";
 import "./sample.ts";
 import { builder } from "./builder.ts";
 

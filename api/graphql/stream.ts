@@ -1,6 +1,6 @@
-import type { Stream } from "../engine/api.ts";
+import type { Stream, TypeWindow } from "../engine/api.ts";
 import { builder } from "./builder.ts";
-import { ColumnType } from "./column.ts";
+import { ColumnType, ValueTypeEnum } from "./column.ts";
 import { ComponentType } from "./component.ts";
 
 export const StreamRefInput = builder.inputType("StreamRef", {
@@ -12,11 +12,25 @@ export const StreamRefInput = builder.inputType("StreamRef", {
   }),
 });
 
+const TypeWindowType = builder.objectRef<TypeWindow>("TypeWindow").implement({
+  description: "A run of samples that were written in one type.",
+  fields: (t) => ({
+    from: t.expose("from", { type: "Instant", description: "The time of its first sample." }),
+    to: t.expose("to", { type: "Instant", description: "A millisecond after the time of its last sample." }),
+    type: t.expose("type", { type: ValueTypeEnum, description: "What its values are." }),
+  }),
+});
+
 export const StreamType = builder.objectRef<Stream>("Stream").implement({
   description: "The samples of one column on one component.",
   fields: (t) => ({
     component: t.expose("component", { type: ComponentType, description: "Whose stream it is." }),
     column: t.expose("column", { type: ColumnType, description: "What declares it." }),
+    types: t.field({
+      type: [TypeWindowType],
+      description: "The types of its samples over time, oldest first. `ALTER COLUMN` leaves old samples as they are.",
+      resolve: (stream, _, { engine }) => engine.typesOverTime(stream),
+    }),
   }),
 });
 

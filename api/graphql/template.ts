@@ -10,6 +10,7 @@ TemplateType.implement({
   fields: (t) => ({
     name: t.exposeString("name", { description: "Case-sensitive." }),
     zone: t.exposeString("zone", { nullable: true, description: "The IANA time zone that it names, if any." }),
+    autoCreate: t.exposeBoolean("autoCreate", { description: "Whether the first write to a component creates it." }),
     ddl: t.exposeString("ddl", { description: "The `CREATE TABLE` statement that gives it as it is now." }),
     columns: t.field({
       type: [ColumnType],

@@ -140,3 +140,38 @@ test("export pages through a range, and prints nothing when it is refused", asyn
   expect(stdout.match(/-\d+$/gm).map(Number)).toEqual(values.slice(10, 120_000));
   expect(await exporting("nobody", "temp")).toMatchObject({ code: 1, stdout: "" });
 });
+
+test("times, JSON, arrays and named values are imported, checked and exported", async () => {
+  await server.ddl(`ALTER TABLE site ADD COLUMN due DATETIME; ALTER TABLE site ADD COLUMN extra JSON;
+    ALTER TABLE site ADD COLUMN bins DOUBLE[]; ALTER TABLE site ADD COLUMN mode INTEGER VALUES (0 = 'unknown', 1 = 'on')`);
+  const streams = ["due", "extra", "bins", "mode"];
+  const row = 'time,due,extra,bins,mode\n2025-01-01,2025-06-01 10:30,"""=text""","[1.5,2]",unknown\n';
+  const refusal = await importing(`${row}2025-01-02,,,,2\n`, "--component", "typed", "--stream", ...streams);
+  expect(refusal.stderr).toContain(
+    'line 3: in column "mode", "2" is not one of 0 or "unknown", 1 or "on". Nothing was written.',
+  );
+  await importing(row, "--component", "typed", "--stream", ...streams);
+  const printed = await Promise.all(streams.map((stream) => exporting("typed", stream)));
+  expect(printed.map(({ stdout }) => stdout.split("\n")[1].slice("2025-01-01T00:00:00Z,".length))).toEqual([
+    "2025-06-01T09:30:00Z",
+    '"""=text"""',
+    '"[1.5,2]"',
+    "0",
+  ]);
+});
+
+test("an import is held to a created cycle, in each component's own zone", async () => {
+  await server.ddl(`CREATE CYCLE 'gasDay' EVERY 1 DAY ANCHOR '2001-01-01T06:00';
+    ALTER TABLE site ADD COLUMN gas DOUBLE INTERVAL BASE_CYCLE 'gasDay'`);
+  await server.call(`mutation {
+    componentsCreate(template: "site", ids: ["paris"]) { count }
+    componentsUpdate(template: "site", updates: [{ id: "paris", zone: "Europe/Paris" }]) { count }
+  }`);
+  const rows = "id,time,gas\nleeds,2025-01-01T06:00Z,1\nparis,2025-01-01T05:00Z,2\n";
+  const options = ["--component-column", "id", "--stream", "gas"];
+  expect((await importing(`${rows}paris,2025-01-02T06:00Z,3\n`, ...options)).stderr).toMatch(
+    /line 4: .*Nothing was written/,
+  );
+  await importing(rows, ...options);
+  expect(await server.read("site/paris/gas")).toEqual([[at("2025-01-01T05:00"), 2]]);
+});

@@ -47,7 +47,7 @@ export function createBatches(template: string, streams: readonly string[], spoo
     series.times.push(time);
     series.values.push(value);
     samples++;
-    bytes += SAMPLE_BYTES + (typeof value === "string" ? value.length : 0);
+    bytes += SAMPLE_BYTES + (typeof value === "number" ? 0 : JSON.stringify(value).length);
     if (bytes >= IMPORT_BATCH_BYTES) flush();
   }
 

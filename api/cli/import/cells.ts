@@ -1,11 +1,14 @@
+import type { JsonValue } from "../../engine/json.ts";
+import { ruleOf } from "../../engine/write/value-rules.ts";
 import { Refusal } from "../../errors.ts";
 import type { ValueType } from "../../language/definitions.ts";
 import { MAX_ID_LENGTH } from "../../limits.ts";
 import type { ColumnFacts } from "../operations.ts";
 import { unguardFormula } from "../text.ts";
+import type { TimeReader } from "../times.ts";
 
 /** Gives the cell's value as the API takes it, or null if it has none. */
-export type CellReader = (cell: string) => number | string | boolean | null;
+export type CellReader = (cell: string) => JsonValue;
 
 const NO_VALUE = /^(|null|nan|-|unavailable|unknown)$/i;
 
@@ -52,14 +55,34 @@ export function readId(cell: string): string | null {
   return id;
 }
 
-const READERS: Record<ValueType, CellReader> = {
+function readJson(cell: string): JsonValue {
+  try {
+    return JSON.parse(cell);
+  } catch {
+    return noValue(cell.trim(), 'JSON, such as [1.5, 2] or "text" in quotes');
+  }
+}
+
+const READERS: Record<ValueType, (cell: string, times: TimeReader) => JsonValue> = {
   BOOLEAN: (cell) => BOOLEANS.get(cell.trim().toLowerCase()) ?? noValue(cell.trim(), "true, false, 1 or 0"),
   INTEGER: (cell) => readWhole(cell.trim(), 32),
   LONG: (cell) => readWhole(cell.trim(), 64),
   FLOAT: (cell) => readDecimal(cell.trim(), Math.fround),
   DOUBLE: (cell) => readDecimal(cell.trim(), Number),
   STRING: readString,
+  DATETIME: (cell, times) => (NO_VALUE.test(cell.trim()) ? null : times.read(cell.trim())),
+  JSON: readJson,
+  "FLOAT[]": readJson,
+  "DOUBLE[]": readJson,
 };
 
-export const cellReaderOf = (column: ColumnFacts): CellReader =>
-  column.references && column.type === "STRING" ? readId : READERS[column.type];
+export function cellReaderOf(column: ColumnFacts, times: TimeReader): CellReader {
+  const parse = column.references && column.type === "STRING" ? readId : READERS[column.type];
+  const names = new Set(column.values?.map(({ name }) => name));
+  const { read, wanted } = ruleOf(column);
+  return (cell) => {
+    const value = names.size > 0 && names.has(cell.trim()) ? cell.trim() : parse(cell, times);
+    if (value === null || read(value) !== undefined) return value;
+    throw refuse(cell, `is not ${wanted}.`);
+  };
+}

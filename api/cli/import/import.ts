@@ -5,6 +5,7 @@ import { type Client, connect, Failure } from "../client.ts";
 import { describeTemplate } from "../operations.ts";
 import { counted } from "../text.ts";
 import { createTimeReader, type EpochUnit } from "../times.ts";
+import { gridsOf } from "./grids.ts";
 import { destinationsOf } from "./layout.ts";
 import { type ScanPlan, scanFile, type Tally } from "./scan.ts";
 import { openSpool, type Spool } from "./spool.ts";
@@ -56,12 +57,14 @@ export async function importFile(file: string, options: ImportOptions): Promise<
   const client = connect(options.url);
   const template = await describeTemplate(client, options.template);
   const zone = options.zone ?? template.zone ?? UTC;
+  const times = createTimeReader(zone, options.epoch);
   const plan: ScanPlan = {
     template: template.name,
     component,
     timeHeading: options.timeColumn,
-    times: createTimeReader(zone, options.epoch),
-    destinations: destinationsOf(template, options.stream),
+    times,
+    destinations: destinationsOf(template, options.stream, times),
+    gridOf: await gridsOf(client, template),
   };
   const spool = openSpool();
   try {

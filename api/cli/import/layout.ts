@@ -1,9 +1,7 @@
 // Which cell of a row holds what.
 import { Refusal } from "../../errors.ts";
-import { BUILT_IN_CYCLES } from "../../time/cycles.ts";
-import { type Grid, gridOf } from "../../time/grid.ts";
-import { UTC } from "../../time/zones.ts";
 import { columnOf, type TemplateFacts } from "../operations.ts";
+import type { TimeReader } from "../times.ts";
 import { type CellReader, cellReaderOf } from "./cells.ts";
 
 export interface Destination {
@@ -11,21 +9,19 @@ export interface Destination {
   /** The header of the file's column. */
   heading: string;
   read: CellReader;
-  /** The grid that its times must lie on. */
-  grid: Grid | null;
+  /** The cycle whose intervals its times must start. */
   cycle: string | null;
 }
 
 /** From arguments of the form `STREAM=COLUMN`, or `STREAM` where the column has the same name. */
-export function destinationsOf(template: TemplateFacts, mappings: readonly string[]): Destination[] {
+export function destinationsOf(template: TemplateFacts, mappings: readonly string[], times: TimeReader): Destination[] {
   const destinations = mappings.map((mapping) => {
     const [stream = "", ...rest] = mapping.split("=");
     const column = columnOf(template, stream);
     if (column.derived)
       throw new Refusal("READ_ONLY", `${template.name}.${stream} is derived, so it cannot be written.`);
-    const cycle = column.cycle && !column.snap ? BUILT_IN_CYCLES.get(column.cycle) : null;
-    const grid = cycle ? gridOf(cycle, template.zone ?? UTC) : null;
-    return { stream, heading: rest.join("=") || stream, read: cellReaderOf(column), grid, cycle: column.cycle };
+    const cycle = column.snap ? null : column.cycle;
+    return { stream, heading: rest.join("=") || stream, read: cellReaderOf(column, times), cycle };
   });
   const twice = destinations.find(({ stream }, i) => destinations.findIndex((each) => each.stream === stream) !== i);
   if (twice) throw new Refusal("BAD_VALUE", `--stream names ${twice.stream} twice. Give each stream one column.`);

@@ -32,6 +32,8 @@ export function readRows(file: string, onRow: (cells: string[]) => void): Promis
 
   return new Promise<void>((resolve, reject) => {
     Papa.parse<string[]>(source, {
+      // A blank line would spoil the guess for a short file of two columns.
+      delimiter: (start) => Papa.parse(start, { preview: 1, skipEmptyLines: true }).meta.delimiter,
       chunk(results, parser) {
         try {
           take(results);

@@ -5,6 +5,7 @@ import { counted } from "../text.ts";
 import type { TimeReader } from "../times.ts";
 import { createBatches } from "./batches.ts";
 import { readId } from "./cells.ts";
+import type { GridFinder } from "./grids.ts";
 import { type Destination, indexOfHeading } from "./layout.ts";
 import { readRows } from "./rows.ts";
 import type { Spool } from "./spool.ts";
@@ -15,6 +16,7 @@ export interface ScanPlan {
   timeHeading: string;
   times: TimeReader;
   destinations: Destination[];
+  gridOf: GridFinder;
 }
 
 export interface Tally {
@@ -27,7 +29,8 @@ export interface Tally {
   last: number;
 }
 
-function checkOnGrid({ grid, stream, cycle }: Destination, time: number): void {
+function checkOnGrid(plan: ScanPlan, { stream, cycle }: Destination, component: string, time: number): void {
+  const grid = cycle && plan.gridOf(cycle, component);
   if (!grid || grid.startOf(time) === time) return;
   throw new Refusal(
     "OFF_GRID",
@@ -66,7 +69,7 @@ export async function scanFile(file: string, plan: ScanPlan, spool: Spool): Prom
             continue;
           }
           at = timeIndex;
-          checkOnGrid(destination, time);
+          checkOnGrid(plan, destination, id, time);
           batches.add(id, stream, time, value);
           tally.first = Math.min(tally.first, time);
           tally.last = Math.max(tally.last, time);

@@ -4,8 +4,9 @@ import { REFERENCE_CACHE_BYTES } from "../../limits.ts";
 import { firstWhere } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
 import { groupBy } from "../groups.ts";
+import type { JsonValue } from "../json.ts";
 import { isId } from "../names.ts";
-import { bucketOf, type JsonValue, readBucket } from "./buckets.ts";
+import { bucketOf, readBucket } from "./buckets.ts";
 
 export interface References {
   /** A value for each time and key. Null is a missing key or a null value; undefined is a time before the first load. */

@@ -1,9 +1,10 @@
 import { NO_SAMPLES } from "../../../core-wasm/samples.ts";
-import { findComponents } from "../../../db/components.ts";
+import type { ComponentRow } from "../../../db/components.ts";
 import { type Head, loadHeads } from "../../../db/heads.ts";
 import { Refusal } from "../../errors.ts";
 import type { Range } from "../../time/ranges.ts";
 import type { StreamRef } from "../api.ts";
+import { existingComponents } from "../components.ts";
 import type { Context } from "../context.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { applyEdits } from "./apply.ts";
@@ -13,8 +14,7 @@ import { writableColumn } from "./write.ts";
 export async function deleteSamples(context: Context, ref: StreamRef, range: Range): Promise<number> {
   const column = writableColumn(context.catalog, ref);
   if (range.from > range.to) throw new Refusal("BAD_VALUE", "`from` is after `to`; swap them");
-  const [component] = await findComponents(context.tx, [{ template: column.template.id, id: ref.component }]);
-  if (!component) throw new Refusal("NOT_FOUND", `no component \`${ref.component}\` of ${ref.template}`);
+  const [component] = (await existingComponents(context, column.template, [ref.component])) as [ComponentRow];
 
   const currentHead = async () =>
     (await loadHeads(context.tx, [{ component: component.key, column: column.id }]))[0] as Head;

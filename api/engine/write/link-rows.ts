@@ -2,7 +2,7 @@
 import type { Change } from "../../../db/changes.ts";
 import type { Head } from "../../../db/heads.ts";
 import { insertLinkRows, type LinkRow, takeLinkRows } from "../../../db/links.ts";
-import { clip, type Range, subtract } from "../../time/ranges.ts";
+import { ALL_TIME, clip, type Range, subtract } from "../../time/ranges.ts";
 import { linkChange } from "../changes.ts";
 import type { Context } from "../context.ts";
 import { groupBy } from "../groups.ts";
@@ -72,14 +72,19 @@ export async function updateLinkRows(
 ): Promise<Change[]> {
   if (edited.length === 0) return [];
   const prefetcher = new Prefetcher(context);
-  const reads = edited.map(({ head, range }) => {
+  const reads = edited.map(({ head, range: changed }) => {
+    const isPoint = context.catalog.columns.get(head.column)?.kind === "POINT";
+    const range = isPoint ? ALL_TIME : changed;
     const reader = new StreamReader(context, head);
-    return { reader, range, batch: prefetcher.add(reader, { from: range.from, to: range.to + 1 }) };
+    return { reader, range, isPoint, batch: prefetcher.add(reader, { from: range.from, to: range.to + 1 }) };
   });
   const regions: Region[] = [];
-  for (const { reader, range, batch } of reads) {
+  for (const { reader, range, isPoint, batch } of reads) {
     await prefetcher.ready(batch);
-    regions.push(await movesIn(reader, range));
+    const region = await movesIn(reader, range);
+    // A point's first value also covers all earlier time.
+    if (isPoint && region.moves[0]) region.moves[0][0] = -Infinity;
+    regions.push(region);
   }
 
   const keyOf = ({ component, column }: Region | LinkRow) => `${component} ${column}`;

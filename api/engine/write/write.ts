@@ -6,7 +6,7 @@ import type { SeriesInput, StreamRef } from "../api.ts";
 import { addComponents } from "../components.ts";
 import type { Context } from "../context.ts";
 import { groupBy } from "../groups.ts";
-import { checkId, columnNamed, pathOf, zoneOf } from "../names.ts";
+import { checkId, columnNamed, noComponent, pathOf, zoneOf } from "../names.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { applyEdits } from "./apply.ts";
 import { checkSeries, inTimeOrder } from "./series.ts";
@@ -45,7 +45,11 @@ export async function storeWrites(context: Context, writes: readonly (readonly S
   for (const row of await findComponents(context.tx, distinct(named.flat()))) if (row) components.set(keyOf(row), row);
 
   const checked = unlessRefused(named, ({ series, column, template, id }) => {
-    const zone = zoneOf(column.template, components.get(keyOf({ template, id }))?.zone ?? null);
+    const component = components.get(keyOf({ template, id }));
+    if (!component && !column.template.autoCreate) {
+      throw noComponent(column.template, id, ", whose table says AUTO_CREATE = false; create the component first");
+    }
+    const zone = zoneOf(column.template, component?.zone ?? null);
     return { column, template, id, edit: checkSeries(series, column, zone, context.now) };
   }).flat();
   const missing = distinct(checked).filter((name) => !components.has(keyOf(name)));

@@ -1,0 +1,26 @@
+// The grids that the server will hold times to, so that a file is refused before its first write.
+import type { Cycle } from "../../time/cycles.ts";
+import { type Grid, gridOf } from "../../time/grid.ts";
+import { UTC } from "../../time/zones.ts";
+import type { Client } from "../client.ts";
+import { allNodes, type TemplateFacts } from "../operations.ts";
+
+export type GridFinder = (cycle: string, component: string) => Grid;
+
+export async function gridsOf(client: Client, template: TemplateFacts): Promise<GridFinder> {
+  const { cycles: listed } = await client.call<{ cycles: (Omit<Cycle, "anchor"> & { anchor: string })[] }>(
+    "{ cycles { name count unit anchor zone } }",
+  );
+  const cycles = new Map(listed.map((cycle) => [cycle.name, { ...cycle, anchor: Date.parse(`${cycle.anchor}Z`) }]));
+  const components = await allNodes<{ id: string; zone: string }>(
+    client,
+    `query ($template: String!, $first: Int!, $after: String) {
+      page: components(template: $template, hasOwnZone: true, first: $first, after: $after) {
+        nodes { id zone } pageInfo { hasNextPage endCursor }
+      }
+    }`,
+    { template: template.name },
+  );
+  const zones = new Map(components.map(({ id, zone }) => [id, zone]));
+  return (cycle, component) => gridOf(cycles.get(cycle) as Cycle, zones.get(component) ?? template.zone ?? UTC);
+}

@@ -1,0 +1,100 @@
+import { type ComponentRow, updateComponentRows } from "../../../db/components.ts";
+import { loadHeads } from "../../../db/heads.ts";
+import { insertStale } from "../../../db/stale.ts";
+import { takeTicket } from "../../../db/tickets.ts";
+import { Refusal } from "../../errors.ts";
+import { zoneNamed } from "../../language/check/zones.ts";
+import type { Template } from "../../language/definitions.ts";
+import { Mistake } from "../../language/mistakes.ts";
+import { ALL_TIME } from "../../time/ranges.ts";
+import type { ComponentUpdate } from "../api.ts";
+import { componentChanges, recordChanges, sampleChanges } from "../changes.ts";
+import { existingComponents } from "../components.ts";
+import type { Context } from "../context.ts";
+import { gridOn, samplesInTheWay } from "../grids.ts";
+import { checkFolder, ID_RULE, isId, ROOT_FOLDER, shown, templateNamed, zoneOf } from "../names.ts";
+import { derivedAmong } from "../readers.ts";
+
+interface Updated {
+  old: ComponentRow;
+  row: ComponentRow;
+}
+
+function checkZone(text: string): void {
+  try {
+    zoneNamed({ text, offset: 0 });
+  } catch (error) {
+    throw error instanceof Mistake ? new Refusal("BAD_VALUE", error.message) : error;
+  }
+}
+
+function updated(row: ComponentRow, { name = row.name, folder = row.folder, zone = row.zone }: ComponentUpdate) {
+  if (name !== null && !isId(name)) throw new Refusal("BAD_VALUE", `${shown(name)} cannot be a name: like ${ID_RULE}`);
+  if (zone !== null && zone !== row.zone) checkZone(zone);
+  return { ...row, name, folder: checkFolder(folder ?? ROOT_FOLDER), zone };
+}
+
+async function changeZones(context: Context, template: Template, rezoned: readonly Updated[]): Promise<void> {
+  if (rezoned.length === 0) return;
+  const { tx } = context;
+  for (const column of template.columns.values()) {
+    if (!column.cycle) continue;
+    const heads = await loadHeads(
+      tx,
+      rezoned.map(({ row }) => ({ component: row.key, column: column.id })),
+    );
+    const blocked = rezoned.find(
+      ({ old, row }, i) =>
+        !column.derivation && heads[i]?.count && gridOn(column, old.zone) !== gridOn(column, row.zone),
+    )?.row;
+    if (blocked) {
+      const change = `take the intervals of ${zoneOf(template, blocked.zone)}`;
+      throw samplesInTheWay(`${template.name}/${blocked.id}/${column.name}`, change, "use a new component");
+    }
+    await recordChanges(
+      context,
+      heads.flatMap((head) => sampleChanges(head, [ALL_TIME], ALL_TIME)),
+    );
+  }
+  const ticket = await takeTicket(tx);
+  for (const { id } of derivedAmong(template.columns)) {
+    await insertStale(
+      tx,
+      rezoned.map(({ row }) => ({ component: row.key, column: id, ...ALL_TIME, ticket })),
+    );
+  }
+}
+
+/** Gives the number of components named. The caller holds the exclusive lock. */
+export async function updateComponents(
+  context: Context,
+  templateName: string,
+  updates: readonly ComponentUpdate[],
+): Promise<number> {
+  const template = templateNamed(context.catalog, templateName);
+  const found = await existingComponents(
+    context,
+    template,
+    updates.map(({ id }) => id),
+  );
+  const byKey = new Map<number, Updated>();
+  found.forEach((old, i) => {
+    byKey.set(old.key, { old, row: updated(byKey.get(old.key)?.row ?? old, updates[i] as ComponentUpdate) });
+  });
+  const all = [...byKey.values()];
+  await changeZones(
+    context,
+    template,
+    all.filter(({ old, row }) => zoneOf(template, old.zone) !== zoneOf(template, row.zone)),
+  );
+  await updateComponentRows(
+    context.tx,
+    all.map(({ row }) => row),
+  );
+  const moved = all.filter(({ old, row }) => old.folder !== row.folder);
+  await recordChanges(
+    context,
+    moved.flatMap(({ row }) => componentChanges(row, { isEmpty: false })),
+  );
+  return all.length;
+}
