@@ -9,10 +9,11 @@ import { type Measure, tableOf } from "./measures.ts";
 import { loadPeer, openPeer, type Peer } from "./peer.ts";
 import type { Section } from "./section.ts";
 import { ingest } from "./sections/ingest.ts";
+import { rollups } from "./sections/rollups.ts";
 import { storedToStored } from "./sections/stored-to-stored.ts";
 import { embeddedStorage, postgresStorage, type Storage } from "./storage.ts";
 
-const SECTIONS: Section[] = [ingest, ...storedToStored];
+const SECTIONS: Section[] = [ingest, ...storedToStored, rollups];
 
 interface Options extends FleetOptions {
   runs: number;

@@ -21,7 +21,7 @@ export function enginesOnOneDatabase() {
   });
   afterAll(() => drop());
 
-  return async (ddl: string, options: { maxIntervals?: number } = {}) => {
+  return async (ddl: string, options: { maxIntervals?: number; clock?: () => number } = {}) => {
     const engine = await openEngine(database, { clock: () => NOW, log: pino({ level: "silent" }), ...options });
     onTestFinished(() => engine.close());
     if (ddl) await engine.applyDdl(ddl);
