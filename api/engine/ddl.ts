@@ -1,5 +1,6 @@
 // Brings stored data in line with new definitions.
 import { replaceCatalog } from "../../db/catalog.ts";
+import { deleteCheckpoints } from "../../db/checkpoints.ts";
 import { deleteComponentsOfTemplate } from "../../db/components.ts";
 import { componentsWithSamples, loadHeads } from "../../db/heads.ts";
 import { deleteLinkRowsOfColumn } from "../../db/links.ts";
@@ -59,7 +60,10 @@ export async function applyDdl(context: Context, sql: string): Promise<number> {
   for (const column of derivedAmong(after.columns)) {
     if (column.derivation.fingerprint !== before.columns.get(column.id)?.derivation?.fingerprint) stale.add(column);
   }
-  for (const column of stale) await makeColumnStale(tx, column.template.id, column.id);
+  for (const { template, id } of stale) {
+    await deleteCheckpoints(tx, template.id, id);
+    await makeColumnStale(tx, template.id, id);
+  }
   await replaceCatalog(tx, saveCatalog(after));
   return statements;
 }

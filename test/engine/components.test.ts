@@ -51,17 +51,20 @@ test("a new zone re-derives, unless it would move written intervals", async () =
       daily DOUBLE INTERVAL BASE_CYCLE 'day' DERIVED AS 'k' DEPENDS ON (k FROM kwh));
     CREATE TABLE watcher (seen DOUBLE INTERVAL BASE_CYCLE 'day' DERIVED AS 'd' DEPENDS ON (d FROM zoned['a'].daily))`);
   await engine.createComponents("watcher", ["w"]);
-  await write("zoned/a/kwh", [22 * HOUR, 23 * HOUR], [1, 2]);
-  expect(await settled("watcher/w/seen")).toEqual([[0, 3]]);
+  await write("zoned/a/kwh", [22 * HOUR, 23 * HOUR, 24 * HOUR], [1, 2, 4]);
+  expect(await settled("watcher/w/seen")).toEqual([
+    [0, 3],
+    [24 * HOUR, 4],
+  ]);
   await refused(engine.updateComponents("zoned", [{ id: "a", zone: "Asia/Kathmandu" }]), "IN_USE");
   await engine.updateComponents("zoned", [{ id: "a", zone: "Europe/Paris" }]);
   expect(await settled("zoned/a/daily")).toEqual([
     [-HOUR, 1],
-    [23 * HOUR, 2],
+    [23 * HOUR, 6],
   ]);
   expect(await settled("watcher/w/seen")).toEqual([
     [0, 1],
-    [24 * HOUR, 2],
+    [24 * HOUR, 6],
   ]);
 });
 
