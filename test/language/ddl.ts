@@ -1,3 +1,4 @@
+import { expect } from "vitest";
 import { applyDdl } from "../../api/language/apply.ts";
 import { EMPTY_CATALOG } from "../../api/language/stored.ts";
 
@@ -15,6 +16,21 @@ export const FLEET = apply(`
     price DOUBLE INTERVAL BASE_CYCLE 'month',
     volts FLOAT,
     state STRING,
+    gain DOUBLE POINT,
+    spectrum FLOAT[],
     c STRING REFERENCES customer);
   CREATE TABLE customer (rate DOUBLE, r LONG REFERENCES region);
   CREATE TABLE region (limit DOUBLE)`);
+
+/** `§` marks where the refusal must point. */
+export function expectRefusal(marked, words, { code = "BAD_DEFINITION", catalog = FLEET } = {}) {
+  const lines = marked.slice(0, marked.indexOf("§")).split("\n");
+  const [line, column] = [lines.length, lines.at(-1).length + 1];
+  const attempt = () => apply(marked.replace("§", ""), catalog);
+  expect(attempt).toThrow(words);
+  expect(attempt).toThrow(`line ${line}, column ${column}: `);
+  expect(attempt).toThrow(expect.objectContaining({ code, details: { line, column } }));
+}
+
+export const addColumn = (definition) => `ALTER TABLE meter\n  ADD COLUMN out ${definition}`;
+export const addVariable = (variable) => addColumn(`DOUBLE DERIVED DEPENDS ON (${variable})`);

@@ -2,20 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Refusal } from "../../api/errors.ts";
 import { MAX_NESTING, MAX_VARIABLES } from "../../api/limits.ts";
-import { apply, columnOf, FLEET } from "./ddl.ts";
-
-/** `§` marks where the refusal must point. */
-function expectRefusal(marked, words, { code = "BAD_DEFINITION", catalog = FLEET } = {}) {
-  const lines = marked.slice(0, marked.indexOf("§")).split("\n");
-  const [line, column] = [lines.length, lines.at(-1).length + 1];
-  const attempt = () => apply(marked.replace("§", ""), catalog);
-  expect(attempt).toThrow(words);
-  expect(attempt).toThrow(`line ${line}, column ${column}: `);
-  expect(attempt).toThrow(expect.objectContaining({ code, details: { line, column } }));
-}
-
-const addColumn = (definition) => `ALTER TABLE meter\n  ADD COLUMN out ${definition}`;
-const addVariable = (variable) => addColumn(`DOUBLE DERIVED DEPENDS ON (${variable})`);
+import { addColumn, addVariable, apply, columnOf, expectRefusal, FLEET } from "./ddl.ts";
 
 test.each([
   ["§CRAETE TABLE t ()", "did you mean `CREATE`?"],

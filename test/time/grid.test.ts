@@ -3,6 +3,7 @@ import { BUILT_IN_CYCLES, type Cycle, DAY_MS } from "../../api/time/cycles.ts";
 import { ceilTo, gridOf, INSTANTS, longestLengthMs, widen } from "../../api/time/grid.ts";
 import { ALL_TIME } from "../../api/time/ranges.ts";
 import { seeded } from "../support/random.ts";
+import { HOUR, MINUTE, ODD_DAYS, wallClockOf } from "./wall-clock.ts";
 
 const cycle = (name: string, changes: Partial<Cycle> = {}) => ({ ...(BUILT_IN_CYCLES.get(name) as Cycle), ...changes });
 
@@ -60,4 +61,35 @@ test("equal grids are one object, and a cycle's own zone wins", () => {
   expect(gridOf(cycle("day"), "Europe/London")).not.toBe(gridOf(cycle("day"), "UTC"));
   expect(gridOf(cycle("day", { zone: "Asia/Tokyo" }), "UTC")).toBe(gridOf(cycle("day"), "Asia/Tokyo"));
   expect([INSTANTS.startOf(-5), INSTANTS.endOf(-5)]).toEqual([-5, -4]);
+});
+
+test.each(ODD_DAYS)("anchored days in %s around %s start when a scan of the minutes says", (zone, date) => {
+  const day = Date.parse(date);
+  const minutes = Array.from({ length: 6 * 1440 }, (_, i) => day - 3 * DAY_MS + i * MINUTE);
+  const walls = minutes.map(wallClockOf(zone));
+  function instant(wall: number) {
+    if (walls.includes(wall)) return minutes[walls.indexOf(wall)];
+    const beforeSkip = walls.findIndex((each) => each > wall) - 1;
+    return minutes[beforeSkip] + wall - walls[beforeSkip];
+  }
+  for (const timeOfDay of [0, 0.5, 1.5, 2.25, 3, 23.5].map((hours) => hours * HOUR)) {
+    const grid = gridOf(cycle("day", { anchor: Date.UTC(2001, 0, 1) + timeOfDay }), zone);
+    const starts = [...new Set([-2, -1, 0, 1].map((days) => instant(day + days * DAY_MS + timeOfDay)))];
+    expect(grid.boundaries(starts[0], starts.at(-1) - 1)).toEqual(starts);
+    for (const start of starts) expect([grid.startOf(start), grid.endOf(start - 1)]).toEqual([start, start]);
+  }
+});
+
+test.each([
+  // Shifts have a fixed length, so in summer they start an hour later on the clock.
+  [8, "HOUR", "2025-01-01T06:00", "Europe/London", ["2025-03-29T22:00Z", "2025-03-30T07:00+01:00"]],
+  [45, "MINUTE", "1970-01-01T00:10", "UTC", ["1969-12-31T22:40Z", "1969-12-31T23:25Z", "1970-01-01T00:10Z"]],
+  [2, "WEEK", "2025-01-03T17:00", "Pacific/Chatham", ["2025-03-28T17:00+13:45", "2025-04-11T17:00+12:45"]],
+  [1, "MONTH", "2025-01-30T01:30", "Europe/London", ["2025-02-28T01:30Z", "2025-03-30T02:30+01:00"]],
+  [1, "MONTH", "2024-01-31T00:00", "America/New_York", ["1960-02-29T00:00-05:00", "1960-03-31T00:00-05:00"]],
+  [1, "YEAR", "2024-02-29T00:00", "UTC", ["2023-02-28T00:00Z", "2024-02-29T00:00Z", "2025-02-28T00:00Z"]],
+] as const)("every %i %s from %s in %s", (count, unit, anchor, zone, boundaries) => {
+  const grid = gridOf({ name: "c", count, unit, anchor: Date.parse(`${anchor}Z`), zone }, "Asia/Tokyo");
+  const times = boundaries.map(Date.parse);
+  expect(grid.boundaries(times[0], times.at(-1) - 1)).toEqual(times);
 });
