@@ -76,7 +76,13 @@ export async function combineTargets(page: Page, binding: Binding, probes: Probe
 
   const split = view === "split";
   const [only] = targets;
-  if (only && targets.length === 1 && variable.fan === "NONE" && only.spans[0]?.from === -Infinity) {
+  if (
+    only &&
+    targets.length === 1 &&
+    variable.fan === "NONE" &&
+    only.spans[0]?.from === -Infinity &&
+    only.spans[0].to === Infinity
+  ) {
     const all = { from: 0, to: probes.starts.length };
     return (await readTarget(page, binding, only, probes, all, split ? "whole" : view)).asMember(all);
   }

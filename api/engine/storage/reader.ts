@@ -24,6 +24,8 @@ export function estimateSamples(head: Head, range: Range): number {
 export class StreamReader {
   readonly prefetched = new Set<Run>();
   private latest: Run | null = null;
+  /** From a look at a neighbouring sample. It is too short to serve anything else. */
+  private glimpse: Run | null = null;
   private readonly tail: Chunk[];
   private whole: Run | undefined;
 
@@ -69,7 +71,8 @@ export class StreamReader {
 
   /** A run from `range.from`, which ends short of `range.to` if that takes more than a step or `maxChunks`. */
   async run(range: Range, maxChunks = Infinity): Promise<Run> {
-    const { to, chunks } = this.runAtHand(range) ?? this.loadedRun(range) ?? (await this.load(range, maxChunks));
+    const { to, chunks } =
+      this.runAtHand(range) ?? this.loadedRun(range, maxChunks) ?? (await this.load(range, maxChunks));
     const start = Math.max(0, firstWhere(chunks, (chunk) => chunk.first >= range.from) - 1);
     const end = firstWhere(chunks, (chunk) => chunk.first >= range.to);
     const limit = Math.min(end, start + Math.min(maxChunks, this.stepOfChunks()));
@@ -100,22 +103,25 @@ export class StreamReader {
     return (await this.run({ from: time, to: time }, FEWEST_CHUNKS)).chunks[0];
   }
 
-  private loadedRun({ from, to }: Range): Run | null {
+  private loadedRun({ from, to }: Range, maxChunks: number): Run | null {
     const serves = (run: Run) => run.from <= from && (from < run.to || to <= run.to);
     for (const run of this.prefetched) if (serves(run)) return run;
-    return this.latest && serves(this.latest) ? this.latest : null;
+    return [this.latest, maxChunks <= FEWEST_CHUNKS ? this.glimpse : null].find((run) => run && serves(run)) ?? null;
   }
 
   private async load(range: Range, maxChunks: number): Promise<Run> {
     const request = this.request(range, maxChunks);
     const [chunks = []] = await loadChunks(this.context.tx, [request]);
-    this.latest = this.runOf(request, chunks);
-    return this.latest;
+    const run = this.runOf(request, chunks);
+    if (maxChunks <= FEWEST_CHUNKS) this.glimpse = run;
+    else this.latest = run;
+    return run;
   }
 
   /** Frees what was read on demand. */
   release(): void {
     this.latest = null;
+    this.glimpse = null;
     this.whole = undefined;
   }
 }
