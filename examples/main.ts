@@ -11,14 +11,16 @@ const SAMPLES_SHOWN = 4;
 
 async function run(name: ExampleName, { url }: { url: string }): Promise<void> {
   const client = connect(url);
+  const output: string[] = [];
   for (const path of (await loadExample(client, name)).show) {
     const lines: string[] = [];
     for await (const { times, values } of readPages(client, refOf(path))) {
       for (const [i, time] of times.entries()) lines.push(`  ${writeStamp(time)}  ${values[i]}`);
     }
     const shown = lines.slice(0, SAMPLES_SHOWN);
-    console.log([`${path} (${shown.length} of ${lines.length} samples)`, ...shown].join("\n"));
+    output.push(`${path} (${shown.length} of ${lines.length} samples)`, ...shown);
   }
+  console.log(output.join("\n"));
 }
 
 const program = new Command("npm run example --")
