@@ -2,8 +2,9 @@ import { inspect } from "node:util";
 import type { ComponentRow } from "../../db/components.ts";
 import { Refusal } from "../errors.ts";
 import type { Catalog, Column, Template } from "../language/definitions.ts";
+import { FOLDER_RULE, storedFolder } from "../language/folders.ts";
 import { didYouMean } from "../language/mistakes.ts";
-import { MAX_FOLDER_LENGTH, MAX_ID_LENGTH } from "../limits.ts";
+import { MAX_ID_LENGTH } from "../limits.ts";
 import { UTC } from "../time/zones.ts";
 import type { Component, StreamRef } from "./api.ts";
 import { isJson } from "./json.ts";
@@ -42,14 +43,11 @@ export function checkId(id: string): void {
 
 export const zoneOf = (template: Template, ownZone: string | null): string => ownZone ?? template.zone ?? UTC;
 
-export const ROOT_FOLDER = "/";
-
 /** Gives the path as it is stored, without a closing slash. */
 export function checkFolder(path: string): string {
-  if (path === ROOT_FOLDER) return path;
-  if (path.length <= MAX_FOLDER_LENGTH && /^(\/[^/\0\p{Cs}]+)+\/?$/u.test(path)) return path.replace(/\/$/, "");
-  const rule = `give a path such as "/north/depot", of at most ${MAX_FOLDER_LENGTH} characters and with no empty part`;
-  throw new Refusal("BAD_VALUE", `${shown(path)} is not a folder; ${rule}`);
+  const folder = storedFolder(path);
+  if (folder) return folder;
+  throw new Refusal("BAD_VALUE", `${shown(path)} is not a folder; ${FOLDER_RULE}`);
 }
 
 export const noComponent = (template: Template, id: string, fix = ""): Refusal =>

@@ -2,11 +2,12 @@ import { type ComponentRow, componentRowsUnder, insertCopies } from "../../../db
 import { copyStreams } from "../../../db/copies.ts";
 import { Refusal } from "../../errors.ts";
 import type { Column, Template } from "../../language/definitions.ts";
+import { ROOT_FOLDER } from "../../language/folders.ts";
 import type { ComponentCopy, FolderCopy } from "../api.ts";
 import { announceComponents, existingComponents } from "../components.ts";
 import type { Context } from "../context.ts";
 import { groupBy } from "../groups.ts";
-import { checkFolder, checkId, ROOT_FOLDER, shown, templateNamed } from "../names.ts";
+import { checkFolder, checkId, shown, templateNamed } from "../names.ts";
 import { relink } from "./relink.ts";
 
 const COMPONENTS_PER_BATCH = 1000;

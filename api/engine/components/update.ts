@@ -5,6 +5,7 @@ import { takeTicket } from "../../../db/tickets.ts";
 import { Refusal } from "../../errors.ts";
 import { zoneNamed } from "../../language/check/zones.ts";
 import type { Template } from "../../language/definitions.ts";
+import { ROOT_FOLDER } from "../../language/folders.ts";
 import { Mistake } from "../../language/mistakes.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
 import type { ComponentUpdate } from "../api.ts";
@@ -12,7 +13,7 @@ import { componentChanges, recordChanges, sampleChanges } from "../changes.ts";
 import { existingComponents } from "../components.ts";
 import type { Context } from "../context.ts";
 import { gridOn, samplesInTheWay } from "../grids.ts";
-import { checkFolder, ID_RULE, isId, ROOT_FOLDER, shown, templateNamed, zoneOf } from "../names.ts";
+import { checkFolder, ID_RULE, isId, shown, templateNamed, zoneOf } from "../names.ts";
 import { derivedAmong } from "../readers.ts";
 
 interface Updated {

@@ -1,5 +1,6 @@
 import { MAX_ID_LENGTH } from "../../limits.ts";
 import type { Column, Hop, Template } from "../definitions.ts";
+import { FOLDER_RULE, storedFolder } from "../folders.ts";
 import { Mistake } from "../mistakes.ts";
 import type { Word } from "../syntax/tree.ts";
 import type { Scope } from "./scope.ts";
@@ -47,10 +48,9 @@ export function hopToAll(walk: Walk, template: Template, folder: Word | undefine
 }
 
 function folderOf({ text, offset }: Word): string {
-  if (!text.startsWith("/") || text.includes("//") || text.includes("\0")) {
-    throw new Mistake(`\`${text}\` is not a folder; write a path from the root, such as '/north/leeds'`, offset);
-  }
-  return text.replace(/(?<=.)\/$/s, "");
+  const folder = storedFolder(text);
+  if (folder) return folder;
+  throw new Mistake(`\`${text}\` is not a folder; ${FOLDER_RULE}`, offset);
 }
 
 /** Both syntaxes repeat the name of the table that a walk has come to. */
