@@ -1,3 +1,4 @@
+import { cycleDdl, filterDdl } from "../language/calendar-ddl.ts";
 import { BUILT_IN_CYCLES, type Cycle, type CycleUnit } from "../time/cycles.ts";
 import type { TimeFilter } from "../time/filters.ts";
 import { writeStamp } from "../time/stamps.ts";
@@ -34,6 +35,11 @@ const CycleType = builder.objectRef<Cycle>("Cycle").implement({
     }),
     zone: t.exposeString("zone", { nullable: true, description: OWN_ZONE }),
     builtIn: t.boolean({ description: "False if DDL created it.", resolve: ({ name }) => BUILT_IN_CYCLES.has(name) }),
+    ddl: t.string({
+      nullable: true,
+      description: "The statement that creates it. Null if it is built in.",
+      resolve: (cycle) => (BUILT_IN_CYCLES.has(cycle.name) ? null : cycleDdl(cycle)),
+    }),
   }),
 });
 
@@ -58,6 +64,7 @@ const TimeFilterType = builder.objectRef<TimeFilter>("TimeFilter").implement({
       resolve: ({ exceptDates }) => exceptDates.map((midnight) => wallClock(midnight).slice(0, "2025-12-25".length)),
     }),
     zone: t.exposeString("zone", { nullable: true, description: OWN_ZONE }),
+    ddl: t.string({ description: "The statement that creates it.", resolve: filterDdl }),
   }),
 });
 
