@@ -10,11 +10,11 @@ type Cell = number | Uint8Array;
 
 const sizeOf = (type: FieldType, cell: Cell) => (type === "bytes" ? (cell as Uint8Array).length : FIXED_BYTES[type]);
 
-function writeCell(buffer: Buffer, at: number, type: FieldType, cell: Cell): void {
+function writeCell(buffer: Buffer, view: DataView, at: number, type: FieldType, cell: Cell): void {
   if (typeof cell !== "number") buffer.set(cell, at);
-  else if (type === "int4") buffer.writeInt32BE(cell, at);
-  else if (type === "int8") buffer.writeBigInt64BE(BigInt(cell), at);
-  else buffer.writeDoubleBE(cell, at);
+  else if (type === "int4") view.setInt32(at, cell);
+  else if (type === "int8") view.setBigInt64(at, BigInt(cell));
+  else view.setFloat64(at, cell);
 }
 
 /** Inserts the fields that `types` names, which are in the order of the table's listed columns. */
@@ -30,13 +30,14 @@ export async function copyRows<Field extends string>(
   let size = HEADER.length + rows.length * (2 + fields.length * 4) + 2;
   for (const row of rows) for (const [field, type] of fields) size += sizeOf(type, row[field]);
   const buffer = Buffer.allocUnsafe(size);
+  const view = new DataView(buffer.buffer, buffer.byteOffset, size);
   let at = HEADER.copy(buffer);
   for (const row of rows) {
     at = buffer.writeInt16BE(fields.length, at);
     for (const [field, type] of fields) {
       const length = sizeOf(type, row[field]);
       at = buffer.writeInt32BE(length, at);
-      writeCell(buffer, at, type, row[field]);
+      writeCell(buffer, view, at, type, row[field]);
       at += length;
     }
   }

@@ -17,11 +17,18 @@ export const hull = (a: Range, b: Range): Range => ({ from: Math.min(a.from, b.f
 
 /** Sorted, with no empty range, and with those that touch or lie within `gap` of each other joined. */
 export function normalize(ranges: readonly Range[], gap = 0): Range[] {
+  // Most lists are short and in order, and a sort costs more than all the rest.
+  let sorted = true;
+  for (let i = 1; i < ranges.length; i++) sorted &&= (ranges[i - 1] as Range).from <= (ranges[i] as Range).from;
   const joined: Range[] = [];
-  for (const range of ranges.filter((each) => !isEmpty(each)).sort((a, b) => a.from - b.from || 0)) {
-    const last = joined.at(-1);
-    if (last && range.from <= last.to + gap) last.to = Math.max(last.to, range.to);
-    else joined.push({ from: range.from, to: range.to });
+  let last: Range | undefined;
+  for (const { from, to } of sorted ? ranges : ranges.toSorted((a, b) => a.from - b.from || 0)) {
+    if (!(from < to)) continue;
+    if (last && from <= last.to + gap) last.to = Math.max(last.to, to);
+    else {
+      last = { from, to };
+      joined.push(last);
+    }
   }
   return joined;
 }
@@ -40,24 +47,37 @@ export function firstWhere<T>(items: ArrayLike<T>, passes: (item: T) => boolean)
 
 /** The parts of normalized ranges that lie within `limit`. */
 export function clip(ranges: readonly Range[], limit: Range): Range[] {
-  if (isEmpty(limit)) return [];
-  const first = firstWhere(ranges, (range) => range.to > limit.from);
-  const end = firstWhere(ranges, (range) => range.from >= limit.to);
-  return ranges.slice(first, end).map((range) => overlap(range, limit));
+  const parts: Range[] = [];
+  clipInto(parts, ranges, limit);
+  return parts;
+}
+
+function clipInto(parts: Range[], ranges: readonly Range[], limit: Range): void {
+  if (isEmpty(limit)) return;
+  const first = ranges.length > 1 ? firstWhere(ranges, (range) => range.to > limit.from) : 0;
+  for (let i = first; i < ranges.length && (ranges[i] as Range).from < limit.to; i++) {
+    if ((ranges[i] as Range).to > limit.from) parts.push(overlap(ranges[i] as Range, limit));
+  }
 }
 
 /** What two lists of normalized ranges share. */
 export function intersect(a: readonly Range[], b: readonly Range[]): Range[] {
-  return a.length <= b.length ? a.flatMap((range) => clip(b, range)) : intersect(b, a);
+  if (a.length > b.length) return intersect(b, a);
+  const parts: Range[] = [];
+  for (const range of a) clipInto(parts, b, range);
+  return parts;
 }
 
 /** The parts of `ranges` outside `holes`; both are normalized. */
 export function subtract(ranges: readonly Range[], holes: readonly Range[]): Range[] {
-  const outside = [...holes, { from: Infinity, to: Infinity }].map((hole, i) => ({
-    from: holes[i - 1]?.to ?? -Infinity,
-    to: hole.from,
-  }));
-  return intersect(ranges, normalize(outside));
+  const parts: Range[] = [];
+  let from = -Infinity;
+  for (const hole of holes) {
+    clipInto(parts, ranges, { from, to: hole.from });
+    from = hole.to;
+  }
+  clipInto(parts, ranges, { from, to: Infinity });
+  return parts;
 }
 
 /** The one range that covers normalized ranges, of which there is at least one. */

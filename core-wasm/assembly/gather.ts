@@ -3,6 +3,10 @@ import { fillCells, get, lowerBound, set } from "./cells";
 /** Below this many rows a window, stepping through the rows beats searching them. */
 const ROWS_WORTH_A_SEARCH = 8;
 
+function pairAt(column: usize, index: i32): v128 {
+  return v128.load(column + ((<usize>index) << 3));
+}
+
 /**
  * Gives each row the value of the window that starts at its `wanted` time, if `own`.
  * A row whose window is not listed gets that of the latest one before it, if `fill`. Any other row gets a gap.
@@ -24,6 +28,13 @@ export function gather(
   let carried = fill && window > 0 ? get(values, window - 1) : NaN;
   let row = 0;
   for (; window < end; window++) {
+    // Mostly the windows and the rows go in step, and are copied two at a time.
+    while (own && window + 2 < end && row + 2 < rowCount && get(starts, window) === get(wanted, row)) {
+      if (!i64x2.all_true(f64x2.eq(pairAt(starts, window + 1), pairAt(wanted, row + 1)))) break;
+      v128.store(out + ((<usize>row) << 3), pairAt(values, window));
+      window += 2;
+      row += 2;
+    }
     const start = get(starts, window);
     if (search) {
       const reached = lowerBound(wanted, row, rowCount, start);

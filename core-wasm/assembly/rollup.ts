@@ -41,6 +41,9 @@ export function foldWindows(
     if (!resumed) i++;
     if (fold === Fold.Sum) {
       const from = i;
+      for (; i + 3 < count && get(times, i + 3) < end; i += 4) {
+        value = value + get(samples, i) + get(samples, i + 1) + get(samples, i + 2) + get(samples, i + 3);
+      }
       for (; i < count && get(times, i) < end; i++) value += get(samples, i);
       extra += <f64>(i - from);
       // Opposite infinities are a fault, not a gap.

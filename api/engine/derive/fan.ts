@@ -3,6 +3,7 @@ import { scratch, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
 import { filledColumn } from "../../../core-wasm/samples.ts";
 import { combineInto, poolInto } from "../../../core-wasm/windows.ts";
 import { extent, normalize, subtract } from "../../time/ranges.ts";
+import { breathe } from "../pacing.ts";
 import type { Binding } from "./bindings.ts";
 import type { Page } from "./page.ts";
 import { cellsOf, type Probes, type RowRange } from "./probes.ts";
@@ -39,7 +40,9 @@ function fanCombiner(binding: Binding, probes: Probes): Combiner {
     add(target, rows, role) {
       if (role === "former" && !takesFormer) return;
       const values = role === "member" ? target.asMember(rows) : target.own(rows);
-      if (fold) combineInto(cellsOf(totals, rows), fold, values);
+      // With no FAN, a row that has a second member is a gap anyway.
+      if (fold === "fill") totals.set(values, rows.from);
+      else if (fold) combineInto(cellsOf(totals, rows), fold, values);
       if (added) combineInto(cellsOf(added, rows), "count", values);
       if (membersWithValue && role === "member") combineInto(cellsOf(membersWithValue, rows), "count", values);
     },
@@ -92,13 +95,14 @@ export async function combineTargets(page: Page, binding: Binding, probes: Probe
     const asMember = probes.rowsDuring(target.spans);
     const asFormer = split ? subtract(probes.rowsOverlapping(target.spans), asMember) : [];
     if (asMember.length + asFormer.length === 0) continue;
+    await breathe();
     await scratchAcrossAwaits(async () => {
       const values = await readTarget(
         page,
         binding,
         target,
         probes,
-        extent(normalize([...asMember, ...asFormer])),
+        extent(split ? normalize([...asMember, ...asFormer]) : asMember),
         view,
       );
       for (const rows of asMember) scratch(() => combiner.add(values, rows, "member"));

@@ -41,7 +41,7 @@ function operandOfLong(digits: string, type: ValueType): number {
 
 /** Text becomes its number in the pool. */
 function operandsOf({ variable }: Input, chunks: readonly Chunk[], pool: TextPool): Operands {
-  const { type, references } = variable.input;
+  const { type, kind, references } = variable.input;
   const promotes = (chunk: Chunk) => typeOf(chunk) === type || promotionsOf(typeOf(chunk)).includes(type);
   const promoting = chunks.filter(promotes);
   const samples = decode(promoting);
@@ -60,8 +60,9 @@ function operandsOf({ variable }: Input, chunks: readonly Chunk[], pool: TextPoo
     mayHaveGaps ||= typeOf(chunk) === "STRING" || typeOf(chunk) === "LONG";
     start = end;
   }
-  // A link's null ends what fills forward from it, but has no part in a rollup.
-  const { times, values } = mayHaveGaps && !(references && variable.function === "LAST") ? dropGaps(samples) : samples;
+  // A link's null, or a derived point's gap, ends what fills forward from it, but has no part in a rollup.
+  const keepsGaps = kind === "POINT" || (references && variable.function === "LAST");
+  const { times, values } = mayHaveGaps && !keepsGaps ? dropGaps(samples) : samples;
   return { times, values, unpromoted };
 }
 
@@ -70,7 +71,14 @@ export function samplesOf(input: Input, piece: Run, pool: TextPool, keep = false
   const { decoded } = input;
   const all =
     decoded && decoded.from <= piece.from && piece.to <= decoded.to ? decoded : operandsOf(input, piece.chunks, pool);
-  if (keep) input.decoded = { ...all, from: piece.from, to: piece.to };
+  if (keep)
+    input.decoded = {
+      times: all.times,
+      values: all.values,
+      unpromoted: all.unpromoted,
+      from: piece.from,
+      to: piece.to,
+    };
   const { times, values } = samplesWithin(all, piece);
   return { times, values, unpromoted: all.unpromoted.length > 0 ? timesWithin(all.unpromoted, piece) : NO_CELLS };
 }
@@ -117,7 +125,7 @@ export async function sampleFrom(
 ): Promise<Sample | null> {
   const later = { from: time, to: Infinity };
   for await (const chunk of input.reader.chunksIn(later, FEWEST_CHUNKS)) {
-    const found = picked(input, { ...later, chunks: [chunk] }, pool, pick);
+    const found = picked(input, { from: time, to: Infinity, chunks: [chunk] }, pool, pick);
     if (found) return found;
   }
   return null;

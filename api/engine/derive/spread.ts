@@ -4,7 +4,7 @@ import { lowerBound, type Samples, timesInRanges } from "../../../core-wasm/samp
 import type { Variable } from "../../language/definitions.ts";
 import { passingRanges, type TimeFilter } from "../../time/filters.ts";
 import { type Grid, INSTANTS, longestLengthMs, stepped, widen } from "../../time/grid.ts";
-import { ALL_TIME, NO_TIME, type Range } from "../../time/ranges.ts";
+import type { Range } from "../../time/ranges.ts";
 import { type Input, sampleBefore, sampleFrom, valueOtherThan } from "./input.ts";
 import { fillsWindows, holdsToReach, readsHolds, readsPoint } from "./traits.ts";
 
@@ -53,7 +53,6 @@ async function endOfFilling(input: Input, last: number, ownZone: string | null, 
 /** The times that the changed samples have a say in. `ownZone` is the deriving component's, if that is known. */
 export async function influenceOf(input: Input, changed: Range, ownZone: string | null): Promise<Range> {
   const { variable, reader } = input;
-  if (readsPoint(variable) && variable.input.derivation) return changed.to > reader.head.last ? ALL_TIME : NO_TIME;
   const pool = new TextPool();
   const isFirstOfPoint = readsPoint(variable) && changed.from <= reader.head.first;
   const from = isFirstOfPoint ? -Infinity : await firstTimeAffected(input, changed.from, pool);

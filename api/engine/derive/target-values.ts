@@ -16,7 +16,7 @@ import { cellsOf, type Probes, type RowRange } from "./probes.ts";
 import { ROLLUPS } from "./rollups.ts";
 import { leadMsOf, passing } from "./slices.ts";
 import { fillsWindows, isCount, readsPoint } from "./traits.ts";
-import { constantOf, rollUp, windowsBefore } from "./windows.ts";
+import { allWindows, firstValueOf, isShort, rollUp, windowsBefore } from "./windows.ts";
 
 /** How rows see their windows: split by links, whole, or (between the ends of windows) only as what fills into them. */
 export type View = "split" | "whole" | "filling";
@@ -52,15 +52,16 @@ function countsOf(binding: Binding, target: Target, during: Range[], starts: Flo
 /** `counted` has the samples that count for the rows. `whole` has all, and what fills from before the first row. */
 async function readWindows(page: Page, binding: Binding, target: Target, wanted: Float64Array, counting: Range[]) {
   const { variable, windows } = binding;
-  if (readsPoint(variable) && variable.input.derivation)
-    return { counted: NO_WINDOWS, whole: await constantOf(page, target) };
   const fills = fillsWindows(variable);
   const range = { from: wanted[0] as number, to: windows.endOf(wanted.at(-1) as number) };
   const selections = fills && counting[0] !== ALL_TIME ? [counting, [ALL_TIME]] : [counting];
-  const [counted = NO_WINDOWS, unsplit = counted] = await rollUp(page, binding, target, range, selections, wanted);
-  if (!fills || unsplit.starts[0] === range.from) return { counted, whole: unsplit };
-  let earlier = await windowsBefore(page, binding, target, range.from);
-  if (earlier.starts.length === 0 && readsPoint(variable)) earlier = await constantOf(page, target);
+  const readsAll = fills && selections.length === 1 && isShort(target);
+  const [counted = NO_WINDOWS, unsplit = counted] = readsAll
+    ? [await allWindows(page, binding, target)]
+    : await rollUp(page, binding, target, range, selections, wanted);
+  if (!fills || (unsplit.starts[0] ?? Infinity) <= range.from) return { counted, whole: unsplit };
+  let earlier = readsAll ? NO_WINDOWS : await windowsBefore(page, binding, target, range.from);
+  if (earlier.starts.length === 0 && readsPoint(variable)) earlier = await firstValueOf(page, target);
   return { counted, whole: earlier.starts.length > 0 ? joinWindows(earlier, unsplit) : unsplit };
 }
 

@@ -14,7 +14,9 @@ export function crowdedTimes({ variable, targets }: Binding): Range[] {
   if (variable.fan !== "NONE" || targets.length < 2) return [];
   const crowded: Range[] = [];
   let linkedUntil = -Infinity;
-  for (const { from, to } of targets.flatMap(({ spans }) => spans).sort((a, b) => a.from - b.from || 0)) {
+  const all: Range[] = [];
+  for (const { spans } of targets) for (const span of spans) all.push(span);
+  for (const { from, to } of all.sort((a, b) => a.from - b.from || 0)) {
     if (from < linkedUntil) crowded.push({ from, to: Math.min(to, linkedUntil) });
     linkedUntil = Math.max(linkedUntil, to);
   }

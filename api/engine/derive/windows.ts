@@ -4,6 +4,8 @@ import { NO_CELLS } from "../../../core-wasm/samples.ts";
 import { mapWindows, NO_WINDOWS, thinWindows, type Windows } from "../../../core-wasm/windows.ts";
 import { widen } from "../../time/grid.ts";
 import { ALL_TIME, type Range } from "../../time/ranges.ts";
+import type { StreamReader } from "../storage/reader.ts";
+import { isText } from "../storage/typed-chunks.ts";
 import type { Binding } from "./bindings.ts";
 import { type Input, sampleBefore, sampleFrom } from "./input.ts";
 import type { Page } from "./page.ts";
@@ -57,12 +59,31 @@ export async function windowsBefore(page: Page, binding: Binding, input: Input, 
   }
 }
 
-/** A point's value before its first change, or a derived point's at all times, as a window that everything follows. */
-export async function constantOf(page: Page, input: Input): Promise<Windows> {
-  const { head } = input.reader;
-  const sample =
-    head.count > 0 ? await sampleFrom(input, input.variable.input.derivation ? head.last : -Infinity, page.pool) : null;
+/** A point's first value, as a window that everything follows. */
+export async function firstValueOf(page: Page, input: Input): Promise<Windows> {
+  const sample = await sampleFrom(input, -Infinity, page.pool);
   if (!sample) return NO_WINDOWS;
   const starts = inCore([-Infinity]);
   return { starts, values: inCore([sample.value]), extras: starts, lasts: starts };
+}
+
+const shortHistories = new WeakMap<StreamReader, { binding: Binding; windows: Windows }>();
+
+/** Whether all of it is in its head, and rolls up the same for every stream of a run that has the same windows. */
+export const isShort = ({ variable, reader: { head } }: Input): boolean =>
+  head.count > 0 && head.first === head.tailFrom && !readsHolds(variable) && !isText(variable.input.type);
+
+/** Every window of a short target, such as a price. Many streams read the same one, so it is kept. */
+export async function allWindows(page: Page, binding: Binding, input: Input): Promise<Windows> {
+  const known = shortHistories.get(input.reader);
+  if (known?.binding.windows === binding.windows && known.binding.filterZone === binding.filterZone)
+    return known.windows;
+  const { first, last } = input.reader.head;
+  const faultsBefore = page.faults.length;
+  const range = widen(binding.windows, { from: first - 1, to: input.grid.endOf(last) });
+  const [windows = NO_WINDOWS] = await rollUp(page, binding, input, range, [[ALL_TIME]], NO_CELLS);
+  if (page.faults.length === faultsBefore) {
+    shortHistories.set(input.reader, { binding, windows: mapWindows(windows, (column) => column.slice()) });
+  }
+  return windows;
 }

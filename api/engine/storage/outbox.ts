@@ -2,19 +2,20 @@ import { type Chunk, chunkedExtents, deleteChunks, insertChunks } from "../../..
 import { type Head, saveHeads } from "../../../db/heads.ts";
 import type { StreamKey } from "../../../db/statements.ts";
 import type { Context } from "../context.ts";
+import { breathe } from "../pacing.ts";
 import { newStamp } from "./cache.ts";
 import type { Rewrite } from "./rewrite.ts";
 
 /** Another transaction changed a stream first. */
 export class Conflict extends Error {}
 
-const BATCH_BYTES = 1 << 20;
+const BATCH_BYTES = 1 << 19;
 
 /** Collects the rewrites of many streams, each at most once, and stores them in a few statements. */
 export class Outbox {
   private readonly heads: Head[] = [];
   private readonly withLostEdge: Head[] = [];
-  private removed: (StreamKey & Chunk)[] = [];
+  private removed: (StreamKey & { first: number })[] = [];
   private added: (StreamKey & Chunk)[] = [];
   private bytes = 0;
   private sending: Promise<unknown> = Promise.resolve();
@@ -36,15 +37,16 @@ export class Outbox {
     if (changed.length > 0) head.modifiedAt = this.context.now;
     this.heads.push(head);
     if (lostEdge) this.withLostEdge.push(head);
-    for (const chunk of removed) this.removed.push({ component, column, ...chunk });
-    for (const chunk of added) {
-      this.added.push({ component, column, ...chunk });
-      this.bytes += chunk.data.length;
+    for (const { first } of removed) this.removed.push({ component, column, first });
+    for (const { first, last, data } of added) {
+      this.added.push({ component, column, first, last, data });
+      this.bytes += data.length;
     }
   }
 
   /** Sends the chunks so far if they are many, so that the database stores them while the caller goes on. */
   async drain(): Promise<void> {
+    await breathe();
     if (this.bytes < BATCH_BYTES) return;
     await this.sending;
     this.send();

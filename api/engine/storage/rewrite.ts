@@ -84,8 +84,10 @@ function rewritePart(chunks: readonly Chunk[], edit: Edit, atEnd: boolean, sizes
       ? overlay(old, fresh, edit.cleared)
       : { samples: fresh, changed: { from: fresh.times[0] ?? 0, to: (fresh.times.at(-1) ?? -1) + 1 } };
   if (isEmpty(changed)) return null;
+  const added: Chunk[] = [];
+  for (const piece of cut(samples, atEnd, sizes)) added.push(...encode(piece));
   return {
-    added: cut(samples, atEnd, sizes).flatMap(encode),
+    added,
     changed,
     growth: samples.times.length - old.times.length,
   };
@@ -112,8 +114,9 @@ export async function rewrite(reader: StreamReader, edit: Edit, sizes: Sizes): P
 
   parts.forEach(({ from, chunks }, i) => {
     const atEnd = i === parts.length - 1 && (chunks.at(-1)?.last ?? old.last) === old.last;
-    const within = samplesWithin(edit, { from, to: parts[i + 1]?.from ?? Infinity });
-    const part = scratch(() => rewritePart(chunks, { ...edit, ...within }, atEnd, sizes));
+    const { type, pool, cleared, removes } = edit;
+    const { times, values } = samplesWithin(edit, { from, to: parts[i + 1]?.from ?? Infinity });
+    const part = scratch(() => rewritePart(chunks, { times, values, type, pool, cleared, removes }, atEnd, sizes));
     if (!part) return;
     const [first, last] = [part.added[0], part.added.at(-1)];
     const [heldFirst, heldLast] = [chunks[0]?.first === old.first, chunks.at(-1)?.last === old.last];

@@ -15,11 +15,13 @@ export function checkDerivation(scope: Scope, column: Column, readings: Reading[
   const source = AS?.value ?? (readings.length === 1 ? readings[0]?.syntax.name : undefined);
   if (!source) throw new Mistake("say how its value is computed: DERIVED AS 'formula'", DERIVED.offset);
   const variables = readings.map((reading) => checkVariable(scope, reading, column));
+  // The latest change of a point may lie ahead, so only the clock can say which one is current.
+  const followsPoints = column.kind === "POINT" && variables.every(({ input }) => input.kind === "POINT");
   const derivation = {
     formula: checkFormula(scope, source, variables, column),
     variables,
     allowNulls: Boolean(ALLOW_NULLS),
-    arrival: UNTIL || readings.length === 0 ? "UNTIL_NOW" : ANY_ARRIVE ? "ANY_ARRIVE" : "ALL_ARRIVE",
+    arrival: UNTIL || readings.length === 0 || followsPoints ? "UNTIL_NOW" : ANY_ARRIVE ? "ANY_ARRIVE" : "ALL_ARRIVE",
     effective: EFFECTIVE ? timeOf(EFFECTIVE.value, column.template.zone) : null,
   } as const;
   return {
