@@ -5,11 +5,14 @@ import { inCore, kernels, newBytes, newColumn, pointerTo } from "./host.ts";
 const core = kernels<{
   formulaRun(program: number, instructions: number, fromRow: number, toRow: number): number;
   formulaAllFit(fit: number, values: number, count: number): number;
+  formulaAllWithin(values: number, count: number, least: number, greatest: number): number;
   formulaKeepFitting(
     fit: number,
     times: number,
     values: number,
     count: number,
+    least: number,
+    greatest: number,
     outTimes: number,
     outValues: number,
     counts: number,
@@ -87,6 +90,10 @@ export function allFit(values: Float64Array, fit: Fit): boolean {
   return core.formulaAllFit(fitCodeOf(fit), pointerTo(values), values.length) !== 0;
 }
 
+export function allWithin(values: Float64Array, least: number, greatest: number): boolean {
+  return core.formulaAllWithin(pointerTo(values), values.length, least, greatest) !== 0;
+}
+
 export interface FittedRows {
   times: Float64Array;
   values: Float64Array;
@@ -94,7 +101,13 @@ export interface FittedRows {
   faults: { notFinite: Float64Array; misfit: Float64Array };
 }
 
-export function keepFitting(times: Float64Array, values: Float64Array, fit: Fit): FittedRows {
+export function keepFitting(
+  times: Float64Array,
+  values: Float64Array,
+  fit: Fit,
+  least: number,
+  greatest: number,
+): FittedRows {
   const { length } = values;
   const outTimes = newColumn(length);
   const outValues = newColumn(length);
@@ -104,6 +117,8 @@ export function keepFitting(times: Float64Array, values: Float64Array, fit: Fit)
     pointerTo(times),
     pointerTo(values),
     length,
+    least,
+    greatest,
     outTimes.byteOffset,
     outValues.byteOffset,
     counts.byteOffset,

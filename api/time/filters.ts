@@ -36,7 +36,7 @@ function passingWallTimes({ weekdays, hours, months, exceptDates }: TimeFilter, 
 }
 
 /** A range of at most a day, cut where the zone's offset changes. */
-function stretchesOfOneOffset(zone: string, { from, to }: Range): (Range & { offset: number })[] {
+export function stretchesOfOneOffset(zone: string, { from, to }: Range): (Range & { offset: number })[] {
   const [before, after] = [offsetMs(zone, from), offsetMs(zone, to - 1)];
   let change = to;
   for (let low = from; before !== after && change - low > 1; ) {

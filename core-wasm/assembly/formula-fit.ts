@@ -47,6 +47,17 @@ export function formulaAllFit(fit: FormulaFit, values: usize, count: usize): boo
   return fit === FormulaFit.double ? inline.always(scan(FormulaFit.double, values, count)) : scan(fit, values, count);
 }
 
+/** Whether no value is below `least` or above `greatest`. */
+export function formulaAllWithin(values: usize, count: usize, least: f64, greatest: f64): bool {
+  const end = values + (count << 3);
+  let outside = f64x2.splat(0);
+  for (let at = values; at < end; at += 16) {
+    const x = at + 8 < end ? v128.load(at) : v128.load64_splat(at);
+    outside = v128.or(outside, v128.or(f64x2.lt(x, f64x2.splat(least)), f64x2.gt(x, f64x2.splat(greatest))));
+  }
+  return !v128.any_true(outside);
+}
+
 /**
  * Copies the rows that fit to the front of the outputs. The times of faults fill `outTimes` from the back, and the
  * times of misfits `outValues`. `counts` gets the three numbers of rows, in that order.
@@ -56,6 +67,8 @@ export function formulaKeepFitting(
   times: usize,
   values: usize,
   count: usize,
+  least: f64,
+  greatest: f64,
   outTimes: usize,
   outValues: usize,
   counts: usize,
@@ -68,7 +81,7 @@ export function formulaKeepFitting(
     const time = load<f64>(times + offset);
     const value = load<f64>(values + offset);
     const fitted = f64x2.extract_lane(inline.always(stored(fit, f64x2.splat(value))), 0);
-    if (Number.isFinite(fitted)) {
+    if (Number.isFinite(fitted) && value >= least && value <= greatest) {
       store<f64>(outTimes + kept, time);
       store<f64>(outValues + kept, fitted);
       kept += 8;

@@ -1,30 +1,65 @@
-import { allFit, type Fit, type FittedRows, keepFitting } from "../../../core-wasm/formula.ts";
+import { allFit, allWithin, type Fit, type FittedRows, keepFitting } from "../../../core-wasm/formula.ts";
 import type { TextPool } from "../../../core-wasm/pool.ts";
 import type { Column, ValueType } from "../../language/definitions.ts";
+import { formulaTypeOf } from "../../language/formula/formula.ts";
+import { MAX_TIME, MIN_TIME } from "../../limits.ts";
+import { isJsonText } from "../storage/typed-chunks.ts";
+import { jsonText, mapDistinct, parseJson } from "./cells.ts";
 
-/** Booleans and text need no check of their own: a formula's type is checked when it is saved. */
-export const FITS: Record<ValueType, Fit> = {
-  BOOLEAN: "double",
-  INTEGER: "integer",
-  LONG: "long",
-  FLOAT: "float",
-  DOUBLE: "double",
-  STRING: "double",
-  DATETIME: "long",
-  JSON: "double",
-  "FLOAT[]": "double",
-  "DOUBLE[]": "double",
-};
+type Target = Pick<Column, "type" | "min" | "max" | "values">;
+
+/** Any other type is stored as a double. That a result is a boolean or text is checked when its formula is saved. */
+const FITS: Partial<Record<ValueType, Fit>> = { INTEGER: "integer", LONG: "long", FLOAT: "float", DATETIME: "long" };
+
+/** Finite, and below the least value of every column whose values are checked one by one. */
+const MISFIT = -Number.MAX_VALUE;
 
 const NO_TIMES = new Float64Array(0);
 
-/** The rows that a column of this type stores: no gaps and no faults. Gives its arguments back if none changes. */
-export function fitRows(
-  times: Float64Array,
-  result: Float64Array,
-  { type }: Pick<Column, "type" | "min" | "max" | "values">,
-  _pool: TextPool,
-): FittedRows {
-  if (!allFit(result, FITS[type])) return keepFitting(times, result, FITS[type]);
-  return { times, values: result, faults: { notFinite: NO_TIMES, misfit: NO_TIMES } };
+/** The text's cell in the spelling that a write stores. JSON's `null` is a gap, as it is in a write. */
+function jsonCell(text: string, type: ValueType, pool: TextPool): number {
+  let value = parseJson(text);
+  if (value === undefined) return MISFIT;
+  if (value === null) return Number.NaN;
+  if (type !== "JSON") {
+    if (!Array.isArray(value)) return MISFIT;
+    if (type === "FLOAT[]") value = value.map((item) => (typeof item === "number" ? Math.fround(item) : item));
+    if (!value.every(Number.isFinite)) return MISFIT;
+  }
+  const stored = jsonText(value);
+  return typeof stored === "string" ? pool.numberOf(stored) : MISFIT;
+}
+
+/** What a finite cell is stored as, for a column that takes only some texts or some listed values. */
+function screenOf({ type, values }: Target, pool: TextPool): ((cell: number) => number) | null {
+  if (isJsonText(type)) return (cell) => jsonCell(pool.textOf(cell), type, pool);
+  if (!values) return null;
+  const allowed = new Set(values.map(({ value }) => (typeof value === "string" ? pool.numberOf(value) : value)));
+  return (cell) => (allowed.has(cell) ? cell : MISFIT);
+}
+
+export const fitOf = (type: ValueType): Fit => FITS[type] ?? "double";
+
+export function boundsOf({ type, min, max }: Target): [least: number, greatest: number] {
+  if (formulaTypeOf(type) !== "number") return [-Infinity, Infinity];
+  const [least, greatest] = type === "DATETIME" ? [MIN_TIME, MAX_TIME] : [-Infinity, Infinity];
+  return [Math.max(least, min ?? least), Math.min(greatest, max ?? greatest)];
+}
+
+/** The rows that the column stores: no gaps and no faults. Gives its arguments back if none changes. */
+export function fitRows(times: Float64Array, result: Float64Array, column: Target, pool: TextPool): FittedRows {
+  const fit = fitOf(column.type);
+  let [least, greatest] = boundsOf(column);
+  let values = result;
+  const screen = screenOf(column, pool);
+  if (screen) {
+    const stored = (cell: number) => (Number.isFinite(cell) ? screen(cell) : cell);
+    values = mapDistinct([result], (row) => stored(result[row] as number)) as Float64Array;
+    least = Math.max(least, MISFIT / 2);
+  }
+  const isBounded = least > -Infinity || greatest < Infinity;
+  if (allFit(values, fit) && (!isBounded || allWithin(values, least, greatest))) {
+    return { times, values, faults: { notFinite: NO_TIMES, misfit: NO_TIMES } };
+  }
+  return keepFitting(times, values, fit, least, greatest);
 }

@@ -1,4 +1,5 @@
 import type { TextPool } from "../../../core-wasm/pool.ts";
+import type { JsonValue } from "../references/buckets.ts";
 import type { Carry } from "./carry.ts";
 import { type Feedback, sliceFeedback } from "./own-past.ts";
 
@@ -6,8 +7,6 @@ export interface References {
   /** Each key's value in the load in force at its time: null if that lacks the key, undefined before the first load. */
   lookUp(map: string, times: Float64Array, keys: readonly string[]): Promise<(JsonValue | null | undefined)[]>;
 }
-
-export type JsonValue = string | number | boolean | null | JsonValue[] | { [key: string]: JsonValue };
 
 /** What a formula reads. Booleans are 0 or 1, text is its number in the pool, NaN is null and an infinity is a fault. */
 export interface Rows {

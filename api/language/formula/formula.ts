@@ -69,9 +69,42 @@ export type KernelOp =
   | "degrees"
   | "radians";
 
-/** What is computed in TypeScript, because it needs more than numbers: text, or the rows' times. */
+/** What is computed in TypeScript, because it needs more than numbers: text, a zone, a map or the rows' times. */
 export type HostOp =
-  "sampleTime" | "sampleEnd" | "join" | "textLess" | "textLessOrEqual" | "textGreater" | "textGreaterOrEqual";
+  | "sampleTime"
+  | "sampleEnd"
+  | "join"
+  | "textLess"
+  | "textLessOrEqual"
+  | "textGreater"
+  | "textGreaterOrEqual"
+  | "len"
+  | "substr"
+  | "left"
+  | "right"
+  | "mid"
+  | "lower"
+  | "upper"
+  | "trim"
+  | "contains"
+  | "toNumber"
+  | "toText"
+  | "replaceAll"
+  | "replaceFirst"
+  | "year"
+  | "month"
+  | "day"
+  | "hour"
+  | "minute"
+  | "weekday"
+  | "days"
+  | "dtFormatter"
+  | "inFilter"
+  | "isJSON"
+  | "JSON_Value"
+  | "JSON_Query"
+  | "JSON_Exists"
+  | "lookup";
 
 const HISTORY_OPS = [
   "prev",

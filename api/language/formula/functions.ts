@@ -1,4 +1,5 @@
 // Every function, declared once. The checker, the evaluator and the reference in docs/formulas.md all read this table.
+import { JSON_FUNCTIONS, REFERENCE_DATA, TEXT, TIME } from "./data-functions.ts";
 import type { FormulaType, HistoryOp, HostOp, KernelOp, Literals } from "./formula.ts";
 
 /** The `any` parameters of one call share a type, which is the type of an `any` result. */
@@ -23,7 +24,7 @@ export interface Parameter {
 
 export interface FormulaFunction {
   name: string;
-  family: "Logic" | "Numbers" | "Trigonometry" | "History";
+  family: "Logic" | "Numbers" | "Trigonometry" | "Text" | "Time" | "JSON" | "Reference data" | "History";
   parameters: Parameter[];
   /** An `inferred` result has the type that its place in the formula calls for. */
   returns: DeclaredType | "inferred";
@@ -33,7 +34,7 @@ export interface FormulaFunction {
   repeats?: "fold" | "mean";
 }
 
-type Declaration = Omit<FormulaFunction, "family">;
+export type Declaration = Omit<FormulaFunction, "family">;
 
 const number = (name: string): Parameter => ({ name, type: "number" });
 const any = (name: string): Parameter => ({ name, type: "any" });
@@ -137,6 +138,10 @@ export const FUNCTIONS: readonly FormulaFunction[] = [
   ...family("Logic", LOGIC),
   ...family("Numbers", NUMBERS),
   ...family("Trigonometry", TRIGONOMETRY),
+  ...family("Text", TEXT),
+  ...family("Time", TIME),
+  ...family("JSON", JSON_FUNCTIONS),
+  ...family("Reference data", REFERENCE_DATA),
   ...family("History", HISTORY),
 ];
 
