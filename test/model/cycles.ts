@@ -1,51 +1,71 @@
-// The built-in cycles, in UTC.
+// Cycles, and their intervals in a zone.
+import { DateTime, IANAZone } from "luxon";
+import { DAY, HOUR, MINUTE, type Span } from "./spans.ts";
 
-export interface Span {
-  from: number;
-  to: number;
+const MEAN_MS = { MINUTE, HOUR, DAY, WEEK: 7 * DAY, MONTH: 30.436875 * DAY };
+
+export interface Cycle {
+  name: string;
+  count: number;
+  unit: keyof typeof MEAN_MS;
+  /** A local time. */
+  anchor?: string;
+  zone?: string;
 }
 
-const MINUTE = 60_000;
-const DAY = 1440 * MINUTE;
-const ANCHOR = Date.UTC(2001, 0, 1);
+/** A cycle in the zone that applies to it. */
+export type Grid = Cycle & { zone: string };
 
-const fixed = (lengthMs: number) => (time: number) => {
-  const from = ANCHOR + Math.floor((time - ANCHOR) / lengthMs) * lengthMs;
-  return { from, to: from + lengthMs };
-};
+export const BUILT_IN: Cycle[] = [
+  { name: "5min", count: 5, unit: "MINUTE" },
+  { name: "15min", count: 15, unit: "MINUTE" },
+  { name: "30min", count: 30, unit: "MINUTE" },
+  { name: "hour", count: 1, unit: "HOUR" },
+  { name: "day", count: 1, unit: "DAY" },
+  { name: "week", count: 1, unit: "WEEK" },
+  { name: "month", count: 1, unit: "MONTH" },
+  { name: "quarter", count: 3, unit: "MONTH" },
+];
 
-const months = (count: number) => (time: number) => {
-  const date = new Date(time);
-  const month = date.getUTCMonth() - (date.getUTCMonth() % count);
-  return { from: Date.UTC(date.getUTCFullYear(), month), to: Date.UTC(date.getUTCFullYear(), month + count) };
-};
+export const gridOf = (cycle: Cycle, componentZone: string): Grid => ({ ...cycle, zone: cycle.zone ?? componentZone });
 
-/** Shortest first. */
-const CYCLES = {
-  second: fixed(1000),
-  minute: fixed(MINUTE),
-  "5min": fixed(5 * MINUTE),
-  "15min": fixed(15 * MINUTE),
-  "30min": fixed(30 * MINUTE),
-  hour: fixed(60 * MINUTE),
-  day: fixed(DAY),
-  week: fixed(7 * DAY),
-  month: months(1),
-  quarter: months(3),
-  year: months(12),
-};
+export const meanMs = (cycle: Cycle) => cycle.count * MEAN_MS[cycle.unit];
 
-export type Cycle = keyof typeof CYCLES;
+export const isShorter = (a: Cycle, b: Cycle) => meanMs(a) < meanMs(b);
 
-export const holds = (span: Span, time: number) => span.from <= time && time < span.to;
+export const followsCalendar = (cycle: Cycle) => MEAN_MS[cycle.unit] >= DAY;
 
-export const intervalAt = (cycle: Cycle, time: number): Span => CYCLES[cycle](time);
+/** A repeated local time is its first occurrence; a skipped one moves forward by the skip. */
+function instantOf(local: DateTime, zone: string): number {
+  const wall = local.toMillis();
+  const offsetMs = (time: number) => IANAZone.create(zone).offset(time) * MINUTE;
+  const candidates = [wall - offsetMs(wall - DAY), wall - offsetMs(wall + DAY)];
+  return candidates.find((time) => time + offsetMs(time) === wall) ?? candidates[0];
+}
 
-export const isShorter = (a: Cycle, b: Cycle) => Object.keys(CYCLES).indexOf(a) < Object.keys(CYCLES).indexOf(b);
+const knownBoundaries = new Map<string, number>();
+
+function boundary(grid: Grid, index: number): number {
+  if (index !== 0 && !followsCalendar(grid)) return boundary(grid, 0) + index * meanMs(grid);
+  const key = `${index * grid.count} ${grid.unit} ${grid.anchor} ${grid.zone}`;
+  const known = knownBoundaries.get(key);
+  if (known !== undefined) return known;
+  const anchor = DateTime.fromISO(grid.anchor ?? "2001-01-01T00:00", { zone: "UTC" });
+  const time = instantOf(anchor.plus({ [grid.unit.toLowerCase()]: index * grid.count }), grid.zone);
+  knownBoundaries.set(key, time);
+  return time;
+}
+
+export function intervalAt(grid: Grid, time: number): Span {
+  let index = Math.floor((time - boundary(grid, 0)) / meanMs(grid));
+  while (boundary(grid, index) > time) index--;
+  while (boundary(grid, index + 1) <= time) index++;
+  return { from: boundary(grid, index), to: boundary(grid, index + 1) };
+}
 
 /** From the interval that holds `first` to the one that holds `last`. */
-export function intervalsThrough(cycle: Cycle, first: number, last: number): Span[] {
+export function intervalsThrough(grid: Grid, first: number, last: number): Span[] {
   const intervals = [];
-  for (let each = intervalAt(cycle, first); each.from <= last; each = intervalAt(cycle, each.to)) intervals.push(each);
+  for (let each = intervalAt(grid, first); each.from <= last; each = intervalAt(grid, each.to)) intervals.push(each);
   return intervals;
 }

@@ -1,33 +1,68 @@
-// Definitions as a user writes them, before any default is applied, and their DDL.
+// Definitions as a user writes them, before any default is applied.
 import type { Cycle } from "./cycles.ts";
+import type { Filter } from "./filters.ts";
 
 export type Value = number | string | null;
 
 export type Count = "NONGAPCOUNT" | "INTVLCOUNT" | "GAPCOUNT";
-export type Rollup = "SUM" | "AVG" | "MIN" | "MAX" | "FIRST" | "LAST" | Count;
+type Plain = "SUM" | "AVG" | "MIN" | "MAX" | "FIRST" | "LAST";
+export type Rollup = Plain | Count | "TWA" | "INTEGRAL" | "DELTA" | "MIN_TIME" | "MAX_TIME";
 export type Fan = "NONE" | "SUM" | "AVG" | "MIN" | "MAX" | "CARDINALITYCOUNT" | "NONNULLCARDINALITYCOUNT";
 
 /** `template` is where the hop arrives. */
 export type Hop =
   | { kind: "forward"; template: string; link: string }
   | { kind: "reverse"; template: string; link: string }
-  | { kind: "fixed"; template: string; id: string };
+  | { kind: "fixed"; template: string; id: string }
+  | { kind: "all"; template: string; folder?: string };
 
 export interface Variable {
   name: string;
   path: Hop[];
   stream: string;
   cycle?: Cycle;
+  /** An `INTEGRAL` is per hour. */
   function?: Rollup;
   fan?: Fan;
   requireAll?: boolean;
   fill?: boolean;
+  maxAgeMs?: number;
+  /** The n of `OFFSET -n`. */
+  lag?: number;
+  filter?: Filter;
+  default?: number | string;
 }
+
+/** What a formula sees in one row. */
+export interface Scope {
+  /** The variables, in the order in which they are declared. */
+  values: Value[];
+  time: number;
+  last: number;
+  zone: string;
+  previous: Scope | undefined;
+  lookup(map: string, key: Value, time: number): Value;
+}
+
+export type FormulaType = "number" | "text";
 
 export interface Formula {
   text: string;
-  /** Takes the variables in the order in which they are declared. */
-  evaluate: (...variables: (number | null)[]) => number | null;
+  takes: FormulaType[];
+  gives: FormulaType;
+  evaluate: (scope: Scope) => Value;
+  /** The order of its arithmetic is not fixed, so the last bits may differ. */
+  isInexact?: boolean;
+  /** A difference in an operand's last bits can change its result outright. */
+  isBrittle?: boolean;
+  /** The only rows in which its meaning is stated. */
+  needs?: "intervals" | "whole days";
+  /** The part of it that reads only the first variable. */
+  alone?: Formula;
+  /** What its text names. */
+  cycle?: Cycle;
+  filter?: Filter;
+  map?: string;
 }
 
 export interface Derivation {
@@ -35,16 +70,24 @@ export interface Derivation {
   variables: Variable[];
   allowNulls?: boolean;
   arrival?: "ALL_ARRIVE" | "ANY_ARRIVE";
+  effective?: number;
+  untilNow?: boolean;
 }
+
+export type Type = "DOUBLE" | "FLOAT" | "LONG" | "INTEGER" | "STRING";
 
 export interface Column {
   template: string;
   name: string;
-  type: "DOUBLE" | "LONG" | "STRING";
+  type: Type;
   /** A cycle makes it an interval stream. */
-  kind?: "REGULAR" | Cycle;
+  kind?: "REGULAR" | "POINT" | Cycle;
   rollup?: Rollup;
   references?: string;
+  counter?: boolean;
+  wraps?: number;
+  min?: number;
+  max?: number;
   derivation?: Derivation;
 }
 
@@ -53,57 +96,35 @@ export type DerivedColumn = Column & { derivation: Derivation };
 /** Every column of every template. */
 export type Schema = Column[];
 
+/** By template, for those that name one. */
+export type Zones = Record<string, string | undefined>;
+
 export const isDerived = (column: Column): column is DerivedColumn => column.derivation !== undefined;
 
+export const findColumn = (schema: Schema, template: string, name: string) =>
+  schema.find((each) => each.template === template && each.name === name);
+
 export function columnOf(schema: Schema, template: string, name: string): Column {
-  const column = schema.find((each) => each.template === template && each.name === name);
+  const column = findColumn(schema, template, name);
   if (!column) throw new Error(`The model has no column ${template}.${name}.`);
   return column;
 }
 
+export const templateRead = (column: Column, variable: Variable) => variable.path.at(-1)?.template ?? column.template;
+
 export const inputOf = (schema: Schema, column: Column, variable: Variable) =>
-  columnOf(schema, variable.path.at(-1)?.template ?? column.template, variable.stream);
+  columnOf(schema, templateRead(column, variable), variable.stream);
 
-export const isVia = (variable: Variable) => variable.path.some((hop) => hop.kind !== "fixed");
+/** The inputs and links that a column reads. Undefined for one that the schema lacks. */
+export const precedentsOf = (schema: Schema, column: Column) =>
+  (column.derivation?.variables ?? []).flatMap((variable) => [
+    findColumn(schema, templateRead(column, variable), variable.stream),
+    ...variable.path.flatMap((hop, i) => {
+      const owner = hop.kind === "forward" ? (variable.path[i - 1] ?? column) : hop;
+      return "link" in hop ? [findColumn(schema, owner.template, hop.link)] : [];
+    }),
+  ]);
 
-const words = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(" ");
-
-function hopDdl(hop: Hop) {
-  if (hop.kind === "fixed") return `${hop.template}['${hop.id}']`;
-  return hop.kind === "forward" ? `${hop.link}.${hop.template}` : `${hop.template}(${hop.link})`;
-}
-
-const variableDdl = (variable: Variable) =>
-  words(
-    variable.name,
-    isVia(variable) ? "VIA" : "FROM",
-    [...variable.path.map(hopDdl), variable.stream].join("."),
-    variable.cycle && `CYCLE '${variable.cycle}'`,
-    variable.function && `FUNCTION ${variable.function}`,
-    variable.fan && `FAN ${variable.fan}`,
-    variable.requireAll && "REQUIRE_ALL",
-    variable.fill !== undefined && (variable.fill ? "FILL_FORWARD" : "NO_FILL_FORWARD"),
-  );
-
-export const columnDdl = ({ name, type, kind, rollup, references, derivation }: Column) =>
-  words(
-    name,
-    type,
-    kind && (kind === "REGULAR" ? kind : `INTERVAL BASE_CYCLE '${kind}'`),
-    rollup && `ROLLUP ${rollup}`,
-    references && `REFERENCES ${references}`,
-    derivation && `DERIVED AS '${derivation.formula.text}'`,
-    derivation && `DEPENDS ON (${derivation.variables.map(variableDdl).join(", ")})`,
-    derivation?.allowNulls && "ALLOW_NULLS",
-    derivation?.arrival,
-  );
+export const isVia = (variable: Variable) => variable.path.some((hop) => "link" in hop);
 
 export const templatesOf = (schema: Schema) => [...new Set(schema.map((column) => column.template))];
-
-export const schemaDdl = (schema: Schema) =>
-  templatesOf(schema)
-    .map((template) => {
-      const columns = schema.filter((column) => column.template === template).map(columnDdl);
-      return `CREATE TABLE ${template} (\n    ${columns.join(",\n    ")})`;
-    })
-    .join(";\n  ");

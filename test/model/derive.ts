@@ -1,82 +1,106 @@
 // The slow, obvious model: every derived stream from nothing, row by row. It shares no code with the product.
 import { isDeepStrictEqual } from "node:util";
 import { intervalAt } from "./cycles.ts";
-import { cycleOf, type Reading, readingOf } from "./defaults.ts";
-import { type Column, type Derivation, type DerivedColumn, inputOf, isDerived } from "./definitions.ts";
-import { follow, isOnLoop, type Linked } from "./links.ts";
-import { progressOf, rowsOf, upTo } from "./rows.ts";
-import { type Component, type Ref, type Store, writtenSamples } from "./store.ts";
-import { type Input, membersOf, type Reach, type Row, type Target, valueIn } from "./variable.ts";
+import { readingsOf } from "./defaults.ts";
+import { type Column, type DerivedColumn, isDerived, type Scope, type Value } from "./definitions.ts";
+import { type Input, inputFor, type Readable } from "./inputs.ts";
+import { type Linked, leadsBack } from "./links.ts";
+import { cellsOf, ownPast } from "./offsets.ts";
+import { type Feed, feedOf } from "./pieces.ts";
+import { progressOf, reachWhileLinked, rowsOf, upTo } from "./rows.ts";
+import type { Span } from "./spans.ts";
+import { type Component, lookup, namedZone, type Ref, type Store, streamGrid } from "./store.ts";
+import type { Row } from "./variable.ts";
 
 export interface Outcome {
-  samples: [time: number, value: number][];
-  state: "UP_TO_DATE" | "WAITING" | "FAILED";
+  samples: Readable["samples"];
+  state: string;
   calculatedUpTo: number | null;
 }
 
-interface Result extends Outcome {
-  /** As the streams that read it see it. */
-  reach: Reach | undefined;
-}
+type Result = Outcome & Readable;
 
 type Results = Map<Column, Map<Component, Result>>;
 
 const MAX_ROUNDS = 1000;
 
-function targetOf(linked: Linked, { input, inputCycle }: Reading, results: Results): Target {
-  const result = results.get(input)?.get(linked.component);
-  const stored = isDerived(input) ? (result?.samples ?? []) : writtenSamples(linked.component, input.name);
-  const samples = stored.map(([time, value]) => ({
-    time,
-    last: inputCycle ? intervalAt(inputCycle, time).to - 1 : time,
-    value: value === null ? null : Number(value),
-  }));
-  const newest = samples.at(-1);
-  const reach = isDerived(input) ? result?.reach : newest && { last: newest.last, isEnd: inputCycle !== undefined };
-  return { ...linked, samples, reach };
+function fits({ min = -Infinity, max = Infinity }: Column, value: Value) {
+  return typeof value === "number" ? Number.isFinite(value) && min <= value && value <= max : value !== null;
 }
 
-const isAmbiguous = (inputs: Input[], row: Row) =>
-  inputs.some((input) => input.fan === "NONE" && membersOf(input, row).length > 1);
+function evaluate(store: Store, column: DerivedColumn, zone: string, feeds: Feed[], rows: Row[]) {
+  const { formula, allowNulls } = column.derivation;
+  const known = feeds.map((feed) => (feed.role === "own past" ? [] : cellsOf(feed, rows)));
+  const samples: Outcome["samples"] = [];
+  let hasFailed = false;
+  let scope: Scope | undefined;
+  for (const [i, row] of rows.entries()) {
+    const cells = feeds.map((feed, v) => known[v][i] ?? ownPast(feed, row, samples));
+    const values = cells.map(({ value }, v) => value ?? feeds[v].default ?? null);
+    scope = { ...row, values, zone, previous: scope, lookup: (...request) => lookup(store, ...request) };
+    const isAmbiguous = cells.some((cell) => cell.isAmbiguous);
+    hasFailed ||= isAmbiguous;
+    const value = isAmbiguous || (values.includes(null) && !allowNulls) ? null : formula.evaluate(scope);
+    if (fits(column, value)) samples.push([row.time, value]);
+    else if (column.kind === "POINT") samples.push([row.time, null]);
+  }
+  return { samples, hasFailed };
+}
 
-function evaluate(derivation: Derivation, inputs: Input[], row: Row): number | null {
-  if (isAmbiguous(inputs, row)) return null;
-  const values = inputs.map((input) => valueIn(input, row));
-  if (values.includes(null) && !derivation.allowNulls) return null;
-  const value = derivation.formula.evaluate(...values);
-  return Number.isFinite(value) ? value : null;
+/** A point's readers see all its rows, gaps too, but it shows only the last. */
+const shown = (column: Column, samples: Outcome["samples"]) =>
+  column.kind === "POINT" ? samples.slice(-1).filter(([, value]) => value !== null) : samples;
+
+/** Whether the links through which a column reads itself lead back to the component, and when. */
+function loopOf(store: Store, column: DerivedColumn, component: Component) {
+  const readings = readingsOf(store.schema, column).filter(({ input, path }) => input === column && path.length > 0);
+  const isInterval = streamGrid(store, column, component.id) !== undefined;
+  const widened = ({ splits, windows }: Input, { from, to }: Span): Span => {
+    if (!splits || !windows || !isInterval) return { from, to };
+    return { from: intervalAt(windows, from).from, to: to === Infinity ? to : intervalAt(windows, to - 1).to };
+  };
+  const loopsWith = (spanOf: typeof widened) =>
+    leadsBack(component, (from): Linked[] =>
+      readings
+        .map((reading) => inputFor(store, from, reading))
+        .flatMap((input) =>
+          input.targets.map((target) => ({ ...target, spans: target.spans.map((span) => spanOf(input, span)) })),
+        ),
+    );
+  if (loopsWith(widened)) return "at one time";
+  return loopsWith(() => ({ from: -Infinity, to: Infinity })) ? "across times" : undefined;
 }
 
 function deriveStream(store: Store, column: DerivedColumn, component: Component, results: Results): Result {
-  const readings = column.derivation.variables.map((variable) => readingOf(store.schema, column, variable));
-  const pathsToItself = readings.filter(({ input }) => input === column).map(({ path }) => path);
-  if (isOnLoop(store, component, pathsToItself)) {
-    return { samples: [], state: "FAILED", calculatedUpTo: null, reach: undefined };
-  }
+  const loop = loopOf(store, column, component);
+  if (loop === "at one time") return { samples: [], state: "FAILED", calculatedUpTo: null, reach: undefined };
 
-  const inputs = readings.map((reading) => ({
-    ...reading,
-    targets: follow(store, component, reading.path).map((linked) => targetOf(linked, reading, results)),
-  }));
-  const cycle = cycleOf(store.schema, column);
-  const { reach, isWaiting } = progressOf(column.derivation, inputs, cycle);
-  const rows = rowsOf(inputs, cycle, reach);
-  const hasFailed = rows.some((row) => isAmbiguous(inputs, row));
+  const inputs = readingsOf(store.schema, column).map((reading) => {
+    const input = inputFor(store, component, reading, results.get(reading.input));
+    if (loop && reading.input === column) for (const target of input.targets) target.reach = reachWhileLinked(target);
+    return input;
+  });
+  const grid = streamGrid(store, column, component.id);
+  const { reach, isWaiting } = progressOf(store, column.derivation, inputs, grid);
+  const state = isWaiting ? "WAITING" : "UP_TO_DATE";
+  if (!reach) return { samples: [], state, calculatedUpTo: null, reach };
+
+  const calculatedUpTo = upTo(reach);
+  const feeds = inputs.map((input) => feedOf(input, calculatedUpTo));
+  const zone = namedZone(store, component.template, component.id) ?? "UTC";
+  const { samples, hasFailed } = evaluate(store, column, zone, feeds, rowsOf(store, column, feeds, grid, reach));
   return {
-    samples: rows.flatMap((row): Outcome["samples"] => {
-      const value = evaluate(column.derivation, inputs, row);
-      return value === null ? [] : [[row.time, value]];
-    }),
-    state: hasFailed ? "FAILED" : isWaiting ? "WAITING" : "UP_TO_DATE",
-    calculatedUpTo: reach ? upTo(reach) : null,
-    reach: reach && (cycle ? reach : { last: upTo(reach), isEnd: false }),
+    samples,
+    state: hasFailed ? "FAILED" : state,
+    calculatedUpTo,
+    reach: grid ? reach : { last: calculatedUpTo, isEnd: false },
   };
 }
 
-/** A column that reads itself is derived again and again, starting from no rows, until nothing changes. */
+/** A column that reads itself through links is derived again and again, starting from no rows, until nothing changes. */
 function deriveColumn(store: Store, column: DerivedColumn, results: Results) {
   if (results.has(column)) return;
-  const precedents = column.derivation.variables.map((variable) => inputOf(store.schema, column, variable));
+  const precedents = readingsOf(store.schema, column).flatMap(({ role, input }) => (role === "own past" ? [] : input));
   for (const each of precedents) if (each !== column && isDerived(each)) deriveColumn(store, each, results);
 
   const components = store.components.filter(({ template }) => template === column.template);
@@ -90,13 +114,14 @@ function deriveColumn(store: Store, column: DerivedColumn, results: Results) {
 }
 
 /** Every derived stream, each column after those that it reads. */
-export function deriveAll(store: Store): { ref: Ref; outcome: Outcome }[] {
+export function deriveAll(store: Store): { ref: Ref; column: Column; outcome: Outcome }[] {
   const results: Results = new Map();
   for (const column of store.schema.filter(isDerived)) deriveColumn(store, column, results);
   return [...results].flatMap(([column, streams]) =>
     [...streams].map(([component, { samples, state, calculatedUpTo }]) => ({
       ref: { template: column.template, component: component.id, stream: column.name },
-      outcome: { samples, state, calculatedUpTo },
+      column,
+      outcome: { samples: shown(column, samples), state, calculatedUpTo },
     })),
   );
 }

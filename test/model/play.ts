@@ -1,13 +1,27 @@
 // Plays a script on an engine and on the model, and compares them whenever it settles.
+import { pino } from "pino";
 import type { Engine } from "../../api/engine/api.ts";
-import { schemaDdl, templatesOf } from "./definitions.ts";
-import { deriveAll } from "./derive.ts";
-import { outcomeText, type Script, stepDdl, stepText } from "./script.ts";
-import { applyStep, type Ref, type Step, type Store } from "./store.ts";
+import { openEngine } from "../../api/engine/engine.ts";
+import type { Database } from "../../db/database.ts";
+import type { Value } from "./definitions.ts";
+import { deriveAll, type Outcome } from "./derive.ts";
+import { namesIn, outcomeText, type Script, setupDdl, stepDdl, teardownDdl } from "./script.ts";
+import { isInexact } from "./soundness.ts";
+import { applyStep, newStore, type Ref, type Step, type Store } from "./store.ts";
 
 const SETTLE_TIMEOUT_MS = 30_000;
+const TOLERANCE = 1e-9;
 
-/** Gives the script's tables names that no other script in the database has. */
+export interface Failure {
+  /** Up to the step that went wrong. */
+  script: Script;
+  kind: "error" | "unsettled" | "samples" | "status";
+  message: string;
+}
+
+type Finding = Omit<Failure, "script">;
+
+/** Gives the script's tables, cycles, filters and map names that no other script in the database has. */
 type Rename = (text: string) => string;
 
 const renamed = (ref: Ref, rename: Rename) => ({ ...ref, template: rename(ref.template) });
@@ -19,12 +33,22 @@ function send(engine: Engine, step: Exclude<Step, { kind: "settle" }>, rename: R
       const values = step.samples.map(([, value]) => value);
       return engine.writeSamples([{ ref: renamed(step.ref, rename), times, values }]);
     }
+    case "write now":
+      return engine.writeSamples([{ ref: renamed(step.ref, rename), values: [step.value] }]);
     case "delete":
       return engine.deleteSamples(renamed(step.ref, rename), { from: step.from, to: step.to });
     case "create":
       return engine.createComponents(rename(step.template), [step.id]);
     case "remove":
       return engine.deleteComponents(rename(step.template), [step.id]);
+    case "update":
+      return engine.updateComponents(rename(step.template), [{ id: step.id, zone: step.zone, folder: step.folder }]);
+    case "load":
+      return engine.loadReference(rename(step.map), step.time, step.entries);
+    case "unload":
+      return engine.deleteReference(rename(step.map), step.time);
+    case "clock":
+      return;
     default:
       return engine.applyDdl(rename(stepDdl(step)));
   }
@@ -42,52 +66,66 @@ async function readOutcomes(engine: Engine, refs: Ref[]) {
     if (page instanceof Error) throw page;
     return {
       ...statuses[i],
-      samples: page.times.map((time, row): [number, number] => [time, page.values[row] as number]),
+      samples: page.times.map((time, row): [number, Value] => [time, page.values[row] as Value]),
     };
   });
 }
 
-/** Adds one check to the transcript: the first that fails, or else any, so that a replay settles here too. */
-async function compare(engine: Engine, store: Store, rename: Rename, transcript: string[]) {
-  const expected = deriveAll(store);
-  const texts = expected.map(({ ref, outcome }) => outcomeText(ref, outcome));
-  transcript.push(texts[0] ?? "# settle");
-  if (!(await engine.settle(SETTLE_TIMEOUT_MS))) throw new Error("The engine did not settle.");
+const isClose = (a: Value, b: Value) =>
+  typeof a === "number" && typeof b === "number" && Math.abs(a - b) <= TOLERANCE * Math.max(1, Math.abs(a));
 
-  const actual = await readOutcomes(
-    engine,
-    expected.map(({ ref }) => renamed(ref, rename)),
-  );
-  for (const [i, { ref }] of expected.entries()) {
-    const text = outcomeText(ref, actual[i]);
-    if (text === texts[i]) continue;
-    transcript.splice(-1, 1, texts[i]);
-    throw new Error(`The engine has instead:\n${text} ${actual[i].error ?? ""}`);
+function difference(expected: Outcome, actual: Outcome, mayRound: boolean): Failure["kind"] | undefined {
+  const isSame = ([time, value]: [number, Value], i: number) => {
+    const [actualTime, actualValue] = actual.samples[i];
+    return time === actualTime && (value === actualValue || (mayRound && isClose(value, actualValue)));
+  };
+  if (expected.samples.length !== actual.samples.length || !expected.samples.every(isSame)) return "samples";
+  return expected.state === actual.state && expected.calculatedUpTo === actual.calculatedUpTo ? undefined : "status";
+}
+
+async function compare(engine: Engine, store: Store, rename: Rename): Promise<Finding | undefined> {
+  if (!(await engine.settle(SETTLE_TIMEOUT_MS))) return { kind: "unsettled", message: "The engine did not settle." };
+  const expected = deriveAll(store);
+  const refs = expected.map(({ ref }) => renamed(ref, rename));
+  const actual = await readOutcomes(engine, refs);
+  for (const [i, { ref, column, outcome }] of expected.entries()) {
+    const kind = difference(outcome, actual[i], isInexact(store.schema, column));
+    if (!kind) continue;
+    const message = `model:  ${outcomeText(ref, outcome)}\nengine: ${outcomeText(ref, actual[i])}`;
+    return { kind, message: `${message}\n${actual[i].error ?? ""}` };
   }
 }
 
-/** Throws an error that holds the script, up to the step that went wrong. */
-export async function play(engine: Engine, { schema, steps }: Script, tableSuffix: string) {
-  const tables = templatesOf(schema);
-  const rename: Rename = (text) => text.replace(new RegExp(`\\b(${tables.join("|")})\\b`, "g"), `$1_${tableSuffix}`);
-  const store: Store = { schema, components: [] };
-  const transcript = [`ddl ${schemaDdl(schema)}`];
+const asFinding = (error: Error): Finding => ({ kind: "error", message: error.stack ?? error.message });
+
+let played = 0;
+
+/** Undefined if the engine agrees with the model throughout. */
+export async function play(database: Database, script: Script): Promise<Failure | undefined> {
+  const suffix = played++;
+  const names = new RegExp(`\\b(${namesIn(script).join("|")})\\b`, "g");
+  const rename: Rename = (text) => text.replace(names, `$1_${suffix}`);
+  const store = newStore(script);
+  const options = { clock: () => store.now, log: pino({ level: "silent" }), maxIntervals: script.maxIntervals };
+  const engine = await openEngine(database, options);
+  async function take(step: Step) {
+    applyStep(store, step);
+    if (step.kind === "settle") return compare(engine, store, rename);
+    await send(engine, step, rename);
+  }
+
   try {
-    await engine.applyDdl(rename(schemaDdl(schema)));
+    const refusal = await engine.applyDdl(rename(setupDdl(script))).then(() => undefined, asFinding);
+    if (refusal) return { ...refusal, script: { ...script, steps: [] } };
     try {
-      for (const step of steps) {
-        applyStep(store, step);
-        if (step.kind === "settle") {
-          await compare(engine, store, rename, transcript);
-        } else {
-          transcript.push(stepText(step));
-          await send(engine, step, rename);
-        }
+      for (const [i, step] of script.steps.entries()) {
+        const finding = await take(step).catch(asFinding);
+        if (finding) return { ...finding, script: { ...script, steps: script.steps.slice(0, i + 1) } };
       }
     } finally {
-      await engine.applyDdl(rename(tables.map((table) => `DROP TABLE ${table}`).join("; ")));
+      await engine.applyDdl(rename(teardownDdl(script)));
     }
-  } catch (cause) {
-    throw new Error(`${transcript.join("\n")}\n\n${cause}`, { cause });
+  } finally {
+    await engine.close();
   }
 }

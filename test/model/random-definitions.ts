@@ -1,54 +1,25 @@
-// Random derived columns. fast-check draws and shrinks plain choices; they become a definition once the schema is known.
-import fc from "fast-check";
-import { type Cycle, isShorter } from "./cycles.ts";
-import { cycleOf, readingOf } from "./defaults.ts";
-import type { Column, DerivedColumn, Fan, Hop, Rollup, Schema, Variable } from "./definitions.ts";
+// Random derived columns: drawn freely, again and again, until one is sound.
+import { cycleOf, readingOf, readingsOf } from "./defaults.ts";
+import type { Column, DerivedColumn, Fan, Formula, Hop, Rollup, Schema, Variable } from "./definitions.ts";
 import { isDerived, isVia, templatesOf } from "./definitions.ts";
-import { FORMULAS, VARIABLE_NAMES } from "./formulas.ts";
+import { PLAIN, VARIABLE_NAMES, WITH_TEXT, withHistory, withLookups, withTime } from "./formulas.ts";
+import { drawTime, type Scene } from "./scenes.ts";
+import { isSound, typeRead } from "./soundness.ts";
 
-export type Drawn<A> = A extends fc.Arbitrary<infer T> ? T : never;
-
-/** Stands for one item of a list that is not known yet. No item is simpler than another, so it never shrinks. */
-export const choice = fc.noShrink(fc.noBias(fc.nat(839)));
-
-export const pick = <T>(items: readonly T[], index: number) => items[index % items.length];
-
-/** Left out as often as not, and when shrinking. */
-export const optional = <T>(arbitrary: fc.Arbitrary<T>) =>
-  fc.oneof({ withCrossShrink: true }, fc.constant(undefined), arbitrary);
+export const FOLDERS = ["/north", "/north/east", "/northern"];
 
 const ROLLUPS: Rollup[] = ["SUM", "AVG", "MIN", "MAX", "FIRST", "LAST"];
 const COUNTS: Rollup[] = ["NONGAPCOUNT", "INTVLCOUNT", "GAPCOUNT"];
-const VALUE_FANS: Fan[] = ["SUM", "AVG", "MIN", "MAX"];
-const FANS: Fan[] = ["SUM", ...VALUE_FANS, "NONE", "CARDINALITYCOUNT", "NONNULLCARDINALITYCOUNT"];
+const FANS: Fan[] = ["SUM", "SUM", "AVG", "MIN", "MAX", "NONE", "CARDINALITYCOUNT", "NONNULLCARDINALITYCOUNT"];
 
-export const rollupChoice = optional(fc.constantFrom(...ROLLUPS));
-
-const variableChoices = fc.record({
-  source: fc.constantFrom("own", "path", "path", "path", "path", "path", "fixed"),
-  hops: fc.oneof(fc.tuple(choice), fc.array(choice, { minLength: 1, maxLength: 3 })),
-  stream: choice,
-  cycle: optional(optional(choice)),
-  function: choice,
-  namesFunction: fc.boolean(),
-  fan: choice,
-  fansOneTarget: optional(fc.boolean()),
-  requireAll: optional(fc.boolean()),
-  fill: optional(fc.boolean()),
-  fillsIfAsked: fc.boolean(),
-});
-
-export const columnChoices = fc.record({
-  kind: optional(choice),
-  rollup: rollupChoice,
-  variables: fc.array(variableChoices, { minLength: 1, maxLength: 3 }),
-  formula: choice,
-  allowNulls: fc.boolean(),
-  arrival: optional(fc.constantFrom("ANY_ARRIVE" as const, "ALL_ARRIVE" as const)),
-  readsItself: fc.boolean(),
-});
-
-type VariableChoices = Drawn<typeof variableChoices>;
+export function drawRollup(scene: Scene, plain = ROLLUPS): Rollup {
+  const special: Rollup[] = [
+    ...(scene.has("holds") ? (["TWA", "INTEGRAL"] as const) : []),
+    ...(scene.has("delta") ? (["DELTA", "DELTA"] as const) : []),
+    ...(scene.has("extremeTimes") ? (["MIN_TIME", "MAX_TIME"] as const) : []),
+  ];
+  return scene.pick(special.length > 0 && scene.chance(0.7) ? special : plain);
+}
 
 function hopsFrom(schema: Schema, here: string): Hop[] {
   return schema.flatMap(({ template, name: link, references }): Hop[] => [
@@ -57,91 +28,123 @@ function hopsFrom(schema: Schema, here: string): Hop[] {
   ]);
 }
 
-function pathOf(schema: Schema, origin: string, { source, hops }: VariableChoices): Hop[] {
-  if (source === "own") return [];
-  if (source === "fixed") return [{ kind: "fixed", template: pick(templatesOf(schema), hops[0]), id: "1" }];
+function drawPath(scene: Scene, schema: Schema, origin: string): Hop[] {
+  const template = scene.pick(templatesOf(schema));
+  if (scene.uses("folders", 0.5)) return [{ kind: "all", template, folder: scene.maybe(0.6, FOLDERS) }];
+  if (scene.chance(0.3)) return [];
+  if (scene.chance(0.12)) return [{ kind: "fixed", template, id: "1" }];
   const path: Hop[] = [];
-  for (const hop of hops) path.push(pick(hopsFrom(schema, path.at(-1)?.template ?? origin), hop));
+  for (let left = scene.pick([1, 1, 1, 1, 2, 3]); left > 0; left--) {
+    path.push(scene.pick(hopsFrom(schema, path.at(-1)?.template ?? origin)));
+  }
   return path;
 }
 
 /** Derived columns read only those whose names sort earlier, so that no edit makes a loop of columns. */
-function sourceOf(schema: Schema, column: Column, cycles: Cycle[], choices: VariableChoices) {
-  const path = pathOf(schema, column.template, choices);
+function drawSource(scene: Scene, schema: Schema, column: Column, name: string): Variable {
+  const path = drawPath(scene, schema, column.template);
   const there = schema.filter(({ template }) => template === (path.at(-1)?.template ?? column.template));
-  const numbers = there.filter((each) => !each.references && (!isDerived(each) || each.name < column.name));
+  const values = there.filter((each) => !each.references && (!isDerived(each) || each.name < column.name));
   const numericLinks = there.filter((each) => each.references && each.type === "LONG" && !each.kind);
-  const input = pick([...numbers, ...numbers.filter(isDerived), ...numbers, ...numericLinks], choices.stream);
-  const inputCycle = cycleOf(schema, input);
-  const windows = cycles.filter((cycle) => !inputCycle || !isShorter(cycle, inputCycle));
-  return { path, stream: input.name, cycle: choices.cycle === undefined ? undefined : pick(windows, choices.cycle) };
+  const favoured = values.filter((each) => isDerived(each) || each.counter || each.kind === "POINT");
+  const input = scene.pick([...values, ...values, ...favoured, ...favoured, ...numericLinks]);
+  return {
+    name,
+    path,
+    stream: input.name,
+    cycle: input.kind === "POINT" ? undefined : scene.maybe(0.25, scene.cycles),
+  };
 }
 
-/** Gives a variable the chosen options that suit it, and those without which it would be refused. */
-function addOptions(schema: Schema, column: Column, variable: Variable, choices: VariableChoices) {
-  const outputCycle = cycleOf(schema, column);
-  if (variable.cycle && outputCycle && isShorter(variable.cycle, outputCycle)) variable.cycle = undefined;
-  const mayHaveSeveral = variable.path.some((hop) => hop.kind === "reverse");
-  if (mayHaveSeveral || (isVia(variable) && choices.fansOneTarget)) variable.fan = pick(FANS, choices.fan);
-  variable.requireAll = choices.requireAll && VALUE_FANS.includes(variable.fan ?? "NONE");
-  variable.fill = choices.fill;
+function addOptions(scene: Scene, schema: Schema, column: Column, variable: Variable) {
+  const reading = () => readingOf(schema, column, variable);
+  const { input, role, cycle, inputCycle } = reading();
+  const mayHaveSeveral = variable.path.some(({ kind }) => kind === "reverse" || kind === "all");
+  variable.fan = scene.maybe(mayHaveSeveral ? 0.95 : isVia(variable) ? 0.25 : 0, FANS);
+  variable.requireAll = scene.maybe(/SUM|AVG|MIN|MAX/.test(`${variable.fan}`) ? 0.25 : 0, [true]);
+  if (scene.uses("default", 0.5)) variable.default = typeRead(reading()) === "text" ? "idle" : scene.pick([0, 7, -2.5]);
+  if (input.kind === "POINT") return;
 
-  const { input, inputCycle, cycle } = readingOf(schema, column, variable);
-  const takesFunction = cycle !== undefined && variable.fan !== "CARDINALITYCOUNT";
-  const namesFunction = takesFunction && choices.namesFunction;
-  if (variable.fan === "SUM" && !namesFunction && !input.rollup) variable.fill ??= choices.fillsIfAsked;
-  if (namesFunction || !readingOf(schema, column, variable).function) {
-    const functions = [...ROLLUPS, ...COUNTS.slice(0, inputCycle ? 3 : 1), "SUM" as const];
-    variable.function = input.references ? "LAST" : pick(functions, choices.function);
+  variable.fill = scene.maybe(variable.fan === "SUM" ? 0.8 : 0.5, [true, false]);
+  const hasMaxAge = scene.uses("maxAge", 0.6);
+  if (hasMaxAge) variable.maxAgeMs = scene.pick(scene.durationsMs);
+  if (hasMaxAge && !reading().fill && scene.chance(0.7)) variable.fill = true;
+  if (role === "own past" || scene.uses("offset", 0.5)) variable.lag = scene.pick([1, 1, 2, 3]);
+  if (role === "own past") return;
+
+  if (scene.uses("filters", 0.6)) variable.filter = scene.pick(scene.filters);
+  if (cycle && variable.fan !== "CARDINALITYCOUNT" && (!reading().function || scene.chance(0.6))) {
+    const plain: Rollup[] = [...ROLLUPS, ...COUNTS.slice(0, inputCycle ? 3 : 1), "SUM"];
+    variable.function = input.references ? "LAST" : drawRollup(scene, plain);
   }
 }
 
-/** `schema` must not hold the column yet. */
-export function derivedColumn(
-  schema: Schema,
-  { template, name }: { template: string; name: string },
-  cycles: Cycle[],
-  choices: Drawn<typeof columnChoices>,
-): DerivedColumn {
-  const { rollup, allowNulls, arrival } = choices;
-  const kinds = [...cycles, "REGULAR" as const, "REGULAR" as const];
-  const variables: Variable[] = [];
-  const formula = pick(FORMULAS[choices.variables.length - 1], choices.formula);
-  const kind = choices.kind === undefined ? undefined : pick(kinds, choices.kind);
+function drawFormula(scene: Scene, takes: string[]): Formula | undefined {
+  const fitting = (formulas: Formula[]) => formulas.filter((each) => each.takes.join() === takes.join());
+  const special = [
+    scene.has("history") ? withHistory(scene.pick(scene.cycles), scene.pick(scene.durationsMs)) : [],
+    scene.has("time") ? withTime(scene.pick(scene.filters)) : [],
+    scene.has("lookups") ? withLookups(scene.pick(scene.durationsMs)) : [],
+    scene.uses("text", takes.includes("text") ? 1 : 0.3) ? WITH_TEXT : [],
+  ]
+    .map(fitting)
+    .filter((family) => family.length > 0);
+  const isSpecial = special.length > 0 && (takes.includes("text") || scene.chance(0.8));
+  return scene.pick(isSpecial ? scene.pick(special) : fitting(PLAIN));
+}
+
+function drawVariables(scene: Scene, schema: Schema, column: DerivedColumn) {
+  const { variables } = column.derivation;
+  variables.push(
+    ...VARIABLE_NAMES.slice(0, scene.pick([1, 1, 1, 2, 2, 2, 3])).map((name) =>
+      drawSource(scene, schema, column, name),
+    ),
+  );
+  const whole = [...schema, column];
+  const treeHops = hopsFrom(schema, column.template).filter((hop) => hop.template === column.template);
+  const last = variables.length - 1;
+  if (scene.uses("ownPast", last > 0 ? 0.8 : 0.3)) {
+    variables[last] = { name: VARIABLE_NAMES[last], path: [], stream: column.name };
+  } else if (last > 0 && treeHops.length > 0 && scene.chance(0.5)) {
+    column.kind ??= cycleOf(whole, column) ?? "REGULAR";
+    variables[1] = { name: VARIABLE_NAMES[1], path: [scene.pick(treeHops)], stream: column.name };
+  }
+  for (const variable of variables) addOptions(scene, whole, column, variable);
+}
+
+function attempt(scene: Scene, schema: Schema, template: string, name: string, isKicker: boolean) {
+  const untilNow = !isKicker && scene.uses("untilNow", 0.6);
+  const hasStart = isKicker || (untilNow && (scene.has("points") || scene.has("ownPast")));
   const column: DerivedColumn = {
     template,
     name,
     type: "DOUBLE",
-    kind,
-    rollup,
-    derivation: { formula, variables, allowNulls, arrival },
+    kind: scene.uses("points", 0.25) ? "POINT" : scene.maybe(0.6, [...scene.cycles, "REGULAR", "REGULAR"]),
+    rollup: scene.chance(0.3) ? drawRollup(scene) : undefined,
+    min: scene.uses("bounds", 0.5) ? scene.pick([0, 1, -0.4137]) : undefined,
+    max: scene.uses("bounds", 0.5) ? scene.pick([4, 3.0137, 30.137]) : undefined,
+    derivation: {
+      formula: PLAIN[0],
+      variables: [],
+      allowNulls: !isKicker && scene.chance(0.5),
+      arrival: scene.maybe(isKicker || untilNow ? 0 : 0.4, ["ANY_ARRIVE", "ANY_ARRIVE", "ALL_ARRIVE"]),
+      effective: scene.uses("effective", 0.6) || (hasStart && scene.chance(0.7)) ? drawTime(scene) : undefined,
+      untilNow,
+    },
   };
-  for (const [i, each] of choices.variables.entries()) {
-    variables.push({ name: VARIABLE_NAMES[i], ...sourceOf(schema, column, cycles, each) });
-  }
-
-  const treeHops = hopsFrom(schema, template).filter((hop) => hop.template === template);
-  if (choices.readsItself && variables.length > 1 && treeHops.length > 0) {
-    column.kind ??= cycleOf(schema, column) ?? "REGULAR";
-    variables[1] = { name: variables[1].name, path: [pick(treeHops, choices.variables[1].hops[0])], stream: name };
-  }
-  for (const [i, each] of choices.variables.entries()) addOptions([...schema, column], column, variables[i], each);
-  return column;
+  if (!isKicker) drawVariables(scene, schema, column);
+  const formula = drawFormula(scene, readingsOf([...schema, column], column).map(typeRead));
+  if (!formula) return undefined;
+  column.derivation.formula = formula;
+  column.type = formula.gives === "text" ? "STRING" : "DOUBLE";
+  return isSound([...schema, column], {}) ? column : undefined;
 }
 
-/** An edit to one column can leave those that read it with options that are refused, or that have no stated meaning. */
-export function isSound(schema: Schema): boolean {
-  return schema.filter(isDerived).every((column) =>
-    column.derivation.variables.every((variable) => {
-      const { input, inputCycle, cycle, function: rollup, fan } = readingOf(schema, column, variable);
-      const isWindowTooShort = [inputCycle, cycleOf(schema, column)].some(
-        (each) => each && cycle && isShorter(cycle, each),
-      );
-      const countsIntervals = rollup === "INTVLCOUNT" || rollup === "GAPCOUNT";
-      const guessesFill = fan === "SUM" && !variable.function && !input.rollup && variable.fill === undefined;
-      return (
-        rollup && !isWindowTooShort && !guessesFill && (inputCycle || !countsIntervals) && (cycle || !variable.function)
-      );
-    }),
-  );
+/** `schema` must be sound, and must not hold the column or any that reads it. */
+export function drawColumn(scene: Scene, schema: Schema, template: string, name: string): DerivedColumn {
+  const isKicker = scene.uses("kickers", name === "d0" ? 0.8 : 0.1);
+  for (;;) {
+    const column = attempt(scene, schema, template, name, isKicker);
+    if (column) return column;
+  }
 }
