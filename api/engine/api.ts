@@ -1,5 +1,6 @@
 import type { Catalog, Column, Template, ValueType } from "../language/definitions.ts";
 import type { Range } from "../time/ranges.ts";
+import type { LatestSample } from "./dashboard/latest.ts";
 
 export interface StreamRef {
   template: string;
@@ -104,6 +105,22 @@ export interface ReferenceMaps {
   lookUpReference(map: string, keys: readonly string[], at: number | null): Promise<unknown[] | null>;
 }
 
+export interface RederiveRequest {
+  template: string;
+  stream: string;
+  /** Null for every component of the template. */
+  components: readonly string[] | null;
+  range: Range;
+}
+
+export interface ColumnBacklog {
+  streams: number;
+  /** How many of them have work queued. */
+  queued: number;
+  /** The earliest time that any has yet to derive; null if none is queued or none has begun. */
+  from: number | null;
+}
+
 export type DerivationState = "UP_TO_DATE" | "PENDING" | "WAITING" | "FAILED" | "THROTTLED";
 
 export interface DerivationStatus {
@@ -133,9 +150,15 @@ export interface Engine extends ReferenceMaps {
   findStreams(refs: readonly StreamRef[]): Promise<(Stream | null)[]>;
   /** Gives the number of samples in the write. */
   writeSamples(series: readonly SeriesInput[]): Promise<number>;
+  /** `settled` is false if the time ran out before the write's dependents, at any depth, had had their run. */
+  writeSamplesAndWait(series: readonly SeriesInput[], timeoutMs: number): Promise<{ count: number; settled: boolean }>;
+  /** Gives the number of streams that it queued. */
+  rederive(request: RederiveRequest): Promise<number>;
+  backlogs(columns: readonly Column[]): Promise<ColumnBacklog[]>;
   /** Gives the number of samples removed. */
   deleteSamples(ref: StreamRef, range: Range): Promise<number>;
   readSamples(requests: readonly SamplesRequest[]): Promise<(SamplePage | Error)[]>;
+  latestSamples(streams: readonly Stream[]): Promise<(LatestSample | null)[]>;
   typesOverTime(stream: Stream): Promise<TypeWindow[]>;
   /** For derived streams only. */
   derivationStatuses(streams: readonly Stream[]): Promise<DerivationStatus[]>;

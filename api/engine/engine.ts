@@ -5,6 +5,8 @@ import { copyComponent, copyFolder } from "./components/copy.ts";
 import { updateComponents } from "./components/update.ts";
 import { createComponents, deleteComponents, findComponent, findStreams, listComponents } from "./components.ts";
 import { type Context, type EngineOptions, transactOn } from "./context.ts";
+import { columnBacklogs, haveBeenDerived, rederive } from "./control.ts";
+import { latestSamples } from "./dashboard/latest.ts";
 import { applyDdl } from "./ddl.ts";
 import { startDeriver } from "./derive/deriver.ts";
 import { readSamples } from "./read.ts";
@@ -21,7 +23,7 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
   const catalog = () => read(async (context) => context.catalog);
   await catalog();
   const writer = createWriter(transact);
-  const deriver = startDeriver(transact, options.log);
+  const deriver = startDeriver(transact, options.log, database.isContended);
 
   async function thenDerive<T>(change: Promise<T>): Promise<T> {
     const result = await change;
@@ -43,9 +45,17 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     copyComponent: (request) => thenDerive(writer.inTurn((context) => copyComponent(context, request))),
     copyFolder: (request) => thenDerive(writer.inTurn((context) => copyFolder(context, request))),
     findStreams: (refs) => read((context) => findStreams(context, refs)),
-    writeSamples: (series) => thenDerive(writer.write(series)),
+    writeSamples: async (series) => (await thenDerive(writer.write(series))).count,
+    async writeSamplesAndWait(series, timeoutMs) {
+      const { count, changes } = await thenDerive(writer.write(series));
+      const isDone = () => read((context) => haveBeenDerived(context, changes));
+      return { count, settled: changes.length === 0 || (await deriver.waitFor(timeoutMs, isDone)) };
+    },
+    rederive: (request) => thenDerive(writer.inTurn((context) => rederive(context, request))),
+    backlogs: (columns) => read((context) => columnBacklogs(context, columns)),
     deleteSamples: (ref, range) => thenDerive(writer.inTurn((context) => deleteSamples(context, ref, range))),
     readSamples: (requests) => read((context) => readSamples(context, requests)),
+    latestSamples: (streams) => read((context) => latestSamples(context, streams)),
     typesOverTime: (stream) => read((context) => typesOverTime(context, stream)),
     ...referenceMapsOn(transact, thenDerive),
     derivationStatuses: (streams) => read((context) => derivationStatuses(context, streams)),

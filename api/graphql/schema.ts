@@ -1,7 +1,9 @@
 import "./scalars.ts";
 import "./calendar.ts";
+import "./control.ts";
 import "./copy.ts";
 import "./derivation.ts";
+import "./latest.ts";
 import "./reference.ts";
 import "./sample.ts";
 import { builder } from "./builder.ts";
