@@ -9,14 +9,15 @@ export enum FormulaFit {
 }
 
 const TWO_TO_31: f64 = 2147483648;
-const TWO_TO_53: f64 = 9007199254740992;
+/** 2^53 itself may be 2^53 + 1, rounded. */
+const GREATEST_LONG: f64 = 9007199254740991;
 
 /** The values as they are stored. One that does not fit, like a null or a fault, is not finite. */
 export function stored(fit: FormulaFit, x: v128): v128 {
   if (fit === FormulaFit.double) return x;
   if (fit === FormulaFit.float) return f64x2.promote_low_f32x4(f32x4.demote_f64x2_zero(x));
-  const least = f64x2.splat(fit === FormulaFit.integer ? -TWO_TO_31 : -TWO_TO_53);
-  const greatest = f64x2.splat(fit === FormulaFit.integer ? TWO_TO_31 - 1 : TWO_TO_53);
+  const least = f64x2.splat(fit === FormulaFit.integer ? -TWO_TO_31 : -GREATEST_LONG);
+  const greatest = f64x2.splat(fit === FormulaFit.integer ? TWO_TO_31 - 1 : GREATEST_LONG);
   const fits = f64x2.eq(x, f64x2.pmin(f64x2.pmax(f64x2.trunc(x), least), greatest));
   // Adding 0 turns -0 into 0, and a lane with every bit set is a NaN.
   return v128.or(f64x2.add(x, f64x2.splat(0)), v128.not(fits));

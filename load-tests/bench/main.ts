@@ -8,12 +8,13 @@ import { loadHeadrace } from "./load-headrace.ts";
 import { type Measure, tableOf } from "./measures.ts";
 import { loadPeer, openPeer, type Peer } from "./peer.ts";
 import type { Section } from "./section.ts";
+import { functions } from "./sections/functions.ts";
 import { ingest } from "./sections/ingest.ts";
 import { rollups } from "./sections/rollups.ts";
 import { storedToStored } from "./sections/stored-to-stored.ts";
 import { embeddedStorage, postgresStorage, type Storage } from "./storage.ts";
 
-const SECTIONS: Section[] = [ingest, ...storedToStored, rollups];
+const SECTIONS: Section[] = [ingest, ...storedToStored, rollups, functions];
 
 interface Options extends FleetOptions {
   runs: number;

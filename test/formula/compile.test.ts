@@ -1,18 +1,15 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compileFormula } from "../../api/language/formula/compile.ts";
+import { numberOf } from "../../api/language/check/literals.ts";
 import { Mistake } from "../../api/language/mistakes.ts";
 import { MAX_NESTING } from "../../api/limits.ts";
+import { compile } from "./slicing.ts";
 
-const VARIABLES = [
-  { name: "kwh", type: "number" },
-  { name: "on", type: "boolean" },
-  { name: "mode", type: "text" },
-];
+const VARIABLES = { kwh: "number", on: "boolean", mode: "text" };
 
 function mistakeIn(text) {
   try {
-    compileFormula(text, VARIABLES);
+    compile(text, VARIABLES);
     return null;
   } catch (error) {
     if (error instanceof Mistake) return error;
@@ -28,8 +25,9 @@ test.each([
   ["COALESCE(NULL, on)", "boolean"],
   ["null + 1", "number"],
   ["null", "null"],
+  ["9007199254740992 + 9007199254740994 + 1e23", "number"],
 ])("%s is %s", (text, type) => {
-  expect(compileFormula(text, VARIABLES).type).toBe(type);
+  expect(compile(text, VARIABLES).type).toBe(type);
 });
 
 test.each([
@@ -54,6 +52,14 @@ test.each([
   ["if(on, 1, mode)", 10, "`1` is a number but `mode` is text"],
   ["mode + 1", 7, "values of one type"],
   ["1e999", 0, "too large"],
+  ["kwh == 9007199254740993", 7, "write `9.007199254740992e+15`"],
+  ["-9007199254740993.0", 1, "exactly"],
+  ['replaceAll(mode, "(?=a)", "")', 17, "RE2 syntax"],
+  ['JSON_Value(mode, "a.b")', 17, "not a JSON path"],
+  ['dtFormatter(0, "y", "Mars/Olympus")', 20, "Mars/Olympus"],
+  ['inFilter("peak")', 9, "no time filter `peak`"],
+  ["lookup(mode, 1)", 7, "in quotes"],
+  ['lookup("m", on)', 12, "takes text or a number"],
 ])("%j is refused at %i", (text, offset, fix) => {
   expect(mistakeIn(text)).toMatchObject({ offset, message: expect.stringContaining(fix) });
 });
@@ -67,6 +73,12 @@ test.each([
   const nested = (depth) => `${open.repeat(depth)}kwh${close.repeat(depth)}`;
   expect(mistakeIn(nested(MAX_NESTING))).toBeNull();
   expect(mistakeIn(nested(MAX_NESTING + 1)).message).toContain(`more than ${MAX_NESTING} deep`);
+});
+
+test("an option refuses a whole number that would be rounded", () => {
+  const read = (text) => numberOf({ kind: "number", text, offset: 0 });
+  expect(["-9007199254740992", "0.1", "1e23"].map(read)).toEqual([-(2 ** 53), 0.1, 1e23]);
+  expect(() => read("-9007199254740993")).toThrow("holds `-9007199254740993` exactly");
 });
 
 test("any run of tokens compiles, or is a mistake inside the text", () => {

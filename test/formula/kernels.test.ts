@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { fitRows } from "../../api/engine/formula/fit.ts";
 import { assemble, run } from "../../core-wasm/formula.ts";
 import { inCore, newColumn, scratch } from "../../core-wasm/host.ts";
+import { TextPool } from "../../core-wasm/pool.ts";
 
 const SEEDED = { seed: 2, numRuns: 200 };
 const isFault = (x) => Math.abs(x) === Infinity;
@@ -155,14 +156,17 @@ const STORED = {
   DOUBLE: (x) => x,
   FLOAT: (x) => (Number.isFinite(Math.fround(x)) ? Math.fround(x) : null),
   INTEGER: (x) => ((x | 0) === x ? x | 0 : null),
-  LONG: (x) => (Number.isInteger(x) && Math.abs(x) <= 2 ** 53 ? x + 0 : null),
+  LONG: (x) => (Number.isSafeInteger(x) ? x + 0 : null),
 };
 
 test.each(Object.entries(STORED))("fitting to %s equals a plain loop", (type, stored) => {
   const edges = fc.constantFrom(
     2 ** 31 - 1,
     2 ** 31,
+    2 ** 53 - 1,
+    1 - 2 ** 53,
     2 ** 53,
+    -(2 ** 53),
     2 ** 53 + 2,
     3.4e38,
     3.5e38,
@@ -178,7 +182,7 @@ test.each(Object.entries(STORED))("fitting to %s equals a plain loop", (type, st
       const times = timesWhere((x) => Number.isFinite(x) && stored(x) !== null);
       scratch(() => {
         const result = inCore(values);
-        const fitted = fitRows(inCore(rows), result, type);
+        const fitted = fitRows(inCore(rows), result, { type, min: null, max: null, values: null }, new TextPool());
         expect(fitted).toEqual({
           times,
           values: times.map((row) => stored(values[row])),

@@ -10,11 +10,11 @@ import { seeded } from "../support/random.ts";
 
 export const FAULT = Infinity;
 
-export const compile = (text, types) =>
+export const compile = (text, types, scope = {}) =>
   compileFormula(
     text,
     Object.entries(types).map(([name, type]) => ({ name, type })),
-    { cycles: BUILT_IN_CYCLES, filters: new Map(), wanted: "number" },
+    { cycles: BUILT_IN_CYCLES, filters: new Map(), wanted: "number", ...scope },
   );
 
 /** Evaluates the rows whole, in random slices and one by one, and checks that values and carries agree. */

@@ -15,9 +15,18 @@ export function expected(what: string, { kind, text, offset }: Literal): Mistake
   return new Mistake(`expected ${what}, but found \`${kind === "text" ? quoted(text) : text}\``, offset);
 }
 
+/** Refuses a finite whole number, written out in digits, that a double would round. */
+export function checkExact({ text, offset }: Word): void {
+  const digits = /^(-?\d+)(?:\.0*)?$/.exec(text)?.[1];
+  if (digits === undefined || BigInt(digits) === BigInt(Number(digits))) return;
+  const fix = `write \`${Number(digits).toExponential()}\` if the nearest will do`;
+  throw new Mistake(`no 64-bit float holds \`${text}\` exactly; ${fix}`, offset);
+}
+
 export function numberOf(literal: Literal): number {
   const value = Number(literal.text);
   if (literal.kind !== "number" || !Number.isFinite(value)) throw expected("a finite number", literal);
+  checkExact(literal);
   return value;
 }
 

@@ -1,5 +1,6 @@
 // Literals and names: the steps that have no inputs.
 import type { IToken } from "chevrotain";
+import { checkExact } from "../check/literals.ts";
 import { didYouMean, Mistake } from "../mistakes.ts";
 import type { Computation, FormulaType } from "./formula.ts";
 import { functionNamed, usageOf } from "./functions.ts";
@@ -28,6 +29,7 @@ const ESCAPES: Record<string, string> = { '"': '"', "\\": "\\", n: "\n", t: "\t"
 export function numberLiteral({ image, startOffset }: IToken): Term {
   const value = Number(image);
   if (!Number.isFinite(value)) throw new Mistake(`\`${image}\` is too large; numbers go up to 1.79e308`, startOffset);
+  checkExact({ text: image, offset: startOffset });
   return numberTerm(value);
 }
 
