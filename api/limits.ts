@@ -61,3 +61,6 @@ export const MAX_OFFSET = 100_000;
 
 /** Years in a cycle's interval, in a `MAX_AGE`, or in the windows that an `OFFSET` goes back. */
 export const MAX_SPAN_YEARS = 100;
+
+/** Rows that one job may store in one stream. */
+export const MAX_DERIVED_ROWS = 100_000_000;

@@ -42,13 +42,11 @@ export function peekChanges(tx: Transaction, limit: number) {
   return select<Change>(tx, sql`select ${CHANGE} from changes order by ticket limit ${limit}`);
 }
 
-/** No lower than the ticket of any change that has been committed. */
-export async function newestTicket(tx: Transaction): Promise<number> {
-  const [row] = await select<{ ticket: number }>(tx, sql`select last_value as ticket from tickets`);
-  return row?.ticket ?? 0;
-}
-
 export async function oldestChangeTicket(tx: Transaction): Promise<number> {
   const [row] = await select<{ ticket: number | null }>(tx, sql`select min(ticket) as ticket from changes`);
   return row?.ticket ?? Infinity;
+}
+
+export async function nextTicket(tx: Transaction): Promise<number> {
+  return (await select<{ ticket: number }>(tx, sql`select nextval('tickets') as ticket`))[0]?.ticket ?? NEW_TICKET;
 }

@@ -15,6 +15,8 @@ export interface Database {
    * statements, that runs first. The embedded database runs one transaction at a time, so they must never nest.
    */
   transaction<T>(opening: string, work: (tx: Transaction) => Promise<T>): Promise<T>;
+  /** Whether a transaction is waiting for another to end, which only happens on the embedded database. */
+  isContended(): boolean;
   /** Runs one statement outside any transaction, as `VACUUM` needs. */
   maintain(statement: string): Promise<void>;
   /** `onMissed` is called whenever listening begins or resumes, since notifications may have been lost before. */

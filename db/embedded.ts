@@ -34,6 +34,7 @@ export async function openEmbedded(folder: string, migrations = shippedMigration
     onnotify: (channel, payload) => notifications.emit(channel, payload),
   });
   const stopUpkeep = startUpkeep(client);
+  let transactions = 0;
   let closing: Promise<void> | undefined;
   async function shutDown(): Promise<void> {
     await stopUpkeep();
@@ -49,7 +50,11 @@ export async function openEmbedded(folder: string, migrations = shippedMigration
     throw error;
   }
   return {
-    transaction: (opening, work) => runTransaction(client, copyFromMemory(pglite), opening, work),
+    transaction(opening, work) {
+      transactions++;
+      return runTransaction(client, copyFromMemory(pglite), opening, work).finally(() => transactions--);
+    },
+    isContended: () => transactions > 1,
     async maintain(statement) {
       await client.unsafe(statement);
     },

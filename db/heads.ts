@@ -16,6 +16,7 @@ export interface Head extends StreamKey {
   tailFrom: number;
   modifiedAt: number;
   progress: string | null;
+  state: string | null;
 }
 
 export const emptyHead = ({ component, column }: StreamKey): Head => ({
@@ -30,6 +31,7 @@ export const emptyHead = ({ component, column }: StreamKey): Head => ({
   tailFrom: Infinity,
   modifiedAt: -Infinity,
   progress: null,
+  state: null,
 });
 
 /** In the order given, with an empty head for a stream that has never been stored. */
@@ -40,7 +42,7 @@ export async function loadHeads(tx: Transaction, streams: readonly StreamKey[]):
     tx,
     sql`select n::int4, h.* from ${given(streams, STREAM_KEY)}, lateral (
       select component, column_id as "column", version, stamp, count, first_ms as first, last_ms as last, tail,
-        tail_from_ms as "tailFrom", modified_ms as "modifiedAt", progress
+        tail_from_ms as "tailFrom", modified_ms as "modifiedAt", progress, state
       from heads where component = given.component and column_id = given."column" limit 1) h`,
   );
   for (const row of rows) heads[row.n - 1] = row;
@@ -62,18 +64,19 @@ export async function saveHeads(tx: Transaction, heads: readonly Head[]): Promis
     tailFrom: "float8",
     modifiedAt: "float8",
     progress: "text",
+    state: "text",
   });
   const [saved] = await select<{ count: number }>(
     tx,
     sql`with saved as (
-      insert into heads (component, column_id, version, stamp, count, first_ms, last_ms, tail_from_ms, modified_ms, progress, tail)
-      select component, "column", version + 1, stamp, count, first, last, "tailFrom", "modifiedAt", progress,
+      insert into heads (component, column_id, version, stamp, count, first_ms, last_ms, tail_from_ms, modified_ms, progress, state, tail)
+      select component, "column", version + 1, stamp, count, first, last, "tailFrom", "modifiedAt", progress, state,
         nullif(${givenBytes(heads.map((head) => head.tail ?? NO_BYTES))}, '')
       from ${rows} order by component, "column"
       on conflict (component, column_id) do update set version = excluded.version, count = excluded.count,
         stamp = excluded.stamp,
         first_ms = excluded.first_ms, last_ms = excluded.last_ms, tail_from_ms = excluded.tail_from_ms,
-        modified_ms = excluded.modified_ms, progress = excluded.progress, tail = excluded.tail
+        modified_ms = excluded.modified_ms, progress = excluded.progress, state = excluded.state, tail = excluded.tail
       where heads.version + 1 = excluded.version returning 1
     ) select count(*)::int4 from saved`,
   );

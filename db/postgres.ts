@@ -23,6 +23,7 @@ export async function openPostgres(url: string, migrations = shippedMigrations()
   }
   return {
     transaction: (opening, work) => runTransaction(client, copyFromStream, opening, work),
+    isContended: () => false,
     async maintain(statement) {
       await client.unsafe(statement);
     },

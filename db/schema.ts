@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import {
   bigint,
+  boolean,
   customType,
   doublePrecision,
   index,
@@ -28,8 +29,11 @@ export const catalog = pgTable("catalog", {
   definitions: text("definitions").notNull(),
 });
 
-/** No rows: whoever holds its lock is the deriver. Unlike an advisory lock, it is taken before the snapshot. */
-export const deriver = pgTable("deriver", {});
+/** Whoever holds its lock is the deriver. Unlike an advisory lock, that is taken before the snapshot. At most one row. */
+export const deriver = pgTable("deriver", {
+  /** Somebody has waited for the work up to this ticket, so no schedule or throttle holds it back. */
+  hurried: int8("hurried").notNull(),
+});
 
 export const components = pgTable(
   "components",
@@ -66,8 +70,14 @@ export const heads = pgTable(
     modifiedAt: time("modified_ms").notNull(),
     /** JSON: how far a derived stream has come. */
     progress: text("progress"),
+    /** A derived stream's state after its last run, unless that was `UP_TO_DATE`. */
+    state: text("state"),
   },
-  (table) => [primaryKey({ columns: [table.component, table.column] })],
+  (table) => [
+    primaryKey({ columns: [table.component, table.column] }),
+    index("heads_by_state").on(table.column, table.state, table.component).where(sql`state is not null`),
+    index("heads_of_faults").on(table.column, table.component).where(sql`column_id < 0`),
+  ],
 );
 
 export const chunks = pgTable(
@@ -126,11 +136,16 @@ export const referenceBuckets = pgTable(
   (table) => [primaryKey({ columns: [table.load, table.bucket] })],
 );
 
-/** When a stream that follows the clock next has something to do. */
-export const alarms = pgTable("alarms", { ...stream(), due: time("due_ms").notNull() }, (table) => [
-  primaryKey({ columns: [table.component, table.column] }),
-  index("alarms_by_time").on(table.due),
-]);
+/** When a stream next has something to do: because it follows the clock, or because its work is `held` until then. */
+export const alarms = pgTable(
+  "alarms",
+  { ...stream(), due: time("due_ms").notNull(), held: boolean("held").notNull() },
+  (table) => [
+    primaryKey({ columns: [table.component, table.column] }),
+    index("alarms_by_time").on(table.due),
+    index("alarms_held").on(table.due).where(sql`held`),
+  ],
+);
 
 export const checkpoints = pgTable(
   "checkpoints",

@@ -68,3 +68,12 @@ export async function areStale(tx: Transaction, streams: readonly StreamKey[]): 
   );
   return rows.map((row) => row.found === true);
 }
+
+export function columnBacklog(tx: Transaction, template: number, column: number) {
+  return select<{ streams: number; queued: number; from: number | null }>(
+    tx,
+    sql`select (select count(*) from components where template = ${template}) as streams,
+      count(distinct component) as queued, min(from_ms) filter (where from_ms < to_ms) as "from"
+      from stale where column_id = ${column}`,
+  );
+}

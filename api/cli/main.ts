@@ -63,6 +63,17 @@ program
   .option("--to <time>", "the first time to leave out")
   .action(async (options) => (await import("./export.ts")).exportStream(options));
 
+program
+  .command("rederive")
+  .description("derive a stream (template/component/stream) or a whole column (template/stream) again")
+  .argument("<stream>")
+  .addOption(urlOption())
+  .option("--from <time>", "the earliest time to derive; UTC if it has no offset")
+  .option("--to <time>", "the first time to leave alone")
+  .option("--no-wait", "only queue it")
+  .option("--json", "print the outcome as JSON")
+  .action(async (path, options) => (await import("./rederive.ts")).rederive(path, options));
+
 const reference = program.command("reference").description("manage the maps that `lookup` reads");
 
 const commandOnOneLoad = (name: string) =>

@@ -36,10 +36,9 @@ export function movedBetween(before: Extent, after: Extent): Range {
   return hull(before.first === after.first ? NO_TIME : first, before.last === after.last ? NO_TIME : last);
 }
 
-/** Stores those that some definition reads. */
-export function recordChanges({ tx, catalog }: Context, changes: readonly Change[]): Promise<void> {
-  return insertChanges(
-    tx,
-    changes.filter((each) => readersOf(catalog, each.subject).length > 0),
-  );
+/** Stores and gives those that some definition reads. */
+export async function recordChanges({ tx, catalog }: Context, changes: readonly Change[]): Promise<Change[]> {
+  const read = changes.filter((each) => readersOf(catalog, each.subject).length > 0);
+  await insertChanges(tx, read);
+  return read;
 }

@@ -1,16 +1,12 @@
 import { peekChanges } from "../../db/changes.ts";
 import { loadHeads } from "../../db/heads.ts";
 import { areStale } from "../../db/stale.ts";
-import type { DerivationState, DerivationStatus, Stream } from "./api.ts";
+import type { DerivationStatus, Stream } from "./api.ts";
 import type { Context } from "./context.ts";
 import { expand } from "./derive/expand.ts";
-import { type Progress, progressOf, reachAt } from "./derive/progress.ts";
+import { restingState } from "./derive/holding.ts";
+import { progressOf, reachAt } from "./derive/progress.ts";
 import { CHANGES_PER_EXPANSION } from "./derive/turn.ts";
-
-function settledState({ error, waiting }: Progress): DerivationState {
-  if (error !== undefined) return "FAILED";
-  return waiting ? "WAITING" : "UP_TO_DATE";
-}
 
 export async function derivationStatuses(context: Context, streams: readonly Stream[]): Promise<DerivationStatus[]> {
   const { tx } = context;
@@ -28,7 +24,7 @@ export async function derivationStatuses(context: Context, streams: readonly Str
     const progress = progressOf(head);
     const pending = queued[i] || head.progress === null || soonStale.has(`${head.component} ${head.column}`);
     return {
-      state: pending ? "PENDING" : settledState(progress),
+      state: pending ? "PENDING" : restingState(progress),
       calculatedUpTo: progress.reach === undefined ? null : Math.ceil(reachAt(progress, context.now)) + 0,
       error: progress.error ?? null,
     };

@@ -7,7 +7,7 @@ import { builder } from "./builder.ts";
 import { checkFirst } from "./paging.ts";
 import { StreamRefInput, StreamType } from "./stream.ts";
 
-function rangeOf(from: number | null | undefined, to: number | null | undefined): Range {
+export function rangeOf(from: number | null | undefined, to: number | null | undefined): Range {
   const range = { from: from ?? ALL_TIME.from, to: to ?? ALL_TIME.to };
   if (range.from <= range.to) return range;
   throw new Refusal("BAD_VALUE", `\`from\` (${writeStamp(range.from)}) is after \`to\` (${writeStamp(range.to)}).`);
@@ -56,17 +56,35 @@ const SeriesInput = builder.inputType("SeriesInput", {
   }),
 });
 
-const SamplesResult = builder.objectRef<number>("SamplesResult").implement({
+const SamplesResult = builder.objectRef<{ count: number; settled?: boolean }>("SamplesResult").implement({
   description: "What writing or deleting samples did.",
-  fields: (t) => ({ count: t.int({ description: "How many were written or deleted.", resolve: (count) => count }) }),
+  fields: (t) => ({
+    count: t.exposeInt("count", { description: "How many were written or deleted." }),
+    settled: t.exposeBoolean("settled", {
+      nullable: true,
+      description:
+        "With `waitMs`: whether the write's dependents were derived in that time. The write stands either way.",
+    }),
+  }),
 });
 
 builder.mutationFields((t) => ({
   samplesWrite: t.field({
     type: SamplesResult,
     description: "Stores samples, replacing any at the same times, and re-derives what they touch.",
-    args: { series: t.arg({ type: [SeriesInput], description: "Of two samples at one time, the last wins." }) },
-    resolve: (_, { series }, { engine }) => engine.writeSamples(series),
+    args: {
+      series: t.arg({ type: [SeriesInput], description: "Of two samples at one time, the last wins." }),
+      waitMs: t.arg.int({
+        required: false,
+        description:
+          "Waits at most this long for what depends on the write, at any depth. It does not wait for a `SCHEDULE`.",
+      }),
+    },
+    async resolve(_, { series, waitMs }, { engine }) {
+      if (waitMs == null) return { count: await engine.writeSamples(series) };
+      if (waitMs < 0) throw new Refusal("BAD_VALUE", `\`waitMs\` is ${waitMs}. Give 0 or more.`);
+      return engine.writeSamplesAndWait(series, waitMs);
+    },
   }),
   samplesDelete: t.field({
     type: SamplesResult,
@@ -76,6 +94,8 @@ builder.mutationFields((t) => ({
       from: t.arg({ type: "Instant", description: "The earliest time to delete." }),
       to: t.arg({ type: "Instant", description: "The first time to keep." }),
     },
-    resolve: (_, { ref, from, to }, { engine }) => engine.deleteSamples(ref, rangeOf(from, to)),
+    resolve: async (_, { ref, from, to }, { engine }) => ({
+      count: await engine.deleteSamples(ref, rangeOf(from, to)),
+    }),
   }),
 }));

@@ -80,6 +80,8 @@ export interface Derivation {
   /** A kicker, which has no variables, is always `UNTIL_NOW` and always has `effective`. */
   arrival: "ALL_ARRIVE" | "ANY_ARRIVE" | "UNTIL_NOW";
   effective: number | null;
+  /** Stale rows wait for its next boundary. */
+  schedule: Cycle | null;
   /** Above the rank of every other column that it reads; a written column's is 0. */
   rank: number;
   /** Differs whenever the same stored inputs could give other rows: it covers inputs' types, cycles and zones too. */

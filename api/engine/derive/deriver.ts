@@ -2,28 +2,35 @@ import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
 import { DERIVING } from "../../../db/openings.ts";
 import type { Transact } from "../context.ts";
+import { wouldHappenAgain } from "./poison.ts";
 import { type Habits, takeTurn } from "./turn.ts";
 
 export interface Deriver {
   /** Says that something may have become stale. */
   wake(): void;
+  /** Waits for all that is stale now, and has scheduled and throttled work run at once. */
   settle(timeoutMs: number): Promise<boolean>;
+  /** Waits until `isDone`, which is asked after each turn, or until all that is stale now has had its run. */
+  waitFor(timeoutMs: number, isDone: () => Promise<boolean>): Promise<boolean>;
   stop(): Promise<void>;
 }
 
-/** Finds the work that another server left when it died, and paces the retries after a database error. */
+/** Rings alarms, finds the work that another server left when it died, and paces the retries after a database error. */
 const POLL_MS = 1000;
 
 interface Waiter {
   /** Known once a turn that began after the call has ended. */
   ticket: number | null;
+  /** Null for a settle. */
+  isDone: (() => Promise<boolean>) | null;
   finish(settled: boolean): void;
 }
 
-export function startDeriver(transact: Transact, log: Logger): Deriver {
-  const habits: Habits = { runs: 0, claimSizes: new Map() };
+export function startDeriver(transact: Transact, log: Logger, isDatabaseContended: () => boolean): Deriver {
+  const habits: Habits = { runs: 0, claimSizes: new Map(), suspect: null };
   const waiters = new Set<Waiter>();
   let woken = false;
+  let changed = false;
   let stopped = false;
   let endPause = () => {};
 
@@ -32,16 +39,27 @@ export function startDeriver(transact: Transact, log: Logger): Deriver {
     endPause();
   }
 
+  const isContended = () => changed || stopped || isDatabaseContended();
+
   /** Whether work is left. */
   async function turn(): Promise<boolean> {
-    woken = false;
+    woken = changed = false;
     const earlier = [...waiters];
-    const report = await transact(DERIVING, (context) => takeTurn(context, habits));
+    const hurry = earlier.some(({ ticket, isDone }) => ticket === null && !isDone);
+    const report = await transact(DERIVING, (context) => takeTurn(context, habits, { hurry, isContended }));
     for (const waiter of earlier) {
       waiter.ticket ??= report.newestTicket;
-      if (waiter.ticket < report.oldestTicket) waiter.finish(true);
+      if (waiter.ticket < report.oldestTicket || (await waiter.isDone?.())) waiter.finish(true);
     }
     return report.oldestTicket !== Infinity;
+  }
+
+  /** Whether to go on at once. */
+  function recover(error: unknown): boolean {
+    log.error({ err: error }, "deriving failed, and will be retried");
+    if (!habits.suspect || !wouldHappenAgain(error)) return false;
+    habits.suspect.error = error.message;
+    return true;
   }
 
   function pause(): Promise<void> {
@@ -56,28 +74,35 @@ export function startDeriver(transact: Transact, log: Logger): Deriver {
 
   async function work(): Promise<void> {
     while (!stopped) {
-      const more = await turn().catch((error) => log.error({ err: error }, "deriving failed, and will be retried"));
+      const more = await turn().catch(recover);
       await (more || woken || stopped ? setImmediate() : pause());
     }
   }
 
+  const wait = (timeoutMs: number, isDone: Waiter["isDone"]) =>
+    new Promise<boolean>((resolve) => {
+      const timer = setTimeout(() => waiter.finish(false), timeoutMs);
+      const waiter: Waiter = {
+        ticket: null,
+        isDone,
+        finish(settled) {
+          clearTimeout(timer);
+          waiters.delete(waiter);
+          resolve(settled);
+        },
+      };
+      waiters.add(waiter);
+      wake();
+    });
+
   const working = work();
   return {
-    wake,
-    settle: (timeoutMs) =>
-      new Promise((resolve) => {
-        const timer = setTimeout(() => waiter.finish(false), timeoutMs);
-        const waiter: Waiter = {
-          ticket: null,
-          finish(settled) {
-            clearTimeout(timer);
-            waiters.delete(waiter);
-            resolve(settled);
-          },
-        };
-        waiters.add(waiter);
-        wake();
-      }),
+    wake() {
+      changed = true;
+      wake();
+    },
+    settle: (timeoutMs) => wait(timeoutMs, null),
+    waitFor: wait,
     async stop() {
       stopped = true;
       endPause();

@@ -16,6 +16,8 @@ import { findRows } from "./rows.ts";
 
 export interface Outcome {
   output: Rewrite;
+  /** How many rows it gave a value. */
+  rows: number;
   faults: Map<Cause, Rewrite>;
   /** The range that was derived, and its new checkpoints. */
   cleared: Range;
@@ -93,6 +95,7 @@ export async function deriveJob(context: Context, job: Job): Promise<Outcome> {
   const onward = carriedOn(job, cleared, carry, checkpoints);
   return {
     output,
+    rows: times.length,
     faults: await rewriteFaults(context, job, faultReaders, cleared),
     cleared,
     checkpoints,

@@ -57,7 +57,7 @@ function rowsWithMovedHolds({ bindings }: Claim, grid: Grid, before: Progress, {
 function staleRanges(claim: Claim, grid: Grid, before: Progress, bounds: Bounds): Range[] {
   const [old, now] = [before.rows ? [before.rows] : [], bounds.rows ? [bounds.rows] : []];
   const moved = [...subtract(old, now), ...subtract(now, old), ...rowsWithMovedHolds(claim, grid, before, bounds)];
-  const all = normalize([...claim.stale, before.retry ?? NO_TIME, ...moved]);
+  const all = normalize([...claim.stale, ...(before.retry ?? []), ...moved]);
   if (all.length < 2) return all;
   const { head } = claim;
   const spacingMs = head.count > 1 ? (head.last - head.first) / head.count : 0;

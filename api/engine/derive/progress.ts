@@ -24,8 +24,15 @@ export interface Progress {
   /** Its links lead back to it, if only at different times: a digest of them. */
   cyclic?: string;
   error?: string;
-  /** What a failed run left to do when a precedent next changes. */
-  retry?: Range;
+  /** Stale ranges that a failed run left, or that are held back. The next run takes them up. */
+  retry?: Range[];
+  /** How many changes those ranges stand for. */
+  changes?: number;
+  /** Until when its schedule or throttling holds its work back. It stays while that work is being paged. */
+  heldUntil?: number;
+  /** How many runs in a row have failed or been slow, and under which definition. */
+  strikes?: { count: number; fingerprint: string };
+  lastRun?: { at: number; durationMs: number; rows: number };
   /** The causes whose hidden streams have a head. */
   faults?: Cause[];
 }

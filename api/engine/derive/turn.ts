@@ -1,25 +1,27 @@
 // A turn is one transaction of the deriver: it expands changes and runs stale streams until they or its time run out.
-
-import { ringAlarms } from "../../../db/alarms.ts";
-import { newestTicket, oldestChangeTicket, takeChanges } from "../../../db/changes.ts";
+import { currentTickets, hurryUpTo, ringAlarms } from "../../../db/alarms.ts";
+import { oldestChangeTicket, takeChanges } from "../../../db/changes.ts";
 import { type Backlog, backlogs, claimStale, insertStale } from "../../../db/stale.ts";
 import type { Context } from "../context.ts";
 import { TooWide } from "../paths/edges.ts";
 import { type DerivedColumn, derivedAmong } from "../readers.ts";
 import { expand } from "./expand.ts";
-import { runColumn } from "./run.ts";
-import { followsClock } from "./traits.ts";
+import { giveUp, type Suspect } from "./poison.ts";
+import { type RunTerms, runColumn } from "./run.ts";
 
 export const CHANGES_PER_EXPANSION = 10_000;
-const TURN_MS = 100;
+/** A commit stalls the work, so a turn is short only when somebody is waiting for its end. */
+const TURN_MS = { contended: 25, alone: 500 };
 const FIRST_CLAIM = 1024;
-const LARGEST_CLAIM = 4096;
+const LARGEST_CLAIM = 2048;
 
 /** What the deriver remembers between turns. It only steers the order and size of runs. */
 export interface Habits {
   runs: number;
   /** By column: about how many streams a turn gets through. */
   claimSizes: Map<number, number>;
+  /** The run that is under way, or that failed its turn. */
+  suspect: Suspect | null;
 }
 
 export interface TurnReport {
@@ -38,36 +40,72 @@ function choose(context: Context, waiting: readonly Backlog[], runs: number) {
   return { column: columnOf(chosen as Backlog), end: runs % 4 === 2 ? ("newest" as const) : ("oldest" as const) };
 }
 
-async function runOnce(context: Context, waiting: readonly Backlog[], habits: Habits): Promise<void> {
+async function runOnce(context: Context, waiting: readonly Backlog[], habits: Habits, terms: RunTerms): Promise<void> {
   const { column, end } = choose(context, waiting, habits.runs++);
   const size = habits.claimSizes.get(column.id) ?? FIRST_CLAIM;
   const claimed = await claimStale(context.tx, column.id, end, size);
+  habits.suspect = { column: column.id, components: [...new Set(claimed.map(({ component }) => component))] };
   try {
-    const deadline = performance.now() + TURN_MS;
-    const derived = await runColumn(context, column, claimed, deadline);
-    const next = performance.now() > deadline ? Math.ceil(derived * 1.25) : size * 2;
+    const derived = await runColumn(context, column, claimed, terms);
+    const next = derived < habits.suspect.components.length ? derived * 2 : size * 2;
     habits.claimSizes.set(column.id, Math.max(1, Math.min(LARGEST_CLAIM, next)));
   } catch (error) {
     if (!(error instanceof TooWide) || size === 1) throw error;
     habits.claimSizes.set(column.id, Math.ceil(Math.min(size, claimed.length) / 4));
   }
+  habits.suspect = null;
 }
 
-export async function takeTurn(context: Context, habits: Habits): Promise<TurnReport> {
+/** A run that failed its whole turn is tried with ever fewer streams, until one alone is to blame. */
+async function narrowDown(context: Context, habits: Habits): Promise<void> {
+  const { suspect } = habits;
+  habits.suspect = null;
+  if (!suspect?.error) return;
+  if (suspect.components.length > 1) habits.claimSizes.set(suspect.column, Math.ceil(suspect.components.length / 8));
+  else await giveUp(context, suspect);
+}
+
+export interface TurnTerms {
+  /** No schedule or throttle holds back what is stale now. */
+  hurry: boolean;
+  /** Whether new changes, or other users of the database, are waiting. */
+  isContended(): boolean;
+}
+
+export async function takeTurn(
+  context: Context,
+  habits: Habits,
+  { hurry, isContended }: TurnTerms,
+): Promise<TurnReport> {
   const { tx, catalog } = context;
-  const deadline = performance.now() + TURN_MS;
+  const lastedSince = (began: number) =>
+    performance.now() - began > (isContended() ? TURN_MS.contended : TURN_MS.alone);
+  const turnBegan = performance.now();
   const columns = derivedAmong(catalog.columns).map(({ id }) => id);
-  const ringing = [...catalog.columns.values()].some(followsClock) ? ringAlarms(tx, context.now) : null;
-  const newest = Promise.all([ringing, newestTicket(tx)]).then(([, ticket]) => ticket);
-  // It is awaited below, unless an earlier statement has failed the transaction.
-  newest.catch(() => {});
+  // A verdict is committed by itself, so that the next failure cannot undo it.
+  const isVerdict = Boolean(habits.suspect?.error);
+  await narrowDown(context, habits);
+  let [, tickets, changes] = await Promise.all([
+    ringAlarms(tx, context.now, hurry),
+    currentTickets(tx),
+    takeChanges(tx, CHANGES_PER_EXPANSION),
+  ]);
+  const hurried = hurry ? tickets.newest : tickets.hurried;
   for (let ran = false; ; ran = true) {
-    const changes = await takeChanges(tx, CHANGES_PER_EXPANSION);
     const [, waiting] = await Promise.all([insertStale(tx, await expand(context, changes)), backlogs(tx, columns)]);
-    if (waiting.length === 0 || (ran && performance.now() > deadline)) {
+    if (waiting.length === 0 || isVerdict || (ran && lastedSince(turnBegan))) {
       const unexpanded = changes.length === CHANGES_PER_EXPANSION ? await oldestChangeTicket(tx) : Infinity;
-      return { newestTicket: await newest, oldestTicket: Math.min(unexpanded, ...waiting.map(({ oldest }) => oldest)) };
+      const oldestTicket = Math.min(unexpanded, ...waiting.map(({ oldest }) => oldest));
+      if (hurry && oldestTicket <= hurried) await hurryUpTo(tx, hurried);
+      return { newestTicket: tickets.newest, oldestTicket };
     }
-    await runOnce(context, waiting, habits);
+    // A run's time counts from its first stream, so that a slow claim still gets some way.
+    let runBegan: number | undefined;
+    const isOver = () => {
+      runBegan ??= performance.now();
+      return lastedSince(runBegan);
+    };
+    await runOnce(context, waiting, habits, { hurried, isOver });
+    changes = await takeChanges(tx, CHANGES_PER_EXPANSION);
   }
 }

@@ -1,3 +1,4 @@
+import type { Change } from "../../../db/changes.ts";
 import type { Column } from "../../language/definitions.ts";
 import { extent } from "../../time/ranges.ts";
 import { movedBetween, recordChanges, sampleChanges } from "../changes.ts";
@@ -15,7 +16,7 @@ export interface StreamEdit {
 }
 
 /** Stores edits of distinct written streams, with their link rows and their changes. */
-export async function applyEdits(context: Context, edits: readonly StreamEdit[]): Promise<void> {
+export async function applyEdits(context: Context, edits: readonly StreamEdit[]): Promise<Change[]> {
   const prefetcher = new Prefetcher(context);
   const batches = edits.map(({ reader, edit }) =>
     rangesToRead(reader.head, edit, context.sizes).map((range) => prefetcher.add(reader, range)),
@@ -37,7 +38,7 @@ export async function applyEdits(context: Context, edits: readonly StreamEdit[])
   const links = done
     .filter(({ column }) => column.references)
     .map(({ head, changed }) => ({ head, range: extent(changed) }));
-  await recordChanges(context, [
+  return recordChanges(context, [
     ...done.flatMap(({ old, head, changed }) => sampleChanges(head, changed, movedBetween(old, head))),
     ...(await updateLinkRows(context, links)),
   ]);

@@ -63,7 +63,7 @@ export async function storeWrites(context: Context, writes: readonly (readonly S
       column: first.column.id,
     })),
   );
-  await applyEdits(
+  const changes = await applyEdits(
     context,
     streams.map(([first, ...others], i) => ({
       column: first.column,
@@ -71,5 +71,5 @@ export async function storeWrites(context: Context, writes: readonly (readonly S
       edit: inTimeOrder([first.edit, ...others.map(({ edit }) => edit)]),
     })),
   );
-  return refusals;
+  return { refusals, changes };
 }

@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises";
+import type { Change } from "../../../db/changes.ts";
 import { WRITING } from "../../../db/openings.ts";
 import { Refusal } from "../../errors.ts";
 import { MAX_SAMPLES_PER_WRITE } from "../../limits.ts";
@@ -16,16 +17,22 @@ function lostRace(error: unknown): boolean {
   return error instanceof Conflict || ("code" in error && RACE_CODES.has(String(error.code))) || lostRace(error.cause);
 }
 
+interface Written {
+  count: number;
+  /** Of the whole commit, as far as some definition reads them. */
+  changes: readonly Change[];
+}
+
 interface Waiting {
   series: readonly SeriesInput[];
   samples: number;
-  resolve(samples: number): void;
+  resolve(written: Written): void;
   reject(error: unknown): void;
 }
 
 export interface Writer {
   /** Writes that arrive while one is being stored share the next commit. */
-  write(series: readonly SeriesInput[]): Promise<number>;
+  write(series: readonly SeriesInput[]): Promise<Written>;
   /** Runs other work on written streams in its turn. It may be run more than once. */
   inTurn<T>(work: (context: Context) => Promise<T>): Promise<T>;
   idle(): Promise<unknown>;
@@ -56,9 +63,9 @@ export function createWriter(transact: Transact): Writer {
   async function commit(writes: readonly Waiting[]): Promise<void> {
     try {
       const all = writes.map(({ series }) => series);
-      const refusals = await retrying((context) => storeWrites(context, all));
+      const { refusals, changes } = await retrying((context) => storeWrites(context, all));
       for (const [i, write] of writes.entries())
-        refusals.has(i) ? write.reject(refusals.get(i)) : write.resolve(write.samples);
+        refusals.has(i) ? write.reject(refusals.get(i)) : write.resolve({ count: write.samples, changes });
     } catch (error) {
       // One damaged stream must not fail the writes that happened to share its commit.
       if (writes.length > 1) for (const write of writes) await commit([write]);

@@ -9,7 +9,7 @@ import { checkVariable } from "./variables.ts";
 
 /** Null for a written column. The other columns that it reads must be checked already. */
 export function checkDerivation(scope: Scope, column: Column, readings: Reading[]): Derivation | null {
-  const { DERIVED, AS, ALLOW_NULLS, ANY_ARRIVE, UNTIL, EFFECTIVE } = scope.syntax.clauses;
+  const { DERIVED, AS, ALLOW_NULLS, ANY_ARRIVE, UNTIL, EFFECTIVE, SCHEDULE } = scope.syntax.clauses;
   if (!DERIVED) return null;
   checkHasRows(scope, column, readings, DERIVED.offset);
   const source = AS?.value ?? (readings.length === 1 ? readings[0]?.syntax.name : undefined);
@@ -26,6 +26,7 @@ export function checkDerivation(scope: Scope, column: Column, readings: Reading[
   } as const;
   return {
     ...derivation,
+    schedule: SCHEDULE ? scope.cycle(SCHEDULE.value) : null,
     // The column's own derivation is not set yet, so reading itself adds nothing.
     rank: 1 + Math.max(0, ...variables.map(({ input }) => input.derivation?.rank ?? 0)),
     fingerprint: fingerprintOf(column, derivation),

@@ -28,7 +28,10 @@ const ofVariable = ({ path, input, cycle, ...options }: Variable): unknown => [
   options,
 ];
 
-export function fingerprintOf(column: Column, derivation: Omit<Derivation, "rank" | "fingerprint">): string {
+export function fingerprintOf(
+  column: Column,
+  derivation: Omit<Derivation, "rank" | "fingerprint" | "schedule">,
+): string {
   const { formula, variables, ...options } = derivation;
   const tokens = tokenize(formula.text, "formula").map((token) => token.image);
   const named = [formula.cycles.map(ofCycle), formula.filters];

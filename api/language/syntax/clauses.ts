@@ -35,6 +35,7 @@ export const COLUMN_CLAUSES = {
   ANY_ARRIVE: { argument: "none", group: "arrival", needs: "DERIVED" },
   UNTIL: { second: "NOW", argument: "none", needs: "DERIVED" },
   EFFECTIVE: { argument: "text", needs: "DERIVED" },
+  SCHEDULE: { argument: "text", needs: "DERIVED" },
 } as const satisfies ClauseTable;
 
 export const VARIABLE_OPTIONS = {

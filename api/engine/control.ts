@@ -1,0 +1,74 @@
+// Asking for work from the deriver, and seeing how far it has come.
+import { type Change, nextTicket, peekChanges } from "../../db/changes.ts";
+import { componentsUnder, findComponents } from "../../db/components.ts";
+import { emptyHead } from "../../db/heads.ts";
+import { areStale, columnBacklog, insertStale } from "../../db/stale.ts";
+import { Refusal } from "../errors.ts";
+import type { Column } from "../language/definitions.ts";
+import { gridOrInstants, widen } from "../time/grid.ts";
+import { ALL_TIME } from "../time/ranges.ts";
+import type { ColumnBacklog, RederiveRequest } from "./api.ts";
+import { sampleChanges } from "./changes.ts";
+import type { Context } from "./context.ts";
+import { expand } from "./derive/expand.ts";
+import { CHANGES_PER_EXPANSION } from "./derive/turn.ts";
+import { checkId, columnNamed, zoneOf } from "./names.ts";
+
+async function componentsNamed({ tx }: Context, { template }: Column, ids: readonly string[]) {
+  ids.forEach(checkId);
+  const distinct = [...new Set(ids)];
+  const rows = await findComponents(
+    tx,
+    distinct.map((id) => ({ template: template.id, id })),
+  );
+  return rows.map((row, i) => {
+    if (!row) throw new Refusal("NOT_FOUND", `no component \`${distinct[i]}\` of ${template.name}`);
+    return row;
+  });
+}
+
+export async function rederive(context: Context, request: RederiveRequest): Promise<number> {
+  const { tx, catalog } = context;
+  const column = columnNamed(catalog, request);
+  const { template } = column;
+  if (!column.derivation) {
+    throw new Refusal("BAD_VALUE", `${template.name}.${column.name} is written, not derived; name a derived stream`);
+  }
+  const components = await (request.components
+    ? componentsNamed(context, column, request.components)
+    : componentsUnder(tx, template.id, null));
+  const ticket = await nextTicket(tx);
+  const ranges = components.map(({ key, zone }) => {
+    const { from, to } = widen(gridOrInstants(column.cycle, zoneOf(template, zone)), request.range);
+    return { component: key, column: column.id, from, to, ticket };
+  });
+  await insertStale(tx, ranges);
+  return ranges.length;
+}
+
+export function columnBacklogs({ tx }: Context, columns: readonly Column[]): Promise<ColumnBacklog[]> {
+  return Promise.all(
+    columns.map(async ({ template, id }) => {
+      const [{ streams = 0, queued = 0, from = null } = {}] = await columnBacklog(tx, template.id, id);
+      return { streams, queued, from: Number.isFinite(from) ? from : null };
+    }),
+  );
+}
+
+/** Whether nothing is queued on the streams that these changes reach, at any depth. */
+export async function haveBeenDerived(context: Context, changes: readonly Change[]): Promise<boolean> {
+  const unexpanded = await peekChanges(context.tx, CHANGES_PER_EXPANSION);
+  if (unexpanded.length === CHANGES_PER_EXPANSION) return false;
+  const changing = new Set(unexpanded.map(({ subject, component }) => `${subject} ${component}`));
+  const seen = new Set<string>();
+  for (let level = changes; level.length > 0; ) {
+    if (level.some(({ subject, component }) => changing.has(`${subject} ${component}`))) return false;
+    const dependents = (await expand(context, level)).filter(({ column, component }) => {
+      const key = `${column} ${component}`;
+      return !seen.has(key) && seen.add(key);
+    });
+    if ((await areStale(context.tx, dependents)).includes(true)) return false;
+    level = dependents.flatMap((stream) => sampleChanges(emptyHead(stream), [ALL_TIME], ALL_TIME));
+  }
+  return true;
+}

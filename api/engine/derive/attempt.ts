@@ -1,0 +1,75 @@
+// What becomes of one job: it is derived, it is held back, or it fails. Each gives the stream's new progress.
+import { exclusively } from "../../../core-wasm/host.ts";
+import { NO_TIME } from "../../time/ranges.ts";
+import type { Context } from "../context.ts";
+import { loopError } from "./errors.ts";
+import { heldUntil, SLOW_RUN_MS, strikesOf, struck } from "./holding.ts";
+import { deriveJob, type Outcome } from "./job.ts";
+import type { Job } from "./jobs.ts";
+import { oversizeError } from "./oversize.ts";
+import { type Progress, storable } from "./progress.ts";
+
+export interface Done extends Outcome {
+  job: Job;
+  progress: Progress;
+}
+
+/** The stream keeps its rows and its bounds, and its stale ranges wait in its head. */
+function postponed(job: Job, changes: Progress): Done {
+  const { claim, before } = job;
+  const waiting = (before.changes ?? 0) + claim.stale.filter(({ from, to }) => from < to).length;
+  const progress = { ...before, retry: job.stale.map(storable), changes: waiting, ...changes };
+  const output = { old: claim.head, head: { ...claim.head }, removed: [], added: [], changed: [], lostEdge: false };
+  return {
+    job,
+    progress,
+    output,
+    rows: 0,
+    faults: new Map(),
+    cleared: NO_TIME,
+    checkpoints: [],
+    rest: [],
+    alarm: Infinity,
+  };
+}
+
+/** It is tried again when a precedent changes or, once it is throttled, after a pause. */
+function failed(context: Context, job: Job, error: string, durationMs: number): Done {
+  const lastRun = { at: context.now, durationMs, rows: 0 };
+  return postponed(job, { error, lastRun, heldUntil: undefined, ...struck(job, context.now) });
+}
+
+function succeeded({ now }: Context, job: Job, outcome: Outcome, durationMs: number): Done {
+  const { claim, before, page } = job;
+  const progress: Progress = { ...job.bounds, lastRun: { at: now, durationMs, rows: outcome.rows } };
+  if (claim.cyclic) progress.cyclic = claim.cyclic;
+  if (claim.loop) progress.error = loopError(page, claim.loop);
+  if (outcome.faults.size > 0) progress.faults = [...outcome.faults.keys()];
+  // The later pages of scheduled work do not wait for another boundary.
+  if (outcome.rest.length > 0 && before.heldUntil !== undefined) progress.heldUntil = Math.min(before.heldUntil, now);
+  if (durationMs > SLOW_RUN_MS) Object.assign(progress, struck(job, now));
+  return { job, progress, ...outcome };
+}
+
+/** Work up to the ticket `hurried` is never held back. */
+export async function attempt(context: Context, job: Job, hurried: number): Promise<Done> {
+  const until = job.claim.ticket > hurried ? heldUntil(job, context.now) : null;
+  if (until !== null) return postponed(job, { heldUntil: until, ...(strikesOf(job) === 0 && { strikes: undefined }) });
+  const oversize = oversizeError(context, job);
+  if (oversize) return failed(context, job, await oversize, 0);
+
+  let began = performance.now();
+  const elapsedMs = () => Math.round((performance.now() - began) * 1000) / 1000;
+  try {
+    const outcome = await exclusively(() => {
+      began = performance.now();
+      return deriveJob(context, job);
+    });
+    return succeeded(context, job, outcome, elapsedMs());
+  } catch (error) {
+    const { column } = job.page;
+    const stream = `${column.template.name}/${job.claim.component.id}/${column.name}`;
+    context.log.error({ err: error, stream }, "run failed");
+    return failed(context, job, error instanceof Error ? error.message : String(error), elapsedMs());
+  }
+}

@@ -1,0 +1,43 @@
+// Most errors fail one stream within a run. These deal with one that fails the whole transaction, again and again.
+import { componentsByKey } from "../../../db/components.ts";
+import { loadHeads, saveHeads } from "../../../db/heads.ts";
+import { deleteStale } from "../../../db/stale.ts";
+import { ALL_TIME } from "../../time/ranges.ts";
+import type { Context } from "../context.ts";
+import { progressOf, storable } from "./progress.ts";
+
+export interface Suspect {
+  column: number;
+  components: number[];
+  /** Set if the run failed its turn in a way that would only happen again. */
+  error?: string;
+}
+
+/** Postgres's classes for bad data, a broken constraint, a passed limit and corruption. */
+const LASTING_CODES = /^(22|23|54|XX)...$/;
+
+/** Unlike a lost connection or a full disk, which are no stream's fault. */
+export function wouldHappenAgain(error: unknown): error is Error {
+  if (!(error instanceof Error)) return false;
+  return "code" in error ? LASTING_CODES.test(String(error.code)) || error.code === "ERR_ASSERTION" : true;
+}
+
+/** Fails the stream, so that it holds up no other. It is derived in full when a precedent next changes. */
+export async function giveUp({ tx, catalog, now }: Context, { column, components, error }: Suspect): Promise<void> {
+  const existing = catalog.columns.get(column)?.derivation ? await componentsByKey(tx, components) : [];
+  const heads = await loadHeads(
+    tx,
+    existing.map(({ key }) => ({ component: key, column })),
+  );
+  const failure = {
+    error,
+    retry: [storable(ALL_TIME)],
+    lastRun: { at: now, durationMs: 0, rows: 0 },
+    heldUntil: undefined,
+  };
+  await saveHeads(
+    tx,
+    heads.map((head) => ({ ...head, state: "FAILED", progress: JSON.stringify({ ...progressOf(head), ...failure }) })),
+  );
+  await deleteStale(tx, column, components);
+}
