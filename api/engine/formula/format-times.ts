@@ -82,6 +82,7 @@ function formatInPlace(times: Float64Array, pattern: string, zoneText: string, p
   knownPieces.set(key, pieces);
   const finestMs = Math.min(DAY_MS, ...pieces.map(({ unitMs }) => unitMs));
   const walls = wallClock(times, zone.name);
+  const spelled = pieces.map(() => "");
   let [lastUnit, lastOffset, cell] = [Number.NaN, 0, 0];
   for (let row = 0; row < times.length; row++) {
     const time = Math.floor(times[row] as number);
@@ -91,9 +92,9 @@ function formatInPlace(times: Float64Array, pattern: string, zoneText: string, p
       lastUnit = unit;
       lastOffset = wall - time;
       if (Number.isFinite(wall)) {
-        let text = "";
-        for (const piece of pieces) text += spell(piece, time, wall, zone.name);
-        cell = cellOf(text, pool);
+        for (let at = 0; at < pieces.length; at++) spelled[at] = spell(pieces[at] as Piece, time, wall, zone.name);
+        // `join` makes flat text. What `+` makes, the pool would have to copy before hashing it.
+        cell = cellOf(spelled.join(""), pool);
       } else cell = wall;
     }
     times[row] = cell;
