@@ -54,6 +54,14 @@ export function claimStale(tx: Transaction, column: number, end: "oldest" | "new
   );
 }
 
+export function staleOf(tx: Transaction, column: number, components: readonly number[]) {
+  return select<StaleRange>(
+    tx,
+    sql`select component, column_id as "column", from_ms as "from", to_ms as "to", ticket from stale
+      where column_id = ${column} and component = any(${array("int8", components)})`,
+  );
+}
+
 export async function deleteStale(tx: Transaction, column: number, components: readonly number[]): Promise<void> {
   await tx.execute(
     sql`delete from stale where column_id = ${column} and component = any(${array("int8", components)})`,

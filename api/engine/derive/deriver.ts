@@ -27,7 +27,7 @@ interface Waiter {
 }
 
 export function startDeriver(transact: Transact, log: Logger, isDatabaseContended: () => boolean): Deriver {
-  const habits: Habits = { runs: 0, claimSizes: new Map(), suspect: null };
+  const habits: Habits = { runs: 0, claimSizes: new Map(), suspect: null, probation: [] };
   const waiters = new Set<Waiter>();
   let woken = false;
   let changed = false;

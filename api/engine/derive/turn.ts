@@ -1,10 +1,10 @@
 // A turn is one transaction of the deriver: it expands changes and runs stale streams until they or its time run out.
 import { currentTickets, hurryUpTo, ringAlarms } from "../../../db/alarms.ts";
 import { oldestChangeTicket, takeChanges } from "../../../db/changes.ts";
-import { type Backlog, backlogs, claimStale, insertStale } from "../../../db/stale.ts";
+import { type Backlog, backlogs, claimStale, insertStale, staleOf } from "../../../db/stale.ts";
 import type { Context } from "../context.ts";
 import { TooWide } from "../paths/edges.ts";
-import { type DerivedColumn, derivedAmong } from "../readers.ts";
+import { type DerivedColumn, derivedAmong, isDerived } from "../readers.ts";
 import { expand } from "./expand.ts";
 import { giveUp, type Suspect } from "./poison.ts";
 import { type RunTerms, runColumn } from "./run.ts";
@@ -22,6 +22,8 @@ export interface Habits {
   claimSizes: Map<number, number>;
   /** The run that is under way, or that failed its turn. */
   suspect: Suspect | null;
+  /** Groups of its streams that are still to be tried by themselves. */
+  probation: Suspect[];
 }
 
 export interface TurnReport {
@@ -56,13 +58,29 @@ async function runOnce(context: Context, waiting: readonly Backlog[], habits: Ha
   habits.suspect = null;
 }
 
-/** A run that failed its whole turn is tried with ever fewer streams, until one alone is to blame. */
-async function narrowDown(context: Context, habits: Habits): Promise<void> {
-  const { suspect } = habits;
+/**
+ * The streams of a run that failed its whole turn are tried in ever smaller groups, until one alone is to blame.
+ * Gives whether it did anything: each step is committed by itself, so that the next failure cannot undo it.
+ */
+async function narrowDown(context: Context, habits: Habits, hurried: number): Promise<boolean> {
+  const { suspect, probation } = habits;
   habits.suspect = null;
-  if (!suspect?.error) return;
-  if (suspect.components.length > 1) habits.claimSizes.set(suspect.column, Math.ceil(suspect.components.length / 8));
-  else await giveUp(context, suspect);
+  if (suspect?.error) {
+    const { column, components } = suspect;
+    if (components.length === 1) return giveUp(context, suspect).then(() => true);
+    const half = components.length >> 1;
+    probation.push({ column, components: components.slice(0, half) }, { column, components: components.slice(half) });
+  }
+  const group = probation.pop();
+  const column = group && context.catalog.columns.get(group.column);
+  if (!group || !column || !isDerived(column)) return false;
+  habits.suspect = group;
+  await runColumn(context, column, await staleOf(context.tx, column.id, group.components), {
+    hurried,
+    isOver: () => false,
+  });
+  habits.suspect = null;
+  return true;
 }
 
 export interface TurnTerms {
@@ -82,15 +100,13 @@ export async function takeTurn(
     performance.now() - began > (isContended() ? TURN_MS.contended : TURN_MS.alone);
   const turnBegan = performance.now();
   const columns = derivedAmong(catalog.columns).map(({ id }) => id);
-  // A verdict is committed by itself, so that the next failure cannot undo it.
-  const isVerdict = Boolean(habits.suspect?.error);
-  await narrowDown(context, habits);
   let [, tickets, changes] = await Promise.all([
     ringAlarms(tx, context.now, hurry),
     currentTickets(tx),
     takeChanges(tx, CHANGES_PER_EXPANSION),
   ]);
   const hurried = hurry ? tickets.newest : tickets.hurried;
+  const isVerdict = await narrowDown(context, habits, hurried);
   for (let ran = false; ; ran = true) {
     const [, waiting] = await Promise.all([insertStale(tx, await expand(context, changes)), backlogs(tx, columns)]);
     if (waiting.length === 0 || isVerdict || (ran && lastedSince(turnBegan))) {
