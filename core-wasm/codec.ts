@@ -58,8 +58,11 @@ export function describeChunk(chunk: Uint8Array): { tag: number; count: number; 
   return { tag: chunk[TAG_AT] ?? 0, count, extra };
 }
 
-/** Verifies the chunks and decodes them, in order, into two columns of the caller's scratch. */
-export function decodeChunks(chunks: readonly Uint8Array[]): { times: Float64Array; values: Float64Array } {
+/** Decodes the chunks, in order, into two columns of the caller's scratch. Checksums need verifying only once. */
+export function decodeChunks(
+  chunks: readonly Uint8Array[],
+  areVerified = false,
+): { times: Float64Array; values: Float64Array } {
   let total = 0;
   let longest = 0;
   for (const chunk of chunks) {
@@ -75,7 +78,7 @@ export function decodeChunks(chunks: readonly Uint8Array[]): { times: Float64Arr
     let valuesAt = values.byteOffset;
     for (const chunk of chunks) {
       staging.set(chunk);
-      if (crc32(chunk) !== INTACT_CHECKSUM) throw damaged(chunk, "its checksum does not match");
+      if (!areVerified && crc32(chunk) !== INTACT_CHECKSUM) throw damaged(chunk, "its checksum does not match");
       const count = readUint16(chunk, COUNT_AT);
       if (!core.decodeColumns(columnsAt, columnsEndOf(chunk) - HEADER_BYTES, count, timesAt, valuesAt)) {
         throw damaged(chunk, "its columns are malformed");

@@ -7,6 +7,7 @@ const wasm = kernels<{
   poolWindows(fold: number, values: number, extras: number, count: number, pooled: number, pooledExtras: number): void;
   thinWindows(...parameters: number[]): number;
   gather(...parameters: number[]): void;
+  combineSparse(...parameters: number[]): void;
   combine(how: number, totals: number, values: number, count: number): void;
 }>();
 
@@ -14,6 +15,7 @@ const wasm = kernels<{
 const FOLDS = { sum: 0, min: 1, max: 2, first: 3, last: 4, hold: 5 };
 const COMBINATIONS = { sum: 0, min: 1, max: 2, count: 3, fill: 4, divide: 5, subtract: 6, mask: 7, unmask: 8 };
 
+export type Combination = keyof typeof COMBINATIONS;
 export type Fold = keyof typeof FOLDS;
 
 /** A rollup that is not finished, for each of some windows or rows. */
@@ -106,7 +108,18 @@ export function gather(
 }
 
 /** Folds `values` row by row into `totals`, which is in the core's memory, and gives `totals`. */
-export function combineInto(totals: Float64Array, how: keyof typeof COMBINATIONS, values: Float64Array): Float64Array {
+export function combineInto(totals: Float64Array, how: Combination, values: Float64Array): Float64Array {
   wasm.combine(COMBINATIONS[how], totals.byteOffset, pointerTo(values), values.length);
   return totals;
+}
+
+/** `combineInto` for a few samples among many rows: each goes to the rows whose `wanted` time is its own. */
+export function combineSparseInto(
+  totals: Float64Array,
+  how: Combination,
+  wanted: Float64Array,
+  { times, values }: Samples,
+): void {
+  const rows = [totals.byteOffset, pointerTo(wanted), wanted.length];
+  wasm.combineSparse(COMBINATIONS[how], ...rows, pointerTo(times), pointerTo(values), times.length);
 }

@@ -8,6 +8,8 @@ export interface Chunk {
   first: number;
   last: number;
   data: Uint8Array;
+  /** Its checksum has been checked, or made, by this process. */
+  isVerified?: boolean;
 }
 
 export interface ChunkRequest extends StreamKey {
@@ -25,7 +27,7 @@ export async function loadChunks(tx: Transaction, requests: readonly ChunkReques
   const rows = await select<Chunk & { n: number }>(
     tx,
     sql`select n::int4, c.* from ${given(requests, { ...STREAM_KEY, ...RANGE, limit: "int4" })}, lateral (
-      select first_ms as first, last_ms as last, data from chunks
+      select first_ms as first, last_ms as last, data, false as "isVerified" from chunks
       where ${OF_STREAM} and first_ms < given."to" and first_ms >= coalesce(
         (select max(first_ms) from chunks where ${OF_STREAM} and first_ms < given."from"), '-infinity')
       order by first_ms limit given."limit") c`,

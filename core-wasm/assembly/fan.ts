@@ -1,5 +1,7 @@
 // Row-wise kernels that fold one column into another. They run across rows, so paging never changes a bit.
 
+import { get, lowerBound } from "./cells";
+
 enum Combine {
   Sum,
   Min,
@@ -46,4 +48,29 @@ export function combine(how: Combine, totals: usize, values: usize, count: i32):
   // A constant lets the compiler drop the branches from the loop that matters most.
   if (how === Combine.Sum) inline.always(combineCells(Combine.Sum, totals, values, count));
   else combineCells(how, totals, values, count);
+}
+
+/** `combine` for a few values among many rows: each goes to the rows whose wanted window starts at its time. */
+export function combineSparse(
+  how: Combine,
+  totals: usize,
+  wanted: usize,
+  rowCount: i32,
+  starts: usize,
+  values: usize,
+  count: i32,
+): void {
+  for (let i = 0, row = 0; i < count; i++) {
+    const start = get(starts, i);
+    let stride = 1;
+    while (row + stride < rowCount && get(wanted, row + stride) < start) stride <<= 1;
+    for (
+      row = lowerBound(wanted, row, min(row + stride, rowCount), start);
+      row < rowCount && get(wanted, row) === start;
+      row++
+    ) {
+      const total = totals + ((<usize>row) << 3);
+      v128.store64_lane(total, combinePair(how, v128.load64_zero(total), f64x2.splat(get(values, i))), 0);
+    }
+  }
 }

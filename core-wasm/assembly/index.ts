@@ -5,7 +5,7 @@ export function firstFreeByte(): usize {
 export { CalendarField, calendarField, markRanges, wallTimes } from "./calendar";
 export { decodeColumns, encodeColumns } from "./codec/chunk";
 export { groupRows } from "./distinct";
-export { combine } from "./fan";
+export { combine, combineSparse } from "./fan";
 export { feedbackRead, feedbackRun } from "./feedback";
 export { formulaRun } from "./formula";
 export { FormulaFit, formulaAllFit, formulaAllWithin, formulaKeepFitting } from "./formula-fit";

@@ -238,6 +238,20 @@ describe("windows", () => {
     });
   }
 
+  for (const how of ["sum", "min", "max", "fill", "count"] as const) {
+    check(`combineSparseInto by ${how} reaches every row that wants a sample's time`, ({ values, length }) => {
+      const [totals, added] = [values(true), values(true)];
+      const wanted = totals.map((_, row) => row >> 1);
+      const times = Array.from({ length }, (_, i) => 5 * i - 5);
+      const column = inCore(totals);
+      windows.combineSparseInto(column, how, inCore(wanted), { times: inCore(times), values: inCore(added) });
+      const expected = totals.map((total, row) =>
+        COMBINATIONS[how](total, added[times.indexOf(at(wanted, row))] ?? NaN),
+      );
+      expect([...column]).toEqual(expected);
+    });
+  }
+
   test("a sum of opposite infinities is not taken for a gap", () => {
     scratch(() => {
       const both = { times: inCore([0, 1]), values: inCore([Infinity, -Infinity]) };

@@ -18,6 +18,10 @@ export interface Deriver {
 /** Rings alarms, finds the work that another server left when it died, and paces the retries after a database error. */
 const POLL_MS = 1000;
 
+/** When writes keep coming during turns, the deriver lets them gather: a turn costs much the same for one as for many. */
+const GATHERING_PER_TURN = 4;
+const LONGEST_GATHERING_MS = 100;
+
 interface Waiter {
   /** Known once a turn that began after the call has ended. */
   ticket: number | null;
@@ -31,6 +35,7 @@ export function startDeriver(transact: Transact, log: Logger, isDatabaseContende
   const waiters = new Set<Waiter>();
   let woken = false;
   let changed = false;
+  let gathering = false;
   let stopped = false;
   let endPause = () => {};
 
@@ -62,9 +67,9 @@ export function startDeriver(transact: Transact, log: Logger, isDatabaseContende
     return true;
   }
 
-  function pause(): Promise<void> {
+  function pause(ms: number): Promise<void> {
     return new Promise((resolve) => {
-      const timer = setTimeout(resolve, POLL_MS).unref();
+      const timer = setTimeout(resolve, ms).unref();
       endPause = () => {
         clearTimeout(timer);
         resolve();
@@ -74,8 +79,15 @@ export function startDeriver(transact: Transact, log: Logger, isDatabaseContende
 
   async function work(): Promise<void> {
     while (!stopped) {
+      const began = performance.now();
       const more = await turn().catch(recover);
-      await (more || woken || stopped ? setImmediate() : pause());
+      if (more || stopped || (woken && waiters.size > 0)) await setImmediate();
+      else if (!woken) await pause(POLL_MS);
+      else {
+        gathering = true;
+        await pause(Math.min(LONGEST_GATHERING_MS, GATHERING_PER_TURN * (performance.now() - began)));
+        gathering = false;
+      }
     }
   }
 
@@ -98,8 +110,8 @@ export function startDeriver(transact: Transact, log: Logger, isDatabaseContende
   const working = work();
   return {
     wake() {
-      changed = true;
-      wake();
+      changed = woken = true;
+      if (!gathering) endPause();
     },
     settle: (timeoutMs) => wait(timeoutMs, null),
     waitFor: wait,

@@ -1,7 +1,7 @@
 // Turns changes into the stale ranges of the streams that read them, by walking each variable's path backward.
 import type { Change } from "../../../db/changes.ts";
 import { componentsByKey, componentsNamedBy, componentsUnder } from "../../../db/components.ts";
-import { type Head, loadHeads } from "../../../db/heads.ts";
+import { emptyHead, type Head, loadHeads } from "../../../db/heads.ts";
 import { linksNaming } from "../../../db/links.ts";
 import type { StaleRange } from "../../../db/stale.ts";
 import type { Hop, Template } from "../../language/definitions.ts";
@@ -33,7 +33,10 @@ async function effectsOfSamples(context: Context, { variable }: Reader, changes:
   const { input } = variable;
   const streams = changes.map(({ component }) => ({ component, column: input.id }));
   const keys = streams.map(({ component }) => component);
-  const [zones, heads] = await Promise.all([ownZones(context, keys), loadHeads(context.tx, streams)]);
+  const [zones, heads] = await Promise.all([
+    ownZones(context, keys),
+    needsNeighbours(variable) ? loadHeads(context.tx, streams) : streams.map(emptyHead),
+  ]);
   const prefetcher = new Prefetcher(context);
   const reads = changes.map((change, i) => {
     const reader = new StreamReader(context, heads[i] as Head);

@@ -1,7 +1,7 @@
 // Combines the values of a variable's targets, one target at a time, so that any number of them fit in a step.
 import { scratch, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
-import { filledColumn } from "../../../core-wasm/samples.ts";
-import { combineInto, poolInto } from "../../../core-wasm/windows.ts";
+import { filledColumn, samplesWithin } from "../../../core-wasm/samples.ts";
+import { type Combination, combineInto, combineSparseInto, poolInto } from "../../../core-wasm/windows.ts";
 import { extent, normalize, subtract } from "../../time/ranges.ts";
 import { breathe } from "../pacing.ts";
 import type { Binding } from "./bindings.ts";
@@ -28,6 +28,23 @@ function memberCounts({ targets }: Binding, probes: Probes): Float64Array {
 
 const FOLDS_OF_FANS = { NONE: "fill", SUM: "sum", AVG: "sum", MIN: "min", MAX: "max" } as const;
 
+/** With fewer values than one for so many rows, finding each one's row beats visiting every row. */
+const ROWS_PER_SPARSE_VALUE = 16;
+
+/** Gives the function that folds a target's values in some rows into a column. */
+function combinerOf(target: TargetValues, probes: Probes, rows: RowRange, role: "member" | "former") {
+  const wanted = cellsOf(probes.starts, rows);
+  const few =
+    target.only && samplesWithin(target.only, { from: wanted[0] as number, to: (wanted.at(-1) as number) + 1 });
+  if (few && few.times.length * ROWS_PER_SPARSE_VALUE < wanted.length) {
+    return (totals: Float64Array, how: Combination) => combineSparseInto(cellsOf(totals, rows), how, wanted, few);
+  }
+  const values = role === "member" ? target.asMember(rows) : target.own(rows);
+  // Only a variable with no FAN fills, and there a row that has a second member is a gap anyway.
+  return (totals: Float64Array, how: Combination) =>
+    how === "fill" ? totals.set(values, rows.from) : combineInto(cellsOf(totals, rows), how, values);
+}
+
 function fanCombiner(binding: Binding, probes: Probes): Combiner {
   const { fan, amount, requireAll } = binding.variable;
   const { length } = probes.starts;
@@ -39,12 +56,10 @@ function fanCombiner(binding: Binding, probes: Probes): Combiner {
   return {
     add(target, rows, role) {
       if (role === "former" && !takesFormer) return;
-      const values = role === "member" ? target.asMember(rows) : target.own(rows);
-      // With no FAN, a row that has a second member is a gap anyway.
-      if (fold === "fill") totals.set(values, rows.from);
-      else if (fold) combineInto(cellsOf(totals, rows), fold, values);
-      if (added) combineInto(cellsOf(added, rows), "count", values);
-      if (membersWithValue && role === "member") combineInto(cellsOf(membersWithValue, rows), "count", values);
+      const into = combinerOf(target, probes, rows, role);
+      if (fold) into(totals, fold);
+      if (added) into(added, "count");
+      if (membersWithValue && role === "member") into(membersWithValue, "count");
     },
     finish() {
       if (added) combineInto(totals, "divide", added);

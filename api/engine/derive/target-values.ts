@@ -1,6 +1,6 @@
 // What one target gives the rows: rolled up, then filled.
 import { countIntervals } from "../../../core-wasm/grid.ts";
-import { concatenate, filledColumn, shifted } from "../../../core-wasm/samples.ts";
+import { concatenate, filledColumn, type Samples, shifted } from "../../../core-wasm/samples.ts";
 import {
   combineInto,
   gather,
@@ -25,7 +25,9 @@ export type View = "split" | "whole" | "filling";
 export interface TargetValues {
   /** The value of each row's own window. In a split window, of the linked samples alone. */
   own(rows: RowRange): Float64Array;
-  /** The same, unfinished, for pooling with other targets'. */
+  /** The windows that have a value, by their starts, if no other row gets one from the target. */
+  only: Samples | null;
+  /** The same as `own`, unfinished, for pooling with other targets'. */
   partials(rows: RowRange): Partials;
   /** What fills into the rows whose own window has no sample at all. Null if the variable is not filled. */
   filling: ((rows: RowRange) => Float64Array) | null;
@@ -105,6 +107,7 @@ export async function readTarget(
   const filling = fillsWindows(variable) ? (rows: RowRange) => filled(rows, "earlierIfNoOwn") : null;
   return {
     own,
+    only: filling || isCount(variable) ? null : { times: counted.starts, values: countedValues },
     partials: (rows) => ({ values: ownCells(counted.values, rows), extras: ownCells(counted.extras, rows) }),
     filling,
     asMember(rows) {

@@ -12,6 +12,7 @@ import { countsMembers } from "./traits.ts";
 /** When a variable with no `FAN` has several members. */
 export function crowdedTimes({ variable, targets }: Binding): Range[] {
   if (variable.fan !== "NONE" || targets.length < 2) return [];
+  if (variable.path.every(({ kind }) => kind === "forward")) return [];
   const crowded: Range[] = [];
   let linkedUntil = -Infinity;
   const all: Range[] = [];

@@ -33,7 +33,7 @@ export class StreamReader {
     private readonly context: Context,
     readonly head: Head,
   ) {
-    this.tail = head.tail ? [{ first: head.tailFrom, last: head.last, data: head.tail }] : [];
+    this.tail = head.tail ? [{ first: head.tailFrom, last: head.last, data: head.tail, isVerified: false }] : [];
   }
 
   /** The run for a range, if the head or the cache gives it. */

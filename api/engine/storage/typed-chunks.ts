@@ -41,11 +41,18 @@ export function dictionaryOf(chunk: Chunk): string[] | null {
   return extra && JSON.parse(new TextDecoder().decode(extra));
 }
 
-export const decode = (chunks: readonly Chunk[]): Samples => decodeChunks(chunks.map((chunk) => chunk.data));
+export function decode(chunks: readonly Chunk[]): Samples {
+  const samples = decodeChunks(
+    chunks.map(({ data }) => data),
+    chunks.every(({ isVerified }) => isVerified),
+  );
+  for (const chunk of chunks) chunk.isVerified = true;
+  return samples;
+}
 
 export function encodeNumbers({ times, values }: Samples, type: ValueType, dictionary?: Uint8Array): Chunk {
   const data = encodeChunk(inCore(times), inCore(values), TAGGED.indexOf(type), dictionary);
-  return { first: times[0] as number, last: times[times.length - 1] as number, data };
+  return { first: times[0] as number, last: times[times.length - 1] as number, data, isVerified: true };
 }
 
 /** A number, text, a LONG past 2^53 as its digits, or a link's null. */
