@@ -9,6 +9,13 @@ export type Transaction = PgRemoteDatabase & {
   copyInto(tableAndColumns: string, rows: Buffer): Promise<void>;
 };
 
+/** The other servers on the same database. Each call is one statement, outside any transaction. */
+export interface Peers {
+  areListening(): Promise<boolean>;
+  /** All or none, in order. */
+  notify(channel: string, payloads: readonly string[]): Promise<void>;
+}
+
 export interface Database {
   /**
    * Commits when `work` returns and rolls back when it throws. `opening` is SQL without parameters, of any number of
@@ -21,5 +28,7 @@ export interface Database {
   maintain(statement: string): Promise<void>;
   /** `onMissed` is called whenever listening begins or resumes, since notifications may have been lost before. */
   listen(channel: string, onNotify: (payload: string) => void, onMissed: () => void): Promise<void>;
+  /** Null for the embedded database, which has one server. */
+  peers: Peers | null;
   close(): Promise<void>;
 }

@@ -63,6 +63,7 @@ export async function openEmbedded(folder: string, migrations = shippedMigration
       await client`LISTEN ${client(channel)}`;
       onMissed();
     },
+    peers: null,
     close: () => (closing ??= shutDown()),
   };
 }

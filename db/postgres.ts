@@ -2,6 +2,7 @@ import { finished } from "node:stream/promises";
 import postgres from "postgres";
 import type { Database } from "./database.ts";
 import { migrate, shippedMigrations } from "./migrate.ts";
+import { openNotifications } from "./notifications.ts";
 import { CLIENT_OPTIONS, type CopyIn, PLANNER_SETTINGS, runTransaction } from "./session.ts";
 
 const copyFromStream: CopyIn = async (connection, tableAndColumns, rows) => {
@@ -21,15 +22,15 @@ export async function openPostgres(url: string, migrations = shippedMigrations()
     await client.end();
     throw error;
   }
+  const notifications = openNotifications(url, client);
   return {
     transaction: (opening, work) => runTransaction(client, copyFromStream, opening, work),
     isContended: () => false,
     async maintain(statement) {
       await client.unsafe(statement);
     },
-    async listen(channel, onNotify, onMissed) {
-      await client.listen(channel, onNotify, onMissed);
-    },
-    close: () => client.end(),
+    listen: notifications.listen,
+    peers: notifications.peers,
+    close: () => notifications.close().then(() => client.end()),
   };
 }
