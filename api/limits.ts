@@ -64,3 +64,30 @@ export const MAX_SPAN_YEARS = 100;
 
 /** Rows that one job may store in one stream. */
 export const MAX_DERIVED_ROWS = 100_000_000;
+
+/** Windows that one request rolls up, over all its streams. */
+export const MAX_WINDOWS_PER_REQUEST = 10 * MAX_DERIVATION_INTVLS;
+
+/** Pixels that a stream is downsampled to. */
+export const MAX_CHART_WIDTH = 10_000;
+
+/** Subscriptions that one server has open. */
+export const MAX_SUBSCRIPTIONS = 10_000;
+
+/** Updates that a server remembers for clients that reconnect, or holds for the other servers. */
+export const MAX_LOGGED_UPDATES = 100_000;
+
+/** Updates that wait for one subscriber before those of each stream are merged. */
+export const MAX_UNMERGED_UPDATES = 64;
+
+/** Streams whose updates wait for one subscriber. With more, it must refetch. */
+export const MAX_WAITING_UPDATES = 20_000;
+
+/** Bytes in a message from a WebSocket client. */
+export const MAX_SOCKET_MESSAGE_BYTES = 1024 * 1024;
+
+/** Rows in one page of `drillInto`, or over all the components of a `preview`. */
+export const MAX_DRILL_ROWS = 100_000;
+
+/** Components in one `preview`. */
+export const MAX_PREVIEW_COMPONENTS = 100;

@@ -1,5 +1,6 @@
 import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "./database.ts";
+import type { Head } from "./heads.ts";
 import { components } from "./schema.ts";
 import { array, given, select } from "./statements.ts";
 
@@ -56,23 +57,68 @@ export interface ComponentFilter {
   templates: readonly number[] | null;
   folder: string | null;
   hasOwnZone: boolean | null;
+  name: string | null;
+  linked: { columns: readonly number[]; targets: readonly string[]; at: number } | null;
 }
 
+/** Folds the case of the text's own letters, because `lower` knows only ASCII in some databases. */
+function isNamedLike(text: string): SQL {
+  const single = (changed: string, letter: string) => ([...changed].length === 1 ? changed : letter);
+  const lowers = [...text].map((letter) => single(letter.toLowerCase(), letter));
+  const [lower, upper] = [lowers.join(""), lowers.map((letter) => single(letter.toUpperCase(), letter)).join("")];
+  const holds = (field: SQL) => sql`strpos(translate(${field}, ${upper + text}, ${lower + lower}), ${lower}) > 0`;
+  return sql`(${holds(sql`id`)} or ${holds(sql`name`)})`;
+}
+
+const isLinked = ({ columns, targets, at }: NonNullable<ComponentFilter["linked"]>) =>
+  sql`key = any(array(select component from links where column_id = any(${array("int4", columns)})
+    and target = any(${array("text", targets)}) and to_ms > ${at} and from_ms <= ${at}))`;
+
+const matches = ({ templates, folder, hasOwnZone, name, linked }: ComponentFilter) =>
+  and(
+    templates === null ? undefined : inArray(components.template, [...templates]),
+    hasOwnZone === null ? undefined : sql`(zone is not null) = ${hasOwnZone}`,
+    isUnder(folder),
+    name === null ? undefined : isNamedLike(name),
+    linked === null ? undefined : isLinked(linked),
+  );
+
 export async function pageOfComponents(tx: Transaction, filter: ComponentFilter, after: number, limit: number) {
-  const { templates, folder, hasOwnZone } = filter;
   return await tx
     .select()
     .from(components)
-    .where(
-      and(
-        templates === null ? undefined : inArray(components.template, [...templates]),
-        hasOwnZone === null ? undefined : sql`(zone is not null) = ${hasOwnZone}`,
-        isUnder(folder),
-        gt(components.key, after),
-      ),
-    )
+    .where(and(matches(filter), gt(components.key, after)))
     .orderBy(components.key)
     .limit(limit);
+}
+
+export async function countComponentRows(tx: Transaction, filter: ComponentFilter): Promise<number> {
+  const [row] = await select<{ count: number }>(
+    tx,
+    sql`select count(*)::int4 from components where ${matches(filter)}`,
+  );
+  return row?.count ?? 0;
+}
+
+/** As much of a head as leads to its last sample. */
+export type HeadEnd = Pick<Head, "component" | "column" | "count" | "last" | "tail" | "tailFrom">;
+
+/** One column's heads for a page of components, in the order of their keys. */
+export function lastOfComponents(
+  tx: Transaction,
+  filter: ComponentFilter,
+  column: number,
+  after: number,
+  limit: number,
+) {
+  return select<HeadEnd>(
+    tx,
+    sql`select key as component, ${column}::int4 as "column", coalesce(count, 0) as count, last_ms as last, tail,
+        tail_from_ms as "tailFrom"
+      from (select key from components where ${matches(filter)} and key > ${after} order by key limit ${limit}) c
+      left join lateral (select * from heads where component = key and column_id = ${column} limit 1) h on true
+      order by key`,
+  );
 }
 
 /** The components that a link's value names, by id or by UUID. */

@@ -1,6 +1,9 @@
 import type { Catalog, Column, Template, ValueType } from "../language/definitions.ts";
 import type { Range } from "../time/ranges.ts";
-import type { LatestSample } from "./dashboard/latest.ts";
+import type { Inspection } from "./inspect/api.ts";
+import type { Diagnosis } from "./status/api.ts";
+import type { Dashboard } from "./dashboard/dashboard.ts";
+import type { UpdateFilter } from "./updates/update.ts";
 
 export interface StreamRef {
   template: string;
@@ -28,11 +31,18 @@ export interface Component {
   zone: string;
 }
 
-export interface ComponentsRequest {
+export interface ComponentSearch {
   template: string | null;
   /** Only those in or under it. */
   folder?: string | null;
   hasOwnZone?: boolean | null;
+  /** Part of the name or the id, in any case. */
+  name?: string | null;
+  /** Only those whose link names that component at that time, by default the clock's. */
+  linkedTo?: { template: string; component: string; link: string; at?: number | null } | null;
+}
+
+export interface ComponentsRequest extends ComponentSearch {
   after: number | null;
   first: number;
 }
@@ -74,6 +84,8 @@ export interface SamplesRequest {
   stream: Stream;
   range: Range;
   first: number;
+  /** Cuts the range to its last so many. */
+  last?: number | null;
 }
 
 export interface SamplePage {
@@ -128,10 +140,32 @@ export interface DerivationStatus {
   calculatedUpTo: number | null;
   /** Why it is `FAILED`. */
   error: string | null;
+  /** Stale ranges that no run has derived yet. */
+  changesWaiting: number;
+  /** When its schedule or throttling next lets it run. */
+  heldUntil: number | null;
+  lastRun: { at: number; durationMs: number; rows: number } | null;
+}
+
+export interface StreamEvent {
+  stream: Stream;
+  /** Null if only the state changed. */
+  range: Range | null;
+  cursor: string;
+}
+
+/** An error is its last item. The caller must read it to its end, or call `return`. */
+export type Subscription = AsyncIterableIterator<StreamEvent | Error>;
+
+export interface Subscriptions {
+  /** Once it resolves, no later commit is missed. */
+  subscribe(filter: UpdateFilter, after: string | null): Promise<Subscription>;
+  updatesCursor(): Promise<string>;
+  endSubscriptions(): void;
 }
 
 /** All that the API can ask for. Look-ups take and give lists in the same order, so that they can be batched. */
-export interface Engine extends ReferenceMaps {
+export interface Engine extends Inspection, Diagnosis, Subscriptions, Dashboard, ReferenceMaps {
   catalog(): Promise<Catalog>;
   /** Gives the number of statements. */
   applyDdl(sql: string): Promise<number>;
@@ -158,10 +192,7 @@ export interface Engine extends ReferenceMaps {
   /** Gives the number of samples removed. */
   deleteSamples(ref: StreamRef, range: Range): Promise<number>;
   readSamples(requests: readonly SamplesRequest[]): Promise<(SamplePage | Error)[]>;
-  latestSamples(streams: readonly Stream[]): Promise<(LatestSample | null)[]>;
   typesOverTime(stream: Stream): Promise<TypeWindow[]>;
-  /** For derived streams only. */
-  derivationStatuses(streams: readonly Stream[]): Promise<DerivationStatus[]>;
   /** Whether all that earlier calls made stale was derived, or failed, within the time. */
   settle(timeoutMs: number): Promise<boolean>;
   /** Ends its background work. The database stays open. */

@@ -5,16 +5,16 @@ import {
   deleteComponentRows,
   findComponents,
   insertComponents,
-  pageOfComponents,
 } from "../../db/components.ts";
 import { takeLinkRowsOfComponents } from "../../db/links.ts";
 import { removeStreams } from "../../db/removal.ts";
 import type { Template } from "../language/definitions.ts";
-import type { Component, ComponentsRequest, Stream, StreamRef } from "./api.ts";
+import type { Stream, StreamRef } from "./api.ts";
 import { componentChanges, linkChange, recordChanges } from "./changes.ts";
 import type { Context } from "./context.ts";
-import { checkFolder, checkId, isId, noComponent, templateNamed, toComponent } from "./names.ts";
+import { checkId, isId, noComponent, templateNamed, toComponent } from "./names.ts";
 import { derivedAmong, readersOf } from "./readers.ts";
+import { deletionOf } from "./updates/update.ts";
 
 /** Tells the deriver of new components. `isEmpty` says that their samples, if any, record their own changes. */
 export function announceComponents(
@@ -72,21 +72,13 @@ export async function deleteComponents(
   const keys = deleted.map(({ key }) => key);
   const derivedColumns = derivedAmong(template.columns).map(({ id }) => id);
   await removeStreams(context.tx, keys, derivedColumns);
+  for (const { id } of deleted) {
+    for (const column of template.columns.values()) context.updates.push(deletionOf(column, id));
+  }
   const links = await takeLinkRowsOfComponents(context.tx, keys);
   const gone = deleted.flatMap((row) => componentChanges(row, { isEmpty: false }));
   await recordChanges(context, [...gone, ...links.map(linkChange)]);
   return deleted.length;
-}
-
-export async function listComponents({ tx, catalog }: Context, page: ComponentsRequest): Promise<Component[]> {
-  const templates = new Map([...catalog.templates.values()].map((template) => [template.id, template]));
-  const folder = page.folder == null ? null : checkFolder(page.folder);
-  // The index of folders begins with the template.
-  const every = folder === null ? null : [...templates.keys()];
-  const only = page.template === null ? every : [templateNamed(catalog, page.template).id];
-  const filter = { templates: only, folder, hasOwnZone: page.hasOwnZone ?? null };
-  const rows = await pageOfComponents(tx, filter, page.after ?? 0, page.first);
-  return rows.map((row) => toComponent(templates.get(row.template) as Template, row));
 }
 
 export async function findComponent({ tx, catalog }: Context, templateName: string, id: string) {

@@ -3,22 +3,26 @@ import { READING, RESTRUCTURING } from "../../db/openings.ts";
 import type { Engine } from "./api.ts";
 import { copyComponent, copyFolder } from "./components/copy.ts";
 import { updateComponents } from "./components/update.ts";
-import { createComponents, deleteComponents, findComponent, findStreams, listComponents } from "./components.ts";
+import { createComponents, deleteComponents, findComponent, findStreams } from "./components.ts";
 import { type Context, type EngineOptions, transactOn } from "./context.ts";
 import { columnBacklogs, haveBeenDerived, rederive } from "./control.ts";
-import { latestSamples } from "./dashboard/latest.ts";
+import { dashboardOn } from "./dashboard/dashboard.ts";
+import { listComponents } from "./dashboard/listing.ts";
 import { applyDdl } from "./ddl.ts";
 import { startDeriver } from "./derive/deriver.ts";
+import { inspectionOn } from "./inspect/inspection.ts";
 import { readSamples } from "./read.ts";
 import { referenceMapsOn } from "./references/references.ts";
-import { derivationStatuses } from "./status.ts";
+import { diagnosisOn } from "./status/diagnosis.ts";
 import { typesOverTime } from "./stream-types.ts";
+import { createHub } from "./updates/hub.ts";
 import { deleteSamples } from "./write/delete.ts";
 import { createWriter } from "./write/writer.ts";
 
 /** Starts deriving whatever the database has left to do. */
 export async function openEngine(database: Database, options: EngineOptions): Promise<Engine> {
-  const transact = transactOn(database, options);
+  const hub = createHub(database, options.log, (refs) => read((context) => findStreams(context, refs)));
+  const transact = transactOn(database, options, hub.publish);
   const read = <T>(work: (context: Context) => Promise<T>) => transact(READING, work);
   const catalog = () => read(async (context) => context.catalog);
   await catalog();
@@ -55,14 +59,17 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     backlogs: (columns) => read((context) => columnBacklogs(context, columns)),
     deleteSamples: (ref, range) => thenDerive(writer.inTurn((context) => deleteSamples(context, ref, range))),
     readSamples: (requests) => read((context) => readSamples(context, requests)),
-    latestSamples: (streams) => read((context) => latestSamples(context, streams)),
+    ...dashboardOn(transact),
     typesOverTime: (stream) => read((context) => typesOverTime(context, stream)),
+    ...inspectionOn(transact),
     ...referenceMapsOn(transact, thenDerive),
-    derivationStatuses: (streams) => read((context) => derivationStatuses(context, streams)),
+    ...diagnosisOn(read),
+    ...hub.subscriptions,
     settle: deriver.settle,
     async close() {
       await writer.idle();
       await deriver.stop();
+      await hub.close();
     },
   };
 }

@@ -1,40 +1,30 @@
+import { scratch } from "../../core-wasm/host.ts";
+import { samplesWithin } from "../../core-wasm/samples.ts";
 import type { Chunk } from "../../db/chunks.ts";
-import { type Head, loadHeads } from "../../db/heads.ts";
+import type { Head } from "../../db/heads.ts";
 import { Refusal } from "../errors.ts";
 import type { ValueType } from "../language/definitions.ts";
-import { overlap, type Range } from "../time/ranges.ts";
+import type { Range } from "../time/ranges.ts";
 import { writeStamp } from "../time/stamps.ts";
 import type { SamplePage, SamplesRequest } from "./api.ts";
 import type { Context } from "./context.ts";
+import { appendSamples, emptyPage, headsOf, visiblePart } from "./dashboard/cells.ts";
+import { rangesOfLast } from "./dashboard/last.ts";
 import { Prefetcher } from "./storage/prefetcher.ts";
 import { isExactAsDouble, promotionsOf } from "./storage/promotion.ts";
 import { FEWEST_CHUNKS, StreamReader } from "./storage/reader.ts";
-import { forEachCell, isJsonText, typeOf } from "./storage/typed-chunks.ts";
+import { cellOfText, decode, dictionaryOf, typeOf } from "./storage/typed-chunks.ts";
 
-function valueOfCell(cell: number | string, type: ValueType): unknown {
-  if (typeof cell === "string") return isJsonText(type) ? JSON.parse(cell) : cell;
-  if (type === "BOOLEAN") return cell === 1;
-  return type === "DATETIME" ? writeStamp(cell) : cell;
-}
+const isInexact = (long: unknown) => typeof long === "string" && !isExactAsDouble(long);
 
 /** Appends a chunk's values in a range to the page, up to `limit` in all. Gives the types they can be read as, if any were added. */
 function append(page: SamplePage, chunk: Chunk, range: Range, limit: number): ValueType[] | null {
-  const { times, values } = page;
-  const before = times.length;
+  const before = page.times.length;
   const type = typeOf(chunk);
-  let exact = true;
-  forEachCell(chunk, range, (time, cell) => {
-    if (cell === null) return;
-    if (times.length === limit) {
-      page.next ??= time;
-      return;
-    }
-    if (type === "LONG" && typeof cell === "string") exact &&= isExactAsDouble(cell);
-    times.push(time);
-    values.push(valueOfCell(cell, type));
-  });
-  if (times.length === before) return null;
-  return exact ? promotionsOf(type) : [type];
+  const dictionary = dictionaryOf(chunk)?.map((text) => cellOfText(text, type)) ?? null;
+  scratch(() => appendSamples(page, samplesWithin(decode([chunk]), range), { type, dictionary, gaps: false, limit }));
+  if (page.times.length === before) return null;
+  return type === "LONG" && dictionary && page.values.slice(before).some(isInexact) ? [type] : promotionsOf(type);
 }
 
 const shared = (types: ValueType[] | null, others: ValueType[]) =>
@@ -43,7 +33,7 @@ const shared = (types: ValueType[] | null, others: ValueType[]) =>
 async function incompatibleTypes(reader: StreamReader, range: Range): Promise<Refusal> {
   const windows: (Range & { types: ValueType[] })[] = [];
   for await (const chunk of reader.chunksIn(range)) {
-    const page: SamplePage = { times: [], values: [], next: null };
+    const page = emptyPage();
     const types = append(page, chunk, range, Infinity);
     if (!types) continue;
     const to = (page.times.at(-1) as number) + 1;
@@ -62,16 +52,17 @@ async function readPage(
   { range, first }: SamplesRequest,
   chunkSize: number,
 ): Promise<SamplePage> {
-  const page: SamplePage = { times: [], values: [], next: null };
+  const page = emptyPage();
   let types: ValueType[] | null = null;
+  let hasLongs = false;
   for await (const chunk of reader.chunksIn(range, Math.ceil(first / chunkSize) + FEWEST_CHUNKS)) {
     const added = append(page, chunk, range, first);
     if (added) types = shared(types, added);
+    hasLongs ||= added?.[0] === "LONG";
     if (types?.length === 0) throw await incompatibleTypes(reader, range);
     if (page.next !== null) break;
   }
-  if (types?.[0] === "DOUBLE" && page.values.some((value) => typeof value === "string"))
-    page.values = page.values.map(Number);
+  if (hasLongs && types?.[0] === "DOUBLE") page.values = page.values.map(Number);
   return page;
 }
 
@@ -87,25 +78,25 @@ function likelyRange({ first, last, count }: Head, request: SamplesRequest): Ran
   };
 }
 
-/** A derived point stores all its rows, but holds only the value of the last. */
-function visiblePart(request: SamplesRequest, { last }: Head): SamplesRequest {
-  const { kind, derivation } = request.stream.column;
-  if (kind !== "POINT" || !derivation || last === -Infinity) return request;
-  return { ...request, range: overlap(request.range, { from: last, to: last + 1 }) };
-}
-
 export async function readSamples(
   context: Context,
   requests: readonly SamplesRequest[],
 ): Promise<(SamplePage | Error)[]> {
-  const heads = await loadHeads(
-    context.tx,
-    requests.map(({ stream }) => ({ component: stream.component.key, column: stream.column.id })),
+  const heads = await headsOf(
+    context,
+    requests.map(({ stream }) => stream),
+  );
+  const ranges = await rangesOfLast(
+    context,
+    requests.map(({ stream, range, last = null }, i) => {
+      const head = heads[i] as Head;
+      return { head, range: visiblePart(stream, range, head), last };
+    }),
   );
   const prefetcher = new Prefetcher(context);
   const reads = requests.map((asked, i) => {
     const reader = new StreamReader(context, heads[i] as Head);
-    const request = visiblePart(asked, reader.head);
+    const request = { ...asked, range: ranges[i] as Range };
     const { from, to } = likelyRange(reader.head, request);
     return { request, reader, batch: prefetcher.add(reader, { from, to: Math.ceil(to) }) };
   });

@@ -1,5 +1,6 @@
 import type { Component } from "../engine/api.ts";
 import { builder } from "./builder.ts";
+import { loadOrderedPage } from "./ordered-paging.ts";
 import { connectionOf, loadPage, pageArguments } from "./paging.ts";
 import { TemplateType } from "./template.ts";
 
@@ -19,10 +20,32 @@ ComponentType.implement({
 
 const ComponentConnection = connectionOf<Component>(ComponentType);
 
+builder.objectField(ComponentConnection, "totalCount", (t) =>
+  t.int({ description: "How many match, on all pages.", resolve: (page) => page.count?.() ?? page.edges.length }),
+);
+
+const LinkedToInput = builder.inputType("LinkedTo", {
+  description: "Selects the components whose link names one target.",
+  fields: (t) => ({
+    template: t.string({ description: "The target's template." }),
+    component: t.string({ description: "The target's id. It need not exist." }),
+    link: t.string({ description: "The name of the link column, on the components that are listed." }),
+    at: t.field({ type: "Instant", required: false, description: "When the link holds. By default, now." }),
+  }),
+});
+
+const ComponentOrderInput = builder.inputType("ComponentOrder", {
+  description: "Orders components by a stream's latest value. Those with none come last, and ties oldest first.",
+  fields: (t) => ({
+    stream: t.string({ description: "The column's name." }),
+    descending: t.boolean({ defaultValue: false, description: "Whether the greatest comes first." }),
+  }),
+});
+
 builder.queryField("components", (t) =>
   t.field({
     type: ComponentConnection,
-    description: "Components, oldest first.",
+    description: "Components, oldest first unless `orderBy` is given.",
     args: {
       template: t.arg.string({ required: false, description: "Only those of this template." }),
       folder: t.arg.string({ required: false, description: "Only those in or under this folder." }),
@@ -30,14 +53,25 @@ builder.queryField("components", (t) =>
         required: false,
         description: "Only those that have, or lack, a zone of their own.",
       }),
+      name: t.arg.string({ required: false, description: "Only those whose name or id holds this text, in any case." }),
+      linkedTo: t.arg({ type: LinkedToInput, required: false, description: "Only those linked to this component." }),
+      orderBy: t.arg({ type: ComponentOrderInput, required: false, description: "It needs a `template`." }),
       ...pageArguments,
     },
-    resolve: (_, { template, folder, hasOwnZone, ...page }, { engine }) =>
-      loadPage<Component>(
-        page,
-        (component) => component.key,
-        (after, first) => engine.listComponents({ template: template ?? null, folder, hasOwnZone, after, first }),
-      ),
+    async resolve(_, { first, after, orderBy, ...filters }, { engine }) {
+      const search = { ...filters, template: filters.template ?? null };
+      const page = orderBy
+        ? await loadOrderedPage({ first, after }, async (after, first) => {
+            const ranked = await engine.rankComponents({ ...search, ...orderBy, after, first });
+            return ranked.map(({ component, rank }) => ({ node: component, rank }));
+          })
+        : await loadPage<Component>(
+            { first, after },
+            (component) => component.key,
+            (after, first) => engine.listComponents({ ...search, after, first }),
+          );
+      return { ...page, count: () => engine.countComponents(search) };
+    },
   }),
 );
 

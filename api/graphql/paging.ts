@@ -12,20 +12,22 @@ interface Page<Node> {
   edges: Edge<Node>[];
   hasNextPage: boolean;
   hasPreviousPage: boolean;
+  /** Counts the whole list, for a connection that offers that. */
+  count?: () => Promise<number>;
 }
 
-export function checkFirst(first: number, limit: number): number {
+export function checkFirst(first: number, limit: number, argument = "first"): number {
   if (first >= 1 && first <= limit) return first;
   const code = first < 1 ? "BAD_VALUE" : "LIMIT_EXCEEDED";
-  throw new Refusal(code, `\`first\` is ${first}. Ask for 1 to ${limit} at a time, and page for more.`);
+  throw new Refusal(code, `\`${argument}\` is ${first}. Ask for 1 to ${limit} at a time, and page for more.`);
 }
+
+export const notACursor = (cursor: string): Refusal =>
+  new Refusal("BAD_VALUE", `${JSON.stringify(cursor)} is not a cursor. Pass the \`endCursor\` of the page before.`);
 
 function keyAt(cursor: string): number {
   if (/^\d{1,15}$/.test(cursor)) return Number(cursor);
-  throw new Refusal(
-    "BAD_VALUE",
-    `${JSON.stringify(cursor)} is not a cursor. Pass the \`endCursor\` of the page before.`,
-  );
+  throw notACursor(cursor);
 }
 
 export const pageArguments = builder.args((t) => ({

@@ -14,6 +14,7 @@ export { gather } from "./gather";
 export { countIntervals, sequence, snapTimes } from "./grid";
 export { HistoryOp, historyFollow, historyKeepExtremes, historyRoll } from "./history";
 export { foldHolds, holdEnds } from "./holds";
+export { foldPeaks } from "./peaks";
 export { foldWindows, poolWindows, thinWindows } from "./rollup";
 export { dropGaps, keepInRanges, overlay, shiftCells, sortDistinct, translate } from "./samples";
 export { findSteps } from "./steps";

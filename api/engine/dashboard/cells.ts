@@ -1,10 +1,12 @@
 // From what is stored or computed to what a client is given.
+import type { Samples } from "../../../core-wasm/samples.ts";
 import { type Head, loadHeads } from "../../../db/heads.ts";
 import type { ValueType } from "../../language/definitions.ts";
+import { overlap, type Range } from "../../time/ranges.ts";
 import { writeStamp } from "../../time/stamps.ts";
-import type { Stream } from "../api.ts";
+import type { SamplePage, Stream } from "../api.ts";
 import type { Context } from "../context.ts";
-import { type Cell, isJsonText } from "../storage/typed-chunks.ts";
+import { type Cell, isJsonText, isText } from "../storage/typed-chunks.ts";
 
 export function valueOfCell(cell: Cell, type: ValueType): unknown {
   if (cell === null) return null;
@@ -13,8 +15,45 @@ export function valueOfCell(cell: Cell, type: ValueType): unknown {
   return type === "DATETIME" ? writeStamp(cell) : cell;
 }
 
+export interface Appending {
+  type: ValueType;
+  /** Set when the values are numbers of cells. */
+  dictionary: readonly Cell[] | null;
+  /** Whether a gap is given as null, or left out. */
+  gaps: boolean;
+  /** The page's greatest length. The time of the first sample that does not fit becomes its `next`. */
+  limit: number;
+}
+
+/** Pushing keeps the arrays packed, which JSON.stringify takes far faster than preallocated ones. */
+export function appendSamples(page: SamplePage, samples: Samples, { type, dictionary, gaps, limit }: Appending): void {
+  const { times, values } = page;
+  const asTheyAre = !dictionary && !isText(type) && type !== "BOOLEAN" && type !== "DATETIME";
+  for (let i = 0; i < samples.times.length; i++) {
+    const value = samples.values[i] as number;
+    const isGap = !Number.isFinite(value);
+    if (isGap && !gaps) continue;
+    if (times.length === limit) {
+      page.next ??= samples.times[i] as number;
+      return;
+    }
+    times.push(samples.times[i] as number);
+    if (isGap) values.push(null);
+    else if (asTheyAre) values.push(value);
+    else values.push(valueOfCell(dictionary ? (dictionary[value] as Cell) : value, type));
+  }
+}
+
+export const emptyPage = (): SamplePage => ({ times: [], values: [], next: null });
+
 export const headsOf = ({ tx }: Context, streams: readonly Stream[]): Promise<Head[]> =>
   loadHeads(
     tx,
     streams.map(({ component, column }) => ({ component: component.key, column: column.id })),
   );
+
+/** A derived point stores all its rows, but holds only the value of the last. */
+export function visiblePart({ column }: Stream, range: Range, { last }: Head): Range {
+  if (column.kind !== "POINT" || !column.derivation || last === -Infinity) return range;
+  return overlap(range, { from: last, to: last + 1 });
+}

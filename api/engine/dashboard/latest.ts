@@ -1,4 +1,4 @@
-import type { Head } from "../../../db/heads.ts";
+import type { HeadEnd } from "../../../db/components.ts";
 import { loadLastChunks } from "../../../db/last-chunks.ts";
 import type { ValueType } from "../../language/definitions.ts";
 import type { Stream } from "../api.ts";
@@ -12,7 +12,7 @@ export interface LatestSample {
 }
 
 /** What each stream stores last, in at most one query. Null for none, a link's null and a derived point's gap. */
-export async function lastCells({ tx }: Context, heads: readonly Head[]) {
+export async function lastCells({ tx }: Context, heads: readonly HeadEnd[]) {
   const tailless = heads.filter(({ count, tail }) => count > 0 && !tail);
   const loaded = await loadLastChunks(
     tx,

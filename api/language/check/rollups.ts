@@ -3,7 +3,7 @@ import type { Column, RollupFunction } from "../definitions.ts";
 import { formulaTypeOf } from "../formula/formula.ts";
 import { Mistake } from "../mistakes.ts";
 import type { Word } from "../syntax/tree.ts";
-import type { Scope } from "./scope.ts";
+import type { CalendarNames } from "./scope.ts";
 import { oneOf } from "./words.ts";
 
 interface Rollup {
@@ -34,7 +34,7 @@ export const ROLLUPS: Record<RollupFunction, Rollup> = {
 export type StatedRollup = Pick<Column, "rollup" | "rollupPerMs">;
 
 /** The function that the word names, if it can roll the input up. The input's cycle must be settled. */
-export function rollupOf(scope: Scope, word: Word, per: Word | undefined, input: Column): StatedRollup {
+export function rollupOf(scope: CalendarNames, word: Word, per: Word | undefined, input: Column): StatedRollup {
   const name = oneOf("function", word, Object.keys(ROLLUPS) as RollupFunction[]);
   const { takes } = ROLLUPS[name];
   if (takes === "numbers" && formulaTypeOf(input.type) !== "number") {
@@ -52,7 +52,7 @@ export function rollupOf(scope: Scope, word: Word, per: Word | undefined, input:
   return { rollup: name, rollupPerMs: per ? unitMs(scope, per) : null };
 }
 
-function unitMs(scope: Scope, per: Word): number {
+function unitMs(scope: CalendarNames, per: Word): number {
   const cycle = scope.cycle(per);
   if (cycle.unit !== "MONTH" && cycle.unit !== "YEAR") return meanLengthMs(cycle);
   throw new Mistake(`a '${cycle.name}' has no fixed length; write 'second', 'minute', 'hour' or 'day'`, per.offset);

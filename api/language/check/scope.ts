@@ -24,6 +24,9 @@ export interface Scope extends DraftColumn {
   everNamed: { cycles: ReadonlyMap<string, Cycle>; filters: ReadonlyMap<string, TimeFilter> };
 }
 
+/** All that a variable's options can name. */
+export type CalendarNames = Pick<Scope, "cycle" | "filter">;
+
 export function scopeOf(
   draft: Draft,
   templates: ReadonlyMap<string, Template>,

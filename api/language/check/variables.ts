@@ -5,7 +5,7 @@ import { Mistake } from "../mistakes.ts";
 import { defaultOf, typeOfVariable } from "./defaults.ts";
 import { durationOf } from "./literals.ts";
 import { ROLLUPS, rollupOf, type StatedRollup } from "./rollups.ts";
-import type { Scope } from "./scope.ts";
+import type { CalendarNames } from "./scope.ts";
 import { type Reading, readsOwnPast } from "./sources.ts";
 import { functionOf, isFiner, lagOf, windowsOf } from "./windows.ts";
 import { fanNamed } from "./words.ts";
@@ -13,7 +13,7 @@ import { checkWindowZone } from "./zones.ts";
 
 const NOT_FOR_POINTS = ["CYCLE", "FUNCTION", "FILL_FORWARD", "MAX_AGE", "OFFSET", "TIME_FILTER"] as const;
 
-export function checkVariable(scope: Scope, reading: Reading, output: Column): Variable {
+export function checkVariable(scope: CalendarNames, reading: Reading, output: Column): Variable {
   const { syntax, path, input } = reading;
   const { FAN, REQUIRE_ALL, MAX_AGE, TIME_FILTER, DEFAULT } = syntax.options;
   if (input.kind === "POINT") refuseOptionsOverTime(reading);
@@ -63,7 +63,7 @@ function refuseOptionsOverTime({ syntax, input }: Reading): void {
   }
 }
 
-function statedRollup(scope: Scope, { syntax, input }: Reading): StatedRollup {
+function statedRollup(scope: CalendarNames, { syntax, input }: Reading): StatedRollup {
   const { FUNCTION, PER } = syntax.options;
   if (FUNCTION) return rollupOf(scope, FUNCTION.value, PER?.value, input);
   return input.kind === "POINT" ? { rollup: null, rollupPerMs: null } : input;

@@ -5,7 +5,7 @@ import type { Column, RollupFunction } from "../definitions.ts";
 import { Mistake } from "../mistakes.ts";
 import { checkSpan, wholeNumberOf } from "./literals.ts";
 import { ROLLUPS } from "./rollups.ts";
-import type { Scope } from "./scope.ts";
+import type { CalendarNames } from "./scope.ts";
 import type { Reading } from "./sources.ts";
 
 const isShorter = (a: Cycle, b: Cycle): boolean => meanLengthMs(a) < meanLengthMs(b);
@@ -13,7 +13,7 @@ const isShorter = (a: Cycle, b: Cycle): boolean => meanLengthMs(a) < meanLengthM
 /** Whether a window can hold several of the input's samples. */
 export const isFiner = (input: Column, window: Cycle): boolean => !input.cycle || isShorter(input.cycle, window);
 
-export function windowsOf(scope: Scope, { syntax, input }: Reading, output: Column): Cycle | null {
+export function windowsOf(scope: CalendarNames, { syntax, input }: Reading, output: Column): Cycle | null {
   if (input.kind === "POINT") return null;
   const written = syntax.options.CYCLE?.value;
   if (!written) {

@@ -1,0 +1,26 @@
+import { READING } from "../../../db/openings.ts";
+import type { Component, ComponentSearch, SamplePage, Stream } from "../api.ts";
+import type { Transact } from "../context.ts";
+import { type DownsampleRequest, downsample } from "./downsample.ts";
+import { type LatestSample, latestSamples } from "./latest.ts";
+import { type LinkSpan, type LinkSpansRequest, linkSpans } from "./links.ts";
+import { countComponents, type Rank, type RankingRequest, rankComponents } from "./listing.ts";
+import { type RollupRequest, readRollups } from "./rollup.ts";
+
+export interface Dashboard {
+  latestSamples(streams: readonly Stream[]): Promise<(LatestSample | null)[]>;
+  readRollups(requests: readonly RollupRequest[]): Promise<(SamplePage | Error)[]>;
+  downsample(requests: readonly DownsampleRequest[]): Promise<(SamplePage | Error)[]>;
+  linkSpans(requests: readonly LinkSpansRequest[]): Promise<(LinkSpan[] | Error)[]>;
+  countComponents(search: ComponentSearch): Promise<number>;
+  rankComponents(request: RankingRequest): Promise<{ rank: Rank; component: Component }[]>;
+}
+
+export const dashboardOn = (transact: Transact): Dashboard => ({
+  latestSamples: (streams) => transact(READING, (context) => latestSamples(context, streams)),
+  readRollups: (requests) => transact(READING, (context) => readRollups(context, requests)),
+  downsample: (requests) => transact(READING, (context) => downsample(context, requests)),
+  linkSpans: (requests) => transact(READING, (context) => linkSpans(context, requests)),
+  countComponents: (search) => transact(READING, (context) => countComponents(context, search)),
+  rankComponents: (request) => transact(READING, (context) => rankComponents(context, request)),
+});
