@@ -7,6 +7,7 @@ export type RefusalCode =
   | "IN_USE"
   | "INCOMPATIBLE_TYPES"
   | "LIMIT_EXCEEDED"
+  | "REFETCH"
   | "FORBIDDEN";
 
 /** The caller's mistake. The message names the value and the fix; `details` join the code in the error's extensions. */

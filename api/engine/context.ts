@@ -6,6 +6,7 @@ import type { Catalog } from "../language/definitions.ts";
 import { EMPTY_CATALOG, loadCatalog } from "../language/stored.ts";
 import { MAX_DERIVATION_INTVLS } from "../limits.ts";
 import { ChunkCache } from "./storage/cache.ts";
+import type { Update } from "./updates/update.ts";
 
 export interface EngineOptions {
   /** The time now, in epoch milliseconds. */
@@ -29,6 +30,8 @@ export interface Context {
   cache: ChunkCache;
   now: number;
   log: Logger;
+  /** What it changes. Subscribers hear of it only if it commits. */
+  updates: Update[];
 }
 
 /** Runs `work` in a transaction that begins with one of the openings. */
@@ -36,19 +39,27 @@ export type Transact = <T>(opening: string, work: (context: Context) => Promise<
 
 const TAIL_SAMPLES = 64;
 
-export function transactOn(database: Database, { clock, log, maxIntervals }: EngineOptions): Transact {
+export function transactOn(
+  database: Database,
+  { clock, log, maxIntervals }: EngineOptions,
+  publish: (updates: readonly Update[]) => void,
+): Transact {
   const step = maxIntervals ?? MAX_DERIVATION_INTVLS;
   const chunk = Math.min(CHUNK_SAMPLES, step);
   const sizes = { step, chunk, tail: Math.min(TAIL_SAMPLES, chunk >> 1) };
   const cache = new ChunkCache();
   let cached = { version: 0, catalog: EMPTY_CATALOG };
 
-  return (opening, work) =>
-    database.transaction(opening, async (tx) => {
+  return async (opening, work) => {
+    const updates: Update[] = [];
+    const result = await database.transaction(opening, async (tx) => {
       let seen = cached;
       const stored = await catalogUnless(tx, seen.version);
       if (stored) seen = { version: stored.version, catalog: loadCatalog(stored.definitions) };
       if (seen.version > cached.version) cached = seen;
-      return work({ tx, catalog: seen.catalog, sizes, cache, now: clock(), log });
+      return work({ tx, catalog: seen.catalog, sizes, cache, now: clock(), log, updates });
     });
+    publish(updates);
+    return result;
+  };
 }

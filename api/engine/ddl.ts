@@ -14,6 +14,7 @@ import type { Context } from "./context.ts";
 import { faultColumnsOf } from "./derive/faults.ts";
 import { gridOn, samplesInTheWay } from "./grids.ts";
 import { derivedAmong, readersOf } from "./readers.ts";
+import { deletionOf } from "./updates/update.ts";
 import { updateLinkRows } from "./write/link-rows.ts";
 
 async function refuseIfSamplesWouldMove({ tx }: Context, old: Column, column: Column): Promise<void> {
@@ -49,6 +50,7 @@ export async function applyDdl(context: Context, sql: string): Promise<number> {
     if (column && !old.derivation) await refuseIfSamplesWouldMove(context, old, column);
     if (!column || !old.derivation !== !column.derivation) {
       await removeColumns(tx, old.template.id, [old.id, ...faultColumnsOf(old.id)]);
+      context.updates.push(deletionOf(old, null));
       for (const reader of readersOf(after, old.id)) stale.add(reader.column);
     }
     if (old.references && !column?.references) await deleteLinkRowsOfColumn(tx, old.id);

@@ -1,7 +1,16 @@
-import type { GraphQLError } from "graphql";
-import { createGraphQLError, isAsyncIterable, type Plugin } from "graphql-yoga";
+import type { ExecutionResult, GraphQLError } from "graphql";
+import { createGraphQLError, isAsyncIterable, mapAsyncIterator, type Plugin } from "graphql-yoga";
 import type { Logger } from "pino";
-import { Refusal } from "../errors.ts";
+import { Refusal, type RefusalCode } from "../errors.ts";
+
+const STATUS: Partial<Record<RefusalCode, number>> = { FORBIDDEN: 403, NOT_FOUND: 404, LIMIT_EXCEEDED: 413 };
+
+/** For a request that is refused before GraphQL sees it. */
+export const refusalResponse = ({ code, message }: Refusal) => ({
+  status: STATUS[code] ?? 400,
+  type: "application/json; charset=utf-8",
+  body: JSON.stringify({ errors: [{ message, extensions: { code } }] }),
+});
 
 /** GraphQL wraps an error once for each layer that it passes. */
 const rootCause = (error: Error): Error => {
@@ -9,7 +18,7 @@ const rootCause = (error: Error): Error => {
   return originalError ? rootCause(originalError) : error;
 };
 
-function present(error: GraphQLError, log: Logger): GraphQLError {
+export function present(error: GraphQLError, log: Logger): GraphQLError {
   const cause = rootCause(error);
   const { nodes, source, positions, path } = error;
   const restate = (message: string, extensions: Record<string, unknown>) =>
@@ -28,7 +37,9 @@ function present(error: GraphQLError, log: Logger): GraphQLError {
 /** Gives every error a code. Our own bugs are logged, and the caller learns nothing about them. */
 export const useErrorCodes = (log: Logger): Plugin => ({
   onResultProcess({ result, setResult }) {
-    if (Array.isArray(result) || isAsyncIterable(result) || !result.errors) return;
-    setResult({ ...result, errors: result.errors.map((error) => present(error, log)) });
+    if (Array.isArray(result)) return;
+    const coded = (one: ExecutionResult) =>
+      one.errors ? { ...one, errors: one.errors.map((error) => present(error, log)) } : one;
+    setResult(isAsyncIterable(result) ? mapAsyncIterator(result, coded) : coded(result));
   },
 });

@@ -2,6 +2,8 @@
 import type { IncomingMessage } from "node:http";
 import { Refusal } from "../errors.ts";
 
+export const GRAPHQL_PATH = "/graphql";
+
 /** Any port, so that a tunnel works. Another name is a page that has pointed its own DNS at this machine. */
 const LOOPBACK_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
 
@@ -22,4 +24,9 @@ export function refuseForeign({ headers, method }: IncomingMessage): void {
   if (method === "POST" && !JSON_TYPE.test(headers["content-type"] ?? "")) {
     throw forbid('Only JSON may be posted, since any web page can post a form. Send "Content-Type: application/json".');
   }
+}
+
+export function refuseOtherPaths({ url }: IncomingMessage): void {
+  if (url?.split("?", 1)[0] === GRAPHQL_PATH) return;
+  throw new Refusal("NOT_FOUND", `There is nothing at ${url}. The API is at ${GRAPHQL_PATH}.`);
 }

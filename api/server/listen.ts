@@ -1,8 +1,9 @@
 import { once } from "node:events";
-import { createServer, type RequestListener } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer, IncomingMessage, type RequestListener } from "node:http";
+import type { AddressInfo, Socket } from "node:net";
 import { Refusal } from "../errors.ts";
-import { GRAPHQL_PATH } from "./handler.ts";
+import { GRAPHQL_PATH } from "./guards.ts";
+import type { Sockets } from "./sockets.ts";
 
 const LOOPBACK = "127.0.0.1";
 
@@ -18,8 +19,25 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-export async function listen(handler: RequestListener, port: number): Promise<RunningServer> {
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, handler).listen(port, LOOPBACK);
+/** Node would treat any `Upgrade` header as one, but a client that merely offers HTTP/2 expects an ordinary answer. */
+class Request extends IncomingMessage {
+  declare private asksForUpgrade: boolean;
+  set upgrade(asks: boolean) {
+    this.asksForUpgrade = asks;
+  }
+  get upgrade(): boolean {
+    return this.asksForUpgrade && this.headers.upgrade?.toLowerCase() === "websocket";
+  }
+}
+
+export async function listen(handler: RequestListener, port: number, sockets?: Sockets): Promise<RunningServer> {
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, IncomingMessage: Request }, handler).listen(
+    port,
+    LOOPBACK,
+  );
+  const connections = new Set<Socket>();
+  server.on("connection", (socket) => connections.add(socket.on("close", () => connections.delete(socket))));
+  if (sockets) server.on("upgrade", sockets.upgrade);
   await once(server, "listening").catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "EADDRINUSE") throw error;
     throw new Refusal("IN_USE", `Port ${port} is taken. Stop what listens there, or choose another with --port.`);
@@ -27,9 +45,15 @@ export async function listen(handler: RequestListener, port: number): Promise<Ru
   return {
     url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}${GRAPHQL_PATH}`,
     async close() {
+      sockets?.close();
+      // Clients open spare connections, as after leaving an event stream, and Node does not count those as idle.
+      for (const socket of connections) if (socket.bytesRead === 0) socket.destroy();
       // `close` ends only the connections that are idle at that moment.
       const sweep = setInterval(() => server.closeIdleConnections(), 20);
-      const deadline = setTimeout(() => server.closeAllConnections(), STOP_GRACE_MS);
+      const deadline = setTimeout(() => {
+        server.closeAllConnections();
+        sockets?.terminate();
+      }, STOP_GRACE_MS);
       await new Promise((resolve) => server.close(resolve));
       clearInterval(sweep);
       clearTimeout(deadline);

@@ -4,6 +4,7 @@ import { openPostgres } from "../../db/postgres.ts";
 import { openEngine } from "../engine/engine.ts";
 import { createHandler } from "./handler.ts";
 import { listen, type RunningServer } from "./listen.ts";
+import { createSockets } from "./sockets.ts";
 
 export interface ServerOptions {
   /** A Postgres URL, or the folder of the embedded database. */
@@ -29,7 +30,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     opened.push(database);
     const engine = await openEngine(database, { clock, log, maxIntervals });
     opened.push(engine);
-    const server = await listen(createHandler(engine, log), port);
+    const server = await listen(createHandler(engine, log), port, createSockets(engine, log));
     opened.push(server);
     return { url: server.url, close };
   } catch (error) {

@@ -4,6 +4,7 @@ import { loadHeads, saveHeads } from "../../../db/heads.ts";
 import { deleteStale } from "../../../db/stale.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
+import { updateOf } from "../updates/update.ts";
 import { progressOf, storable } from "./progress.ts";
 
 export interface Suspect {
@@ -23,8 +24,13 @@ export function wouldHappenAgain(error: unknown): error is Error {
 }
 
 /** Fails the stream, so that it holds up no other. It is derived in full when a precedent next changes. */
-export async function giveUp({ tx, catalog, now }: Context, { column, components, error }: Suspect): Promise<void> {
-  const existing = catalog.columns.get(column)?.derivation ? await componentsByKey(tx, components) : [];
+export async function giveUp(
+  { tx, catalog, now, updates }: Context,
+  { column, components, error }: Suspect,
+): Promise<void> {
+  const definition = catalog.columns.get(column);
+  const existing = definition?.derivation ? await componentsByKey(tx, components) : [];
+  if (definition) for (const { id } of existing) updates.push(updateOf(definition, id, []));
   const heads = await loadHeads(
     tx,
     existing.map(({ key }) => ({ component: key, column })),

@@ -8,14 +8,13 @@ import { movedBetween, recordChanges, sampleChanges } from "../changes.ts";
 import type { Context } from "../context.ts";
 import { groupBy } from "../groups.ts";
 import type { DerivedColumn } from "../readers.ts";
-import { referencesOf } from "../references/lookup.ts";
 import { Outbox } from "../storage/outbox.ts";
-import { Prefetcher } from "../storage/prefetcher.ts";
+import { updateOf } from "../updates/update.ts";
 import { attempt, type Done } from "./attempt.ts";
 import { loadClaims } from "./claims.ts";
 import { severalMembersError } from "./errors.ts";
 import { restingState } from "./holding.ts";
-import { planJobs } from "./jobs.ts";
+import { planJobs, surroundingsOf } from "./jobs.ts";
 import type { Progress } from "./progress.ts";
 import { followsClock } from "./traits.ts";
 
@@ -55,10 +54,7 @@ export async function runColumn(
   const { tx } = context;
   const staleRanges = groupBy(claimed, ({ component }) => component);
   const components = await componentsByKey(tx, [...staleRanges.keys()]);
-  const references = referencesOf(context);
-  const { maps } = column.derivation.formula;
-  const loadTimes = maps.length > 0 && !column.cycle ? await references.loadTimes(maps) : [];
-  const surroundings = { column, sizes: context.sizes, prefetcher: new Prefetcher(context), references, loadTimes };
+  const surroundings = await surroundingsOf(context, column);
   const jobs = await planJobs(context, surroundings, await loadClaims(context, column, components, staleRanges));
 
   const outbox = new Outbox(context);
@@ -79,6 +75,9 @@ export async function runColumn(
     const state = restingState(progress);
     output.head.progress = JSON.stringify(progress);
     output.head.state = state === "UP_TO_DATE" ? null : state;
+    if (output.changed.length > 0 || output.head.state !== output.old.state) {
+      context.updates.push(updateOf(column, job.claim.component.id, output.changed));
+    }
   }
 
   const existing = new Set(components.map(({ key }) => key));

@@ -7,10 +7,12 @@ import { Outbox } from "../storage/outbox.ts";
 import { Prefetcher } from "../storage/prefetcher.ts";
 import type { StreamReader } from "../storage/reader.ts";
 import { type Edit, type Rewrite, rangesToRead, rewrite } from "../storage/rewrite.ts";
+import { updateOf } from "../updates/update.ts";
 import { updateLinkRows } from "./link-rows.ts";
 
 export interface StreamEdit {
   column: Column;
+  componentId: string;
   reader: StreamReader;
   edit: Edit;
 }
@@ -23,12 +25,13 @@ export async function applyEdits(context: Context, edits: readonly StreamEdit[])
   );
   const outbox = new Outbox(context);
   const done: (Pick<Rewrite, "old" | "head" | "changed"> & { column: Column })[] = [];
-  for (const [i, { column, reader, edit }] of edits.entries()) {
+  for (const [i, { column, componentId, reader, edit }] of edits.entries()) {
     await prefetcher.ready(batches[i]?.[0] ?? -1);
     const result = await rewrite(reader, edit, context.sizes);
     // Even an unchanged head is saved, so that a rival write of the same streams cannot win just some of them.
     outbox.add(result);
     if (result.changed.length === 0) continue;
+    context.updates.push(updateOf(column, componentId, result.changed));
     done.push({ column, old: reader.head, head: result.head, changed: result.changed });
     await outbox.drain();
   }

@@ -24,7 +24,7 @@ export async function deleteSamples(context: Context, ref: StreamRef, range: Ran
     const reader = new StreamReader(context, head);
     const { to } = await reader.run({ from, to: range.to });
     const edit = { ...NO_SAMPLES, type: column.type, pool: null, cleared: { from, to }, removes: false };
-    await applyEdits(context, [{ column, reader, edit }]);
+    await applyEdits(context, [{ column, componentId: component.id, reader, edit }]);
     from = to;
   }
   return countBefore - head.count;

@@ -67,6 +67,7 @@ export async function storeWrites(context: Context, writes: readonly (readonly S
     context,
     streams.map(([first, ...others], i) => ({
       column: first.column,
+      componentId: first.id,
       reader: new StreamReader(context, heads[i] as Head),
       edit: inTimeOrder([first.edit, ...others.map(({ edit }) => edit)]),
     })),

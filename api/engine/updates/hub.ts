@@ -1,0 +1,93 @@
+// Hands committed updates, this server's and the others', to the subscribers that they match.
+import DataLoader from "dataloader";
+import type { Logger } from "pino";
+import type { Database } from "../../../db/database.ts";
+import { Refusal } from "../../errors.ts";
+import { MAX_SUBSCRIPTIONS } from "../../limits.ts";
+import type { Engine, Subscriptions } from "../api.ts";
+import { Audience } from "./audience.ts";
+import { UpdateLog } from "./log.ts";
+import { createRelay } from "./relay.ts";
+import { createSubscriber, refetch, type Subscriber } from "./subscriber.ts";
+import type { Update, UpdateFilter } from "./update.ts";
+
+export interface Hub {
+  subscriptions: Subscriptions;
+  /** For what this server has just committed. */
+  publish(updates: readonly Update[]): void;
+  close(): Promise<void>;
+}
+
+export function createHub(database: Database, logger: Logger, findStreams: Engine["findStreams"]): Hub {
+  const streams = new DataLoader(findStreams, { cache: false });
+  const subscribers = new Set<Subscriber>();
+  const audience = new Audience<Subscriber>();
+  let log = new UpdateLog();
+
+  function hear(updates: readonly Update[] | null): void {
+    if (!updates) {
+      log = new UpdateLog();
+      for (const subscriber of subscribers) subscriber.end(refetch("updates from another server were lost"));
+      return;
+    }
+    for (const update of updates) {
+      const position = log.append(update);
+      if (subscribers.size > 0) audience.forEachMatch(update, (subscriber) => subscriber.hear(update, position));
+    }
+  }
+
+  const relay = createRelay(database, logger, hear);
+
+  function replay(subscriber: Subscriber, filter: UpdateFilter, cursor: string): void {
+    const heard = log.positionOf(cursor);
+    if (heard === null) {
+      subscriber.end(refetch("this server does not know all that came after that cursor"));
+      return;
+    }
+    const alone = new Audience<Subscriber>();
+    alone.add(filter, subscriber);
+    for (let position = heard + 1; position <= log.newest; position++) {
+      const update = log.at(position);
+      alone.forEachMatch(update, () => subscriber.hear(update, position));
+    }
+  }
+
+  const subscriptions: Subscriptions = {
+    async subscribe(filter, after) {
+      if (subscribers.size === MAX_SUBSCRIPTIONS) {
+        const limit = `MAX_SUBSCRIPTIONS (${MAX_SUBSCRIPTIONS})`;
+        throw new Refusal("LIMIT_EXCEEDED", `this server has ${limit} open; use fewer, with wider filters`);
+      }
+      const onEnd = () => {
+        subscribers.delete(subscriber);
+        leave();
+      };
+      const subscriber = createSubscriber(log, (ref) => streams.load(ref), onEnd);
+      const leave = audience.add(filter, subscriber);
+      subscribers.add(subscriber);
+      if (after !== null) replay(subscriber, filter, after);
+      await relay.listen().catch(subscriber.end);
+      return subscriber.events;
+    },
+    async updatesCursor() {
+      await relay.listen();
+      return log.cursorAt(log.newest);
+    },
+    endSubscriptions() {
+      for (const subscriber of subscribers) subscriber.end();
+    },
+  };
+
+  return {
+    subscriptions,
+    publish(updates) {
+      if (updates.length === 0) return;
+      hear(updates);
+      relay.send(updates);
+    },
+    close() {
+      subscriptions.endSubscriptions();
+      return relay.close();
+    },
+  };
+}

@@ -1,0 +1,90 @@
+// GraphQL over WebSocket, in graphql-ws's protocol.
+import type { IncomingMessage } from "node:http";
+import type { Duplex } from "node:stream";
+import { setImmediate } from "node:timers/promises";
+import { execute, type GraphQLError, parse, subscribe, validate } from "graphql";
+import type { ServerOptions } from "graphql-ws";
+import { useServer } from "graphql-ws/use/ws";
+import type { Logger } from "pino";
+import { WebSocketServer } from "ws";
+import type { Engine } from "../engine/api.ts";
+import type { Refusal } from "../errors.ts";
+import { createContext } from "../graphql/context.ts";
+import { schema } from "../graphql/schema.ts";
+import { MAX_SOCKET_MESSAGE_BYTES } from "../limits.ts";
+import { present, refusalResponse } from "./errors.ts";
+import { refuseForeign, refuseOtherPaths } from "./guards.ts";
+
+export interface Sockets {
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
+  /** Asks the clients to leave, and ends every subscription. */
+  close(): void;
+  /** Cuts off those that have not left. */
+  terminate(): void;
+}
+
+/** Left to graphql-ws, a syntax error would close the whole socket. */
+const onSubscribe: ServerOptions["onSubscribe"] = (_, __, { query, variables, operationName }) => {
+  try {
+    const document = parse(query);
+    const errors = validate(schema, document);
+    return errors.length > 0 ? errors : { schema, document, variableValues: variables, operationName };
+  } catch (error) {
+    return [error as GraphQLError];
+  }
+};
+
+function protocolOptions(engine: Engine, log: Logger): ServerOptions {
+  const presented = (errors: readonly GraphQLError[]) => errors.map((error) => present(error, log).toJSON());
+  const starting = new Set<Promise<unknown>>();
+  // The protocol acknowledges no subscription, so the answer to any later message stands for that.
+  async function untilLive(): Promise<void> {
+    await setImmediate();
+    await Promise.allSettled(starting);
+  }
+  return {
+    context: () => createContext(engine),
+    onSubscribe,
+    subscribe(args) {
+      const started = subscribe(args).finally(() => starting.delete(started));
+      starting.add(started);
+      return started;
+    },
+    execute: (args) => untilLive().then(() => execute(args)),
+    onPing: untilLive,
+    onNext: (_, __, ___, ____, { data, errors }) => errors && { data, errors: presented(errors) },
+    onError: (_, __, ___, errors) => presented(errors),
+  };
+}
+
+export function createSockets(engine: Engine, log: Logger): Sockets {
+  const server = new WebSocketServer({
+    noServer: true,
+    maxPayload: MAX_SOCKET_MESSAGE_BYTES,
+    verifyClient({ req }, answer) {
+      try {
+        refuseForeign(req);
+        refuseOtherPaths(req);
+      } catch (error) {
+        const { status, type, body } = refusalResponse(error as Refusal);
+        return answer(false, status, body, { "Content-Type": type });
+      }
+      answer(true);
+    },
+  });
+  // It takes a subscription's next event only when the socket has accepted the last.
+  useServer({ ...protocolOptions(engine, log), isProd: true }, server);
+  return {
+    upgrade: (request, socket, head) =>
+      server.handleUpgrade(request, socket, head, (client) => server.emit("connection", client, request)),
+    close() {
+      server.close();
+      // Sockets go first: a client reconnects after this code, but not after its subscription has completed.
+      for (const client of server.clients) client.close(1001, "The server is stopping.");
+      engine.endSubscriptions();
+    },
+    terminate() {
+      for (const client of server.clients) client.terminate();
+    },
+  };
+}
