@@ -91,3 +91,6 @@ export const MAX_DRILL_ROWS = 100_000;
 
 /** Components in one `preview`. */
 export const MAX_PREVIEW_COMPONENTS = 100;
+
+/** Windows in one page of a read, where they differ in length: finding each one in a zone is slow. */
+export const MAX_CALENDAR_WINDOWS = 10_000;

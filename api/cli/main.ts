@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { UnusableDatabase } from "../../db/unusable.ts";
 import { Refusal } from "../errors.ts";
+import { MAX_PAGE_SIZE } from "../limits.ts";
 import { DEFAULT_DATA_FOLDER, DEFAULT_PORT, DEFAULT_URL } from "../settings.ts";
 import { Failure } from "./client.ts";
 
@@ -64,6 +65,25 @@ program
   .action(async (options) => (await import("./export.ts")).exportStream(options));
 
 program
+  .command("status")
+  .description("count the derived streams in each state, and list those that are stuck or have notices")
+  .addOption(urlOption())
+  .option("--template <name>", "only those of this template")
+  .option("--limit <count>", "how many to list of each state, and how many notices", wholeNumber(1, MAX_PAGE_SIZE), 10)
+  .option("--json", "print it as JSON")
+  .action(async (options) => (await import("./status.ts")).status(options));
+
+program
+  .command("why")
+  .description("show the tree of a stream's precedents, and what is in its way")
+  .argument("<stream>", "template/component/stream")
+  .addOption(urlOption())
+  .option("--depth <levels>", "how many levels of precedents to show", wholeNumber(1, 6), 3)
+  .option("--limit <count>", "how many targets to show for each variable", wholeNumber(1, MAX_PAGE_SIZE), 5)
+  .option("--json", "print it as JSON")
+  .action(async (path, options) => (await import("./why.ts")).why(path, options));
+
+program
   .command("rederive")
   .description("derive a stream (template/component/stream) or a whole column (template/stream) again")
   .argument("<stream>")
@@ -73,6 +93,25 @@ program
   .option("--no-wait", "only queue it")
   .option("--json", "print the outcome as JSON")
   .action(async (path, options) => (await import("./rederive.ts")).rederive(path, options));
+
+program
+  .command("watch")
+  .description("print each change to a stream, or to all that begin with template or template/component")
+  .argument("[stream]", "template/component/stream; * stands for any name", "")
+  .addOption(urlOption())
+  .option("--json", "print a line of JSON for each change")
+  .action(async (path, options) => (await import("./watch.ts")).watch(path, options));
+
+program
+  .command("explain")
+  .description("show how one row of a derived stream got its value, or why it has none")
+  .argument("<template/component/stream>")
+  .addOption(urlOption())
+  .requiredOption("--at <time>", "a time in the row")
+  .option("--zone <zone>", "the zone of a time that has no offset (default: the component's)")
+  .option("--members <count>", "how many members of each variable to list", wholeNumber(1, 1000), 20)
+  .option("--json", "print the API's answer")
+  .action(async (path, options) => (await import("./explain.ts")).explain(path, options));
 
 const reference = program.command("reference").description("manage the maps that `lookup` reads");
 

@@ -2,7 +2,7 @@ import type { ReferenceLoad } from "../engine/api.ts";
 import { builder } from "./builder.ts";
 import { connectionOf, loadPage, pageArguments } from "./paging.ts";
 
-const ReferenceLoadType = builder.objectRef<ReferenceLoad>("ReferenceLoad");
+export const ReferenceLoadType = builder.objectRef<ReferenceLoad>("ReferenceLoad");
 
 ReferenceLoadType.implement({
   description: "The whole of a reference map, as it is true from one time until its next load.",

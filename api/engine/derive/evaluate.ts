@@ -27,6 +27,7 @@ const defaultOf = ({ pool }: Page, variable: Variable) =>
 
 function withDefault(page: Page, variable: Variable, values: Float64Array): Float64Array {
   const standIn = defaultOf(page, variable);
+  if (standIn !== null) page.observer?.beforeDefault?.(variable, values);
   return standIn === null ? values : combineInto(concatenate([values]), "fill", filledColumn(values.length, standIn));
 }
 
@@ -74,7 +75,9 @@ function noteRows(page: Page, cause: Cause, times: Float64Array): void {
 }
 
 async function resultOf(page: Page, rows: Rows): Promise<Float64Array> {
-  const { result, beforeFirstLoad } = await evaluateFormula(page.column.derivation.formula, rows);
+  const evaluation = await evaluateFormula(page.column.derivation.formula, rows);
+  if (page.observer) await page.observer.formula(rows, evaluation);
+  const { result, beforeFirstLoad } = evaluation;
   noteRows(page, "beforeFirstLoad", beforeFirstLoad);
   return result;
 }

@@ -2,6 +2,7 @@
 import { scratch, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
 import { filledColumn, samplesWithin } from "../../../core-wasm/samples.ts";
 import { type Combination, combineInto, combineSparseInto, poolInto } from "../../../core-wasm/windows.ts";
+import type { Variable } from "../../language/definitions.ts";
 import { extent, normalize, subtract } from "../../time/ranges.ts";
 import { breathe } from "../pacing.ts";
 import type { Binding } from "./bindings.ts";
@@ -45,17 +46,18 @@ function combinerOf(target: TargetValues, probes: Probes, rows: RowRange, role: 
     how === "fill" ? totals.set(values, rows.from) : combineInto(cellsOf(totals, rows), how, values);
 }
 
+export const takesFormer = ({ fan, amount }: Variable): boolean => fan in FOLDS_OF_FANS && (fan !== "SUM" || amount);
+
 function fanCombiner(binding: Binding, probes: Probes): Combiner {
-  const { fan, amount, requireAll } = binding.variable;
+  const { fan, requireAll } = binding.variable;
   const { length } = probes.starts;
   const fold = fan in FOLDS_OF_FANS ? FOLDS_OF_FANS[fan as keyof typeof FOLDS_OF_FANS] : null;
-  const takesFormer = fold !== null && (fan !== "SUM" || amount);
   const totals = filledColumn(length, NaN);
   const added = fan === "AVG" ? filledColumn(length, 0) : null;
   const membersWithValue = requireAll || !fold ? filledColumn(length, 0) : null;
   return {
     add(target, rows, role) {
-      if (role === "former" && !takesFormer) return;
+      if (role === "former" && !takesFormer(binding.variable)) return;
       const into = combinerOf(target, probes, rows, role);
       if (fold) into(totals, fold);
       if (added) into(added, "count");
@@ -102,7 +104,9 @@ export async function combineTargets(page: Page, binding: Binding, probes: Probe
     only.spans[0].to === Infinity
   ) {
     const all = { from: 0, to: probes.starts.length };
-    return (await readTarget(page, binding, only, probes, all, split ? "whole" : view)).asMember(all);
+    const values = await readTarget(page, binding, only, probes, all, split ? "whole" : view);
+    page.observer?.target?.(binding, only, values, view, "member");
+    return values.asMember(all);
   }
 
   const combiner = split && variable.fan === "NONE" ? poolCombiner(binding, probes) : fanCombiner(binding, probes);
@@ -120,6 +124,7 @@ export async function combineTargets(page: Page, binding: Binding, probes: Probe
         extent(split ? normalize([...asMember, ...asFormer]) : asMember),
         view,
       );
+      page.observer?.target?.(binding, target, values, view, asMember.length > 0 ? "member" : "former");
       for (const rows of asMember) scratch(() => combiner.add(values, rows, "member"));
       for (const rows of asFormer) scratch(() => combiner.add(values, rows, "former"));
     });

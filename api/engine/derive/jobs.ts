@@ -15,6 +15,9 @@ import {
 } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
 import { zoneOf } from "../names.ts";
+import type { DerivedColumn } from "../readers.ts";
+import { referencesOf } from "../references/lookup.ts";
+import { Prefetcher } from "../storage/prefetcher.ts";
 import { StreamReader } from "../storage/reader.ts";
 import type { Binding } from "./bindings.ts";
 import { type Bounds, boundsOf } from "./bounds.ts";
@@ -69,7 +72,7 @@ function staleRanges(claim: Claim, grid: Grid, before: Progress, bounds: Bounds)
 }
 
 /** A page ends before the first row that would read, as an input, one of the page's own rows. */
-function endBeforeOwnRows({ column, grid, bindings, range }: Page): number {
+export function endBeforeOwnRows({ column, grid, bindings, range }: Page): number {
   const firstLast = grid.endOf(grid.endOf(range.from - 1)) - 1;
   const ends = bindings
     .filter(({ variable }) => readsOwnPast(column, variable) && !feedsBack(column, variable))
@@ -77,7 +80,7 @@ function endBeforeOwnRows({ column, grid, bindings, range }: Page): number {
   return Math.min(range.to, ...ends);
 }
 
-function prefetch({ page, givers }: Job): void {
+export function prefetch({ page, givers }: Job): void {
   for (const binding of page.bindings) {
     const givesRows = givers?.includes(binding) ?? false;
     if (binding.variable.fan === "CARDINALITYCOUNT" && !givesRows) continue;
@@ -111,7 +114,7 @@ function planPage(job: Job): void {
   if (!isEmpty(range)) prefetch(job);
 }
 
-function draftJob(context: Context, surroundings: Surroundings, claim: Claim): Job {
+export function draftJob(context: Context, surroundings: Surroundings, claim: Claim): Job {
   const { column, sizes, prefetcher, references, loadTimes } = surroundings;
   const { bindings, head } = claim;
   const zone = zoneOf(column.template, claim.component.zone);
@@ -148,6 +151,13 @@ function draftJob(context: Context, surroundings: Surroundings, claim: Claim): J
     output,
     outputBatch: -1,
   };
+}
+
+export async function surroundingsOf(context: Context, column: DerivedColumn): Promise<Surroundings> {
+  const references = referencesOf(context);
+  const { maps } = column.derivation.formula;
+  const loadTimes = maps.length > 0 && !column.cycle ? await references.loadTimes(maps) : [];
+  return { column, sizes: context.sizes, prefetcher: new Prefetcher(context), references, loadTimes };
 }
 
 export async function planJobs(context: Context, surroundings: Surroundings, claims: readonly Claim[]): Promise<Job[]> {

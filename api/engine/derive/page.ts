@@ -2,14 +2,25 @@
 import { endsOf, startsOf } from "../../../core-wasm/grid.ts";
 import type { TextPool } from "../../../core-wasm/pool.ts";
 import { sortDistinct } from "../../../core-wasm/samples.ts";
+import type { Variable } from "../../language/definitions.ts";
 import { type Grid, INSTANTS, stepped, widen } from "../../time/grid.ts";
 import { clip, extent, NO_TIME, overlap, type Range } from "../../time/ranges.ts";
 import type { Sizes } from "../context.ts";
+import type { Evaluation } from "../formula/evaluate.ts";
 import type { Rows } from "../formula/rows.ts";
 import type { DerivedColumn } from "../readers.ts";
 import type { Prefetcher } from "../storage/prefetcher.ts";
 import type { Binding, Target } from "./bindings.ts";
 import type { Cause } from "./faults.ts";
+import type { TargetValues, View } from "./target-values.ts";
+
+/** Watches a page being evaluated. The columns that it is shown last only until it returns. */
+export interface Observer {
+  target?(binding: Binding, target: Target, values: TargetValues, view: View, role: "member" | "former"): void;
+  beforeDefault?(variable: Variable, values: Float64Array): void;
+  /** Called for consecutive slices of the rows. */
+  formula(rows: Rows, evaluation: Evaluation): Promise<void>;
+}
 
 /** What the pages of one run share. */
 export interface Surroundings {
@@ -33,6 +44,7 @@ export interface Page extends Surroundings {
   pool: TextPool;
   /** The times of rows with a fault, outside the core's memory. They may repeat, or lie outside the page. */
   faults: { cause: Cause; times: Float64Array }[];
+  observer?: Observer;
 }
 
 /** A regular row reads the window that has just ended. Any other row reads the one that holds its last millisecond. */

@@ -23,6 +23,8 @@ export type View = "split" | "whole" | "filling";
 
 /** The columns that these give may be shared, so they must not be changed. */
 export interface TargetValues {
+  /** The unsplit windows that it fills from. */
+  whole: Windows;
   /** The value of each row's own window. In a split window, of the linked samples alone. */
   own(rows: RowRange): Float64Array;
   /** The windows that have a value, by their starts, if no other row gets one from the target. */
@@ -106,6 +108,7 @@ export async function readTarget(
 
   const filling = fillsWindows(variable) ? (rows: RowRange) => filled(rows, "earlierIfNoOwn") : null;
   return {
+    whole,
     own,
     only: filling || isCount(variable) ? null : { times: counted.starts, values: countedValues },
     partials: (rows) => ({ values: ownCells(counted.values, rows), extras: ownCells(counted.extras, rows) }),

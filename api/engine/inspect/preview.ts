@@ -1,0 +1,87 @@
+// Evaluates a column of unsaved DDL, and compares its rows with the stored samples.
+import { isDeepStrictEqual } from "node:util";
+import { Refusal } from "../../errors.ts";
+import { applyDdl } from "../../language/apply.ts";
+import type { Catalog, Column } from "../../language/definitions.ts";
+import { MAX_PREVIEW_COMPONENTS, MAX_SAMPLES_PER_READ } from "../../limits.ts";
+import type { Range } from "../../time/ranges.ts";
+import type { SamplePage, Stream } from "../api.ts";
+import { existingComponents } from "../components.ts";
+import type { Context } from "../context.ts";
+import { feedsBack } from "../derive/traits.ts";
+import { toComponent } from "../names.ts";
+import { readSamples } from "../read.ts";
+import type { DerivedColumn } from "../readers.ts";
+import type { DrillPage, Preview, PreviewRequest } from "./api.ts";
+import { drill } from "./drill.ts";
+import { derivedColumnNamed, replayOf } from "./replay.ts";
+
+/** All that decides what is stored for a column. */
+const shapeOf = ({ derivation, type, kind, cycle, references, template }: Column) =>
+  derivation?.fingerprint ?? [type, kind, cycle, references?.id, cycle && template.zone];
+
+/** The columns whose stored samples or links it reads. */
+const precedentsOf = (column: Column): Column[] =>
+  (column.derivation?.variables ?? [])
+    .filter((variable) => !feedsBack(column, variable))
+    .flatMap(({ input, path }) => [input, ...path.flatMap((hop) => ("link" in hop ? [hop.link] : []))]);
+
+function refuseChangedPrecedents(saved: Catalog, column: DerivedColumn): void {
+  const nameOf = ({ template, name }: Column) => `${template.name}.${name}`;
+  const precedents = new Set(precedentsOf(column));
+  for (const precedent of precedents) {
+    const old = saved.columns.get(precedent.id);
+    if (!old || !isDeepStrictEqual(shapeOf(old), shapeOf(precedent))) {
+      throw new Refusal(
+        "BAD_DEFINITION",
+        precedent.id === column.id
+          ? `${nameOf(column)} reads its own stored rows, which saving would change. Save it under another name to try it.`
+          : `the DDL also changes ${nameOf(precedent)}, which ${nameOf(column)} reads. Apply that change first, then preview the rest.`,
+      );
+    }
+    for (const further of precedentsOf(precedent)) precedents.add(further);
+  }
+}
+
+async function compare(context: Context, { component, column }: Stream, range: Range, rows: DrillPage) {
+  // As if it were written, because a derived point shows only its last row.
+  const stream = { component, column: { ...column, derivation: null } };
+  const positions = new Map(rows.times.map((time, i) => [time, i]));
+  const stored: unknown[] = rows.times.map(() => null);
+  const counts = { changed: 0, added: 0, removed: 0 };
+  for (let from: number | null = range.from; from !== null; ) {
+    const request = { stream, range: { from, to: rows.next ?? range.to }, first: MAX_SAMPLES_PER_READ };
+    const [page] = (await readSamples(context, [request])) as [SamplePage | Error];
+    if (page instanceof Error) throw page;
+    for (const [i, time] of page.times.entries()) {
+      const position = positions.get(time);
+      if (position === undefined) counts.removed++;
+      else stored[position] = page.values[i];
+    }
+    from = page.next;
+  }
+  for (const [i, value] of rows.result.entries()) {
+    if (isDeepStrictEqual(value, stored[i])) continue;
+    if (value === null) counts.removed++;
+    else counts[stored[i] === null ? "added" : "changed"]++;
+  }
+  return { stored, ...counts };
+}
+
+export async function preview(saved: Context, request: PreviewRequest): Promise<Preview[]> {
+  const { components, range, first } = request;
+  if (components.length > MAX_PREVIEW_COMPONENTS) {
+    const message = `\`components\` names ${components.length}. Preview at most ${MAX_PREVIEW_COMPONENTS} at a time.`;
+    throw new Refusal("LIMIT_EXCEEDED", message);
+  }
+  const context = { ...saved, catalog: applyDdl(saved.catalog, request.sql, saved.now).catalog };
+  const column = derivedColumnNamed(context, request.template, request.stream);
+  refuseChangedPrecedents(saved.catalog, column);
+  const previews: Preview[] = [];
+  for (const row of await existingComponents(context, column.template, components)) {
+    const component = toComponent(column.template, row);
+    const rows = await drill(await replayOf(context, column, row), range, first);
+    previews.push({ component, rows, ...(await compare(context, { component, column }, range, rows)) });
+  }
+  return previews;
+}

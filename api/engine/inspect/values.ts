@@ -1,0 +1,33 @@
+// The core's cells as the values that the API gives.
+import type { TextPool } from "../../../core-wasm/pool.ts";
+import type { ValueType, Variable } from "../../language/definitions.ts";
+import type { FormulaType } from "../../language/formula/formula.ts";
+import { valueOfCell } from "../dashboard/cells.ts";
+import { ROLLUPS } from "../derive/rollups.ts";
+import { countsMembers } from "../derive/traits.ts";
+import { parseJson } from "../formula/cells.ts";
+import { isJsonText, isText } from "../storage/typed-chunks.ts";
+
+/** Null for a gap and for a fault. */
+export function apiValue(cell: number, type: ValueType, pool: TextPool): unknown {
+  if (!Number.isFinite(cell)) return null;
+  if (!isText(type)) return valueOfCell(cell, type);
+  const text = pool.textOf(cell);
+  // A DEFAULT need not be JSON.
+  return isJsonText(type) ? (parseJson(text) ?? text) : text;
+}
+
+export function memberType({ function: rollup, input }: Variable): ValueType {
+  if (ROLLUPS[rollup].givesTime) return "DATETIME";
+  return ["FIRST", "LAST", "MIN", "MAX"].includes(rollup) ? input.type : "DOUBLE";
+}
+
+export const variableType = (variable: Variable): ValueType =>
+  countsMembers(variable) || variable.fan === "SUM" || variable.fan === "AVG" ? "DOUBLE" : memberType(variable);
+
+export const PART_TYPES: Record<FormulaType, ValueType> = {
+  number: "DOUBLE",
+  boolean: "BOOLEAN",
+  text: "STRING",
+  null: "DOUBLE",
+};

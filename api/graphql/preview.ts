@@ -1,0 +1,37 @@
+import type { Preview } from "../engine/inspect/api.ts";
+import { MAX_DRILL_ROWS, MAX_PREVIEW_COMPONENTS } from "../limits.ts";
+import { builder } from "./builder.ts";
+import { ComponentType } from "./component.ts";
+import { DrillPageType, rowArguments } from "./drill.ts";
+import { checkFirst } from "./paging.ts";
+import { rangeOf } from "./sample.ts";
+
+const PreviewType = builder.objectRef<Preview>("Preview").implement({
+  description: "What an unsaved column would hold on one component. The counts cover this page of rows.",
+  fields: (t) => ({
+    component: t.expose("component", { type: ComponentType, description: "Whose rows they are." }),
+    rows: t.expose("rows", { type: DrillPageType, description: "The rows under the new definition." }),
+    stored: t.expose("stored", { type: "Values", description: "What is stored now at each row's time, or null." }),
+    changed: t.exposeInt("changed", { description: "Stored samples that would get another value." }),
+    added: t.exposeInt("added", { description: "Samples that would be new." }),
+    removed: t.exposeInt("removed", { description: "Stored samples whose row would be a gap, or not exist." }),
+  }),
+});
+
+builder.queryField("preview", (t) =>
+  t.field({
+    type: [PreviewType],
+    description: "Evaluates one derived column as if the DDL had been applied. Nothing is stored.",
+    args: {
+      sql: t.arg.string({ description: "DDL that adds or alters the column, and changes nothing that it reads." }),
+      template: t.arg.string({ description: "The column's template." }),
+      stream: t.arg.string({ description: "The column's name." }),
+      components: t.arg.stringList({ description: `The ids of at most ${MAX_PREVIEW_COMPONENTS} components.` }),
+      ...rowArguments,
+    },
+    resolve: (_, { from, to, first, ...request }, { engine }) => {
+      const mostRows = Math.ceil(MAX_DRILL_ROWS / Math.min(request.components.length || 1, MAX_PREVIEW_COMPONENTS));
+      return engine.preview({ ...request, range: rangeOf(from, to), first: checkFirst(first, mostRows) });
+    },
+  }),
+);
