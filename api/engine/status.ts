@@ -1,32 +1,41 @@
-import { peekChanges } from "../../db/changes.ts";
-import { loadHeads } from "../../db/heads.ts";
-import { areStale } from "../../db/stale.ts";
+import { type Head, loadHeads } from "../../db/heads.ts";
 import type { DerivationStatus, Stream } from "./api.ts";
 import type { Context } from "./context.ts";
-import { expand } from "./derive/expand.ts";
 import { restingState } from "./derive/holding.ts";
 import { progressOf, reachAt } from "./derive/progress.ts";
-import { CHANGES_PER_EXPANSION } from "./derive/turn.ts";
+import { keyOf, tagOf } from "./status/batches.ts";
+import { behindQueuedWork, loadQueue } from "./status/queue.ts";
+
+/** A stream's status, leaving its precedents aside. `queued` counts its stale ranges. */
+export function ownStatus(head: Head, queued: number, now: number): DerivationStatus {
+  const progress = progressOf(head);
+  return {
+    state: queued > 0 || head.progress === null ? "PENDING" : restingState(progress),
+    calculatedUpTo: progress.reach === undefined ? null : Math.ceil(reachAt(progress, now)) + 0,
+    error: progress.error ?? null,
+    changesWaiting: (progress.changes ?? 0) + queued,
+    heldUntil: progress.heldUntil !== undefined && progress.heldUntil > now ? progress.heldUntil : null,
+    lastRun: progress.lastRun ?? null,
+  };
+}
 
 export async function derivationStatuses(context: Context, streams: readonly Stream[]): Promise<DerivationStatus[]> {
-  const { tx } = context;
-  const keys = streams.map(({ component, column }) => ({ component: component.key, column: column.id }));
-  const [heads, queued, changes] = await Promise.all([
-    loadHeads(tx, keys),
-    areStale(tx, keys),
-    peekChanges(tx, CHANGES_PER_EXPANSION),
+  const keys = streams.map(keyOf);
+  const [heads, queue] = await Promise.all([
+    loadHeads(context.tx, keys),
+    loadQueue(
+      context,
+      streams.map(({ column }) => column),
+    ),
   ]);
-  // A write that was just acknowledged is not yet in the queue of stale ranges, but its dependents are already pending.
-  const columns = new Set(keys.map(({ column }) => column));
-  const upcoming = await expand(context, changes, ({ id }) => columns.has(id));
-  const soonStale = new Set(upcoming.map(({ component, column }) => `${component} ${column}`));
-  return heads.map((head, i) => {
-    const progress = progressOf(head);
-    const pending = queued[i] || head.progress === null || soonStale.has(`${head.component} ${head.column}`);
-    return {
-      state: pending ? "PENDING" : restingState(progress),
-      calculatedUpTo: progress.reach === undefined ? null : Math.ceil(reachAt(progress, context.now)) + 0,
-      error: progress.error ?? null,
-    };
-  });
+  const queued = await queue.count(keys);
+  const statuses = heads.map((head, i) => ownStatus(head, queued[i] ?? 0, context.now));
+  const behind = await behindQueuedWork(
+    context,
+    queue,
+    keys.filter((_, i) => statuses[i]?.state === "UP_TO_DATE"),
+  );
+  return statuses.map((status, i) =>
+    status.state === "UP_TO_DATE" && behind.has(tagOf(heads[i] as Head)) ? { ...status, state: "PENDING" } : status,
+  );
 }

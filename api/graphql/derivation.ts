@@ -1,29 +1,90 @@
-import type { DerivationState, DerivationStatus } from "../engine/api.ts";
+import type { DerivationState, DerivationStatus, Stream } from "../engine/api.ts";
 import { Refusal } from "../errors.ts";
+import type { Derivation } from "../language/definitions.ts";
 import { builder } from "./builder.ts";
 import { StreamType } from "./stream.ts";
 
-const DerivationStateEnum = builder.enumType("DerivationState", {
+export const DerivationStateEnum = builder.enumType("DerivationState", {
   description: "Whether a derived stream agrees with its inputs.",
   values: {
     UP_TO_DATE: { description: "Nothing is left to derive." },
-    PENDING: { description: "Stale ranges are queued or running." },
+    PENDING: { description: "It or a precedent has stale ranges that are queued, running or scheduled." },
     WAITING: { description: "An input that it waits for has no samples, or is behind another that it waits for." },
     FAILED: { description: "Some rows could not be derived; `error` says why." },
     THROTTLED: { description: "Its runs keep failing or are slow, so it is retried behind other work." },
   } satisfies Record<DerivationState, unknown>,
 });
 
-const DerivationType = builder.objectRef<DerivationStatus>("Derivation").implement({
-  description: "How far a derived stream has got.",
+const ArrivalEnum = builder.enumType("Arrival", {
+  description: "How far a derived stream is calculated.",
+  values: {
+    ALL_ARRIVE: { description: "As far as all the inputs that it waits for reach." },
+    ANY_ARRIVE: { description: "As far as any input reaches." },
+    UNTIL_NOW: { description: "Up to the clock." },
+  } satisfies Record<Derivation["arrival"], unknown>,
+});
+
+const RunType = builder
+  .objectRef<NonNullable<DerivationStatus["lastRun"]> & { error: string | null }>("Run")
+  .implement({
+    description: "One run of a derived stream. A large job takes a run for each page.",
+    fields: (t) => ({
+      at: t.expose("at", { type: "Instant", description: "When it ran." }),
+      durationMs: t.exposeFloat("durationMs", { description: "How long it took." }),
+      rows: t.exposeInt("rows", { description: "How many rows it gave a value." }),
+      error: t.exposeString("error", { nullable: true, description: "Why it left the stream failed." }),
+    }),
+  });
+
+export const DerivationType = builder.objectRef<DerivationStatus & { stream: Stream; definition: Derivation }>(
+  "Derivation",
+);
+
+DerivationType.implement({
+  description: "How a stream is derived, and how far it has got.",
   fields: (t) => ({
+    formula: t.string({ description: "As it was written.", resolve: ({ definition }) => definition.formula.text }),
+    allowNulls: t.boolean({
+      description: "Whether a row with a null variable is evaluated.",
+      resolve: ({ definition }) => definition.allowNulls,
+    }),
+    arrival: t.field({
+      type: ArrivalEnum,
+      description: "How far it is calculated.",
+      resolve: ({ definition }) => definition.arrival,
+    }),
+    effective: t.field({
+      type: "Instant",
+      nullable: true,
+      description: "No row begins before it.",
+      resolve: ({ definition }) => definition.effective,
+    }),
+    schedule: t.string({
+      nullable: true,
+      description: "The cycle at whose boundaries it runs; null if it runs at once.",
+      resolve: ({ definition }) => definition.schedule?.name,
+    }),
     state: t.expose("state", { type: DerivationStateEnum, description: "Whether it agrees with its inputs." }),
     calculatedUpTo: t.expose("calculatedUpTo", {
       type: "Instant",
       nullable: true,
       description: "How far its inputs reach: the end of an interval, or the time of a sample.",
     }),
-    error: t.exposeString("error", { nullable: true, description: "Why it is `FAILED`." }),
+    error: t.exposeString("error", { nullable: true, description: "Why it is `FAILED` or `THROTTLED`." }),
+    changesWaiting: t.exposeInt("changesWaiting", {
+      description: "Changes to its inputs that no run has derived yet.",
+    }),
+    heldUntil: t.expose("heldUntil", {
+      type: "Instant",
+      nullable: true,
+      description: "When its schedule or throttling lets its waiting work run.",
+    }),
+    lastRun: t.field({
+      type: RunType,
+      nullable: true,
+      description: "Null until it has run.",
+      resolve: ({ lastRun, error }) => lastRun && { ...lastRun, error },
+    }),
   }),
 });
 
@@ -32,7 +93,10 @@ builder.objectField(StreamType, "derivation", (t) =>
     type: DerivationType,
     nullable: true,
     description: "Null unless the stream is derived.",
-    resolve: (stream, _, { derivations }) => (stream.column.derivation ? derivations.load(stream) : null),
+    async resolve(stream, _, { derivations }) {
+      const definition = stream.column.derivation;
+      return definition && { ...(await derivations.load(stream)), stream, definition };
+    },
   }),
 );
 

@@ -2,6 +2,7 @@ import type { Stream, TypeWindow } from "../engine/api.ts";
 import { builder } from "./builder.ts";
 import { ColumnType, ValueTypeEnum } from "./column.ts";
 import { ComponentType } from "./component.ts";
+import { checkSlice, sliceArguments } from "./places.ts";
 
 export const StreamRefInput = builder.inputType("StreamRef", {
   description: "Names one stream of one component.",
@@ -21,11 +22,48 @@ const TypeWindowType = builder.objectRef<TypeWindow>("TypeWindow").implement({
   }),
 });
 
-export const StreamType = builder.objectRef<Stream>("Stream").implement({
+export const StreamType = builder.objectRef<Stream>("Stream");
+
+StreamType.implement({
   description: "The samples of one column on one component.",
   fields: (t) => ({
+    name: t.string({ description: "Its column's name.", resolve: ({ column }) => column.name }),
     component: t.expose("component", { type: ComponentType, description: "Whose stream it is." }),
     column: t.expose("column", { type: ColumnType, description: "What declares it." }),
+    head: t.field({
+      type: "Instant",
+      nullable: true,
+      description: "The time of its first sample; null if it has none.",
+      resolve: async (stream, _, { summaries }) => (await summaries.load(stream)).head,
+    }),
+    tail: t.field({
+      type: "Instant",
+      nullable: true,
+      description: "The time of its last sample; null if it has none.",
+      resolve: async (stream, _, { summaries }) => (await summaries.load(stream)).tail,
+    }),
+    count: t.float({
+      description: "How many samples it has. A link's stored nulls are among them.",
+      resolve: async (stream, _, { summaries }) => (await summaries.load(stream)).count,
+    }),
+    modifiedAt: t.field({
+      type: "Instant",
+      nullable: true,
+      description: "When its samples last changed; null if it never had any.",
+      resolve: async (stream, _, { summaries }) => (await summaries.load(stream)).modifiedAt,
+    }),
+    precedents: t.field({
+      type: [StreamType],
+      description: "The streams that its variables read at any time, apart from its own past. None if it is written.",
+      args: sliceArguments,
+      resolve: (stream, slice, { precedents }) => precedents.load({ stream, ...checkSlice(slice) }),
+    }),
+    dependents: t.field({
+      type: [StreamType],
+      description: "The streams that have it among their precedents.",
+      args: sliceArguments,
+      resolve: (stream, slice, { dependents }) => dependents.load({ stream, ...checkSlice(slice) }),
+    }),
     types: t.field({
       type: [TypeWindowType],
       description: "The types of its samples over time, oldest first. `ALTER COLUMN` leaves old samples as they are.",

@@ -14,7 +14,7 @@ export const CAUSES = [
 
 export type Cause = (typeof CAUSES)[number];
 
-const ROOM_FOR_CAUSES = 32;
+export const ROOM_FOR_CAUSES = 32;
 
 export const faultColumn = (column: number, cause: Cause): number =>
   -(column * ROOM_FOR_CAUSES + CAUSES.indexOf(cause));

@@ -1,0 +1,106 @@
+import { Refusal } from "../errors.ts";
+import { connect } from "./client.ts";
+import { NAMED, type Named, NOTICE, type NoticeFacts, noticeText, pathOf, printLines } from "./diagnosis.ts";
+import { parseStreamPath } from "./streams.ts";
+import { counted } from "./text.ts";
+
+interface Options {
+  url: string;
+  depth: number;
+  limit: number;
+  json?: boolean;
+}
+
+interface VariableFacts {
+  name: string;
+  source: string;
+  unresolved: string | null;
+  targetCount: number;
+  targets: { ranges: { from: string | null; to: string | null }[]; stream: StreamFacts }[];
+}
+
+interface StreamFacts extends Named {
+  count: number;
+  tail: string | null;
+  derivation: {
+    state: string;
+    formula: string;
+    calculatedUpTo: string | null;
+    notices: NoticeFacts[];
+    /** Left out at the deepest level, as the blocker is at all but the first. */
+    variables?: VariableFacts[];
+    blocker?: { stream: Named; message: string } | null;
+  } | null;
+}
+
+interface Branch {
+  text: string;
+  branches: Branch[];
+}
+
+function fieldsTo(depth: number): string {
+  const targets = () => `targetCount targets(first: $limit) { ranges { from to } stream { ${fieldsTo(depth - 1)} } }`;
+  const variables = depth > 0 ? `variables { name source unresolved ${targets()} }` : "";
+  return `${NAMED} count tail derivation { state formula calculatedUpTo notices { ${NOTICE} } ${variables} }`;
+}
+
+const leaf = (text: string): Branch => ({ text, branches: [] });
+
+function summaryOf({ count, tail, derivation }: StreamFacts): string {
+  const samples = tail === null ? "no samples" : `${counted(count, "sample")}, the last at ${tail}`;
+  if (!derivation) return samples;
+  const { formula, state, calculatedUpTo } = derivation;
+  return `= ${formula.replace(/\s+/g, " ")}  ${state}, ${calculatedUpTo && count > 0 ? `calculated up to ${calculatedUpTo}` : samples}`;
+}
+
+function linkText(ranges: VariableFacts["targets"][number]["ranges"]): string {
+  const { from, to } = ranges.at(-1) ?? {};
+  if (!from && !to) return "";
+  const earlier = ranges.length > 1 ? ` and ${counted(ranges.length - 1, "earlier time")}` : "";
+  return ` (linked${from ? ` from ${from}` : ""}${to ? ` until ${to}` : ""}${earlier})`;
+}
+
+function variableBranch(
+  { name, source, unresolved, targetCount, targets }: VariableFacts,
+  blocker: string | null,
+): Branch {
+  const branches = targets.map(({ ranges, stream }) => streamBranch(stream, blocker, linkText(ranges)));
+  if (targetCount > targets.length)
+    branches.push(leaf(`… and ${(targetCount - targets.length).toLocaleString("en-US")} more`));
+  if (unresolved) branches.push(leaf(`unresolved: ${unresolved}`));
+  return { text: `${name} ${source}`, branches };
+}
+
+function streamBranch(stream: StreamFacts, blocker: string | null, link = ""): Branch {
+  const path = pathOf(stream);
+  const { notices = [], variables = [] } = stream.derivation ?? {};
+  return {
+    text: `${path}  ${summaryOf(stream)}${link}${path === blocker ? "  <== BLOCKER" : ""}`,
+    branches: [
+      ...notices.map((notice) => leaf(`notice: ${noticeText(notice)}`)),
+      ...variables.map((variable) => variableBranch(variable, blocker)),
+    ],
+  };
+}
+
+function drawn({ text, branches }: Branch): string[] {
+  const below = branches.flatMap((branch, i) => {
+    const [first, rest] = i === branches.length - 1 ? ["└─ ", "   "] : ["├─ ", "│  "];
+    return drawn(branch).map((line, row) => (row === 0 ? first : rest) + line);
+  });
+  return [text, ...below];
+}
+
+export async function why(path: string, { url, depth, limit, json }: Options): Promise<void> {
+  const ref = parseStreamPath(path);
+  const query = `query ($ref: StreamRef!, $limit: Int!) {
+    stream(ref: $ref) { ${fieldsTo(depth)} derivation { blocker { stream { ${NAMED} } message } } }
+  }`;
+  const { stream } = await connect(url).call<{ stream: StreamFacts | null }>(query, { ref, limit });
+  if (!stream)
+    throw new Refusal("NOT_FOUND", `There is no stream ${path}. Check the template, the component and the stream.`);
+  if (json) return console.log(JSON.stringify(stream));
+  const blocker = stream.derivation?.blocker;
+  const verdict = blocker?.message ?? (stream.derivation ? "Nothing is in the way." : "It is written, not derived.");
+  printLines([...drawn(streamBranch(stream, blocker ? pathOf(blocker.stream) : null)), "", verdict]);
+}

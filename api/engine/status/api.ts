@@ -1,0 +1,79 @@
+// What the API can ask about the state of streams.
+import type { Variable } from "../../language/definitions.ts";
+import type { Range } from "../../time/ranges.ts";
+import type { DerivationState, DerivationStatus, Stream } from "../api.ts";
+import type { Cause } from "../derive/faults.ts";
+
+export interface StreamSummary {
+  count: number;
+  /** The times of the first and last samples. */
+  head: number | null;
+  tail: number | null;
+  modifiedAt: number | null;
+}
+
+/** A part of a list that belongs to a stream. */
+export interface SliceRequest {
+  stream: Stream;
+  skip: number;
+  first: number;
+}
+
+export interface TargetsRequest extends SliceRequest {
+  variable: Variable;
+}
+
+export interface ResolvedTarget {
+  stream: Stream;
+  spans: Range[];
+}
+
+export interface Resolution {
+  /** Of all the targets, not only of those that were asked for. */
+  count: number;
+  targets: ResolvedTarget[];
+}
+
+export interface Blocker {
+  stream: Stream;
+  message: string;
+}
+
+export interface Notice {
+  stream: Stream;
+  cause: Cause | "failed";
+  message: string;
+  count: number;
+  from: number | null;
+  to: number | null;
+}
+
+/** A place in a list across the fleet: a column's id, a component's key and, for a notice, its cause's position. */
+export type Place = readonly number[];
+
+export interface Placed<Item> {
+  place: Place;
+  item: Item;
+}
+
+export interface FleetRequest {
+  template: string | null;
+  after: Place;
+  first: number;
+}
+
+/** All but `summaries`, `precedents` and `dependents` are for derived streams only. */
+export interface Diagnosis {
+  summaries(streams: readonly Stream[]): Promise<StreamSummary[]>;
+  precedents(requests: readonly SliceRequest[]): Promise<Stream[][]>;
+  dependents(requests: readonly SliceRequest[]): Promise<Stream[][]>;
+  derivationStatuses(streams: readonly Stream[]): Promise<DerivationStatus[]>;
+  targets(requests: readonly TargetsRequest[]): Promise<Resolution[]>;
+  /** Why each variable's path leads nowhere, or null. */
+  unresolved(requests: readonly { stream: Stream; variable: Variable }[]): Promise<(string | null)[]>;
+  blockers(streams: readonly Stream[]): Promise<(Blocker | null)[]>;
+  notices(streams: readonly Stream[]): Promise<Notice[][]>;
+  listNotices(request: FleetRequest): Promise<Placed<Notice>[]>;
+  listInState(state: DerivationState, request: FleetRequest): Promise<Placed<Stream>[]>;
+  countStates(template: string | null): Promise<{ state: DerivationState; count: number }[]>;
+}

@@ -1,0 +1,25 @@
+import type { Context } from "../context.ts";
+import { derivationStatuses } from "../status.ts";
+import type { Diagnosis } from "./api.ts";
+import { blockers } from "./blocker.ts";
+import { countStates, listInState, listNotices } from "./fleet.ts";
+import { dependents, precedents, targets } from "./graph.ts";
+import { notices } from "./notices.ts";
+import { summaries } from "./summary.ts";
+import { unresolved } from "./unresolved.ts";
+
+export function diagnosisOn(read: <T>(work: (context: Context) => Promise<T>) => Promise<T>): Diagnosis {
+  return {
+    summaries: (streams) => read((context) => summaries(context, streams)),
+    precedents: (requests) => read((context) => precedents(context, requests)),
+    dependents: (requests) => read((context) => dependents(context, requests)),
+    derivationStatuses: (streams) => read((context) => derivationStatuses(context, streams)),
+    targets: (requests) => read((context) => targets(context, requests)),
+    unresolved: (requests) => read((context) => unresolved(context, requests)),
+    blockers: (streams) => read((context) => blockers(context, streams)),
+    notices: (streams) => read((context) => notices(context, streams)),
+    listNotices: (request) => read((context) => listNotices(context, request)),
+    listInState: (state, request) => read((context) => listInState(context, state, request)),
+    countStates: (template) => read((context) => countStates(context, template)),
+  };
+}
