@@ -66,6 +66,14 @@ describe.each([
     ]);
   });
 
+  test("a copy is heard as a write of each stream that has samples", async () => {
+    const t = await table();
+    await server.write(`${t}/a/w`, [10, 20], [1, 2]);
+    const updates = await subscribe("sampleUpdates", `template: "${t}", component: "b"`);
+    await server.call(`mutation { componentCopy(template: "${t}", id: "a", newId: "b", withSamples: true) { count } }`);
+    expect(span(await updates.next())).toEqual([10, 21]);
+  });
+
   test("a client that comes back with a cursor gets what it missed, and then what is new", async () => {
     const t = await table();
     const { updatesCursor } = await server.call("{ updatesCursor }");

@@ -8,6 +8,7 @@ import { announceComponents, existingComponents } from "../components.ts";
 import type { Context } from "../context.ts";
 import { groupBy } from "../groups.ts";
 import { checkFolder, checkId, shown, templateNamed } from "../names.ts";
+import { reportCopiedStreams } from "../updates/copies.ts";
 import { relink } from "./relink.ts";
 
 const COMPONENTS_PER_BATCH = 1000;
@@ -71,6 +72,7 @@ async function copyAll(context: Context, plans: readonly Plan[], withSamples: bo
         if (column.references) await relink(context, column, copies, targetsOf.get(column.references.id) ?? new Map());
       }
       await announceComponents(context, copies, { isEmpty: false });
+      await reportCopiedStreams(context, columns, copies);
     }
   }
   return plans.length;
