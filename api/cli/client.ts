@@ -15,7 +15,7 @@ export interface Client {
   post<Data>(body: string | Uint8Array<ArrayBuffer>): Promise<Data>;
 }
 
-function endpointOf(address: string): URL {
+export function endpointOf(address: string): URL {
   const url = URL.canParse(address) ? new URL(address) : null;
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new Refusal(

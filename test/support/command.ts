@@ -8,7 +8,7 @@ import { clientOf } from "./server.ts";
 
 const COMMAND = fileURLToPath(new URL("../../dist/api/cli/main.js", import.meta.url));
 
-function start(args: string[], environment: object) {
+export function start(args: string[], environment: object) {
   // A developer's own DATABASE_URL must never be written to.
   const child = spawn(process.execPath, [COMMAND, ...args], {
     env: { ...process.env, DATABASE_URL: "", ...environment },
