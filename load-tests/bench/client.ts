@@ -8,6 +8,7 @@ export interface Samples {
 }
 
 export interface Client {
+  url: string;
   ping(): Promise<void>;
   /** Returns once all that the definitions made stale is derived and stored. */
   applyAndSettle(sql: string): Promise<void>;
@@ -51,6 +52,7 @@ export function connect(url: string): Client {
   }
 
   return {
+    url,
     settle,
     read,
     async ping() {

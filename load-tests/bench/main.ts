@@ -10,11 +10,12 @@ import { loadPeer, openPeer, type Peer } from "./peer.ts";
 import type { Section } from "./section.ts";
 import { functions } from "./sections/functions.ts";
 import { ingest } from "./sections/ingest.ts";
+import { live } from "./sections/live.ts";
 import { rollups } from "./sections/rollups.ts";
 import { storedToStored } from "./sections/stored-to-stored.ts";
 import { embeddedStorage, postgresStorage, type Storage } from "./storage.ts";
 
-const SECTIONS: Section[] = [ingest, ...storedToStored, rollups, functions];
+const SECTIONS: Section[] = [ingest, ...storedToStored, rollups, live, functions];
 
 interface Options extends FleetOptions {
   runs: number;

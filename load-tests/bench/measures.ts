@@ -24,7 +24,7 @@ export async function timeMs(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - began;
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   const middle = values.toSorted((a, b) => a - b).slice((values.length - 1) >> 1, (values.length >> 1) + 1);
   return middle.reduce((sum, value) => sum + value) / middle.length;
 }
