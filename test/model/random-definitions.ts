@@ -1,5 +1,5 @@
 // Random derived columns: drawn freely, again and again, until one is sound.
-import { cycleOf, readingOf, readingsOf } from "./defaults.ts";
+import { cycleOf, isCount, readingOf, readingsOf } from "./defaults.ts";
 import type { Column, DerivedColumn, Fan, Formula, Hop, Rollup, Schema, Variable } from "./definitions.ts";
 import { isDerived, isVia, templatesOf } from "./definitions.ts";
 import { PLAIN, VARIABLE_NAMES, WITH_TEXT, withHistory, withLookups, withTime } from "./formulas.ts";
@@ -52,7 +52,7 @@ function drawSource(scene: Scene, schema: Schema, column: Column, name: string):
     name,
     path,
     stream: input.name,
-    cycle: input.kind === "POINT" ? undefined : scene.maybe(0.25, scene.cycles),
+    cycle: input.kind === "POINT" ? undefined : scene.maybe(scene.has("windowEnds") ? 0.5 : 0.25, scene.cycles),
   };
 }
 
@@ -66,6 +66,7 @@ function addOptions(scene: Scene, schema: Schema, column: Column, variable: Vari
   if (input.kind === "POINT") return;
 
   variable.fill = scene.maybe(variable.fan === "SUM" ? 0.8 : 0.5, [true, false]);
+  if (scene.uses("windowEnds", 0.4)) variable.fill = true;
   const hasMaxAge = scene.uses("maxAge", 0.6);
   if (hasMaxAge) variable.maxAgeMs = scene.pick(scene.durationsMs);
   if (hasMaxAge && !reading().fill && scene.chance(0.7)) variable.fill = true;
@@ -75,7 +76,8 @@ function addOptions(scene: Scene, schema: Schema, column: Column, variable: Vari
   if (scene.uses("filters", 0.6)) variable.filter = scene.pick(scene.filters);
   if (cycle && variable.fan !== "CARDINALITYCOUNT" && (!reading().function || scene.chance(0.6))) {
     const plain: Rollup[] = [...ROLLUPS, ...COUNTS.slice(0, inputCycle ? 3 : 1), "SUM"];
-    variable.function = input.references ? "LAST" : drawRollup(scene, plain);
+    const counts = plain.filter(isCount);
+    variable.function = input.references ? "LAST" : drawRollup(scene, scene.uses("counts", 0.7) ? counts : plain);
   }
 }
 
@@ -115,11 +117,13 @@ function drawVariables(scene: Scene, schema: Schema, column: DerivedColumn) {
 function attempt(scene: Scene, schema: Schema, template: string, name: string, isKicker: boolean) {
   const untilNow = !isKicker && scene.uses("untilNow", 0.6);
   const hasStart = isKicker || (untilNow && (scene.has("points") || scene.has("ownPast")));
+  // In a regular stream, a variable with windows has its samples at their ends.
+  const kind = scene.uses("windowEnds", 0.8) ? "REGULAR" : scene.maybe(0.6, [...scene.cycles, "REGULAR", "REGULAR"]);
   const column: DerivedColumn = {
     template,
     name,
     type: "DOUBLE",
-    kind: scene.uses("points", 0.25) ? "POINT" : scene.maybe(0.6, [...scene.cycles, "REGULAR", "REGULAR"]),
+    kind: scene.uses("points", 0.25) ? "POINT" : kind,
     rollup: scene.chance(0.3) ? drawRollup(scene) : undefined,
     min: scene.uses("bounds", 0.5) ? scene.pick([0, 1, -0.4137]) : undefined,
     max: scene.uses("bounds", 0.5) ? scene.pick([4, 3.0137, 30.137]) : undefined,

@@ -2,7 +2,7 @@
 import { type Column, isDerived, type Schema, type Zones } from "./definitions.ts";
 import type { Dice } from "./dice.ts";
 import { drawColumn, drawRollup, FOLDERS } from "./random-definitions.ts";
-import { drawLoad, drawSteps, drawWrite, FLEET, idsOf, isRead, NUMBER_TYPES } from "./random-steps.ts";
+import { drawLoad, drawSteps, drawWrite, FLEET, idsOf, isRead, MOST_DERIVED, NUMBER_TYPES } from "./random-steps.ts";
 import { drawScene, type Feature, type Scene } from "./scenes.ts";
 import type { Script } from "./script.ts";
 import { lacksZone } from "./soundness.ts";
@@ -34,7 +34,7 @@ function writtenColumns(scene: Scene, { template, link, references }: (typeof FL
 
 function drawSetup(scene: Scene) {
   const schema = FLEET.flatMap((each) => writtenColumns(scene, each));
-  scene.some(1, 4, (i) => schema.push(drawColumn(scene, schema, scene.pick(FLEET).template, `d${i}`)));
+  scene.some(1, MOST_DERIVED, (i) => schema.push(drawColumn(scene, schema, scene.pick(FLEET).template, `d${i}`)));
   const zones: Zones = {};
   for (const { template } of FLEET) if (scene.uses("zones", 0.6)) zones[template] = scene.pick(scene.zones);
   for (const column of schema) if (lacksZone(schema, zones, column)) zones[column.template] = "UTC";
@@ -60,12 +60,12 @@ export function drawScript(dice: Dice, features: readonly Feature[]): Script {
       if (scene.uses("zones", 0.3)) take({ kind: "update", template, id, zone: scene.pick(scene.zones) });
       if (scene.uses("folders", 0.7)) take({ kind: "update", template, id, folder: scene.pick(FOLDERS) });
       for (const column of setup.schema.filter((each) => each.template === template && !isDerived(each))) {
-        const most = column.references || column.kind === "POINT" ? 4 : 10;
+        const most = column.references || column.kind === "POINT" ? 4 : scene.has("dense") ? 40 : 10;
         if (scene.chance(isRead(store, column) ? 0.9 : 0.15)) take(drawWrite(scene, store, column, id, most));
       }
     }
   }
   if (scene.has("lookups")) take(...scene.some(0, 3, () => drawLoad(scene)));
-  scene.some(0, 24, () => take(...drawSteps(scene, store)));
+  scene.some(0, 36, () => take(...drawSteps(scene, store)));
   return { ...setup, steps: [...steps, { kind: "settle" }], maxIntervals: scene.pick(PAGE_LIMITS) };
 }

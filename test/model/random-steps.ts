@@ -14,6 +14,8 @@ export const FLEET = [
   { template: "site", ids: ["1", "2", "3"], link: "parent", references: "site" },
 ];
 
+export const MOST_DERIVED = 7;
+
 export const NUMBER_TYPES: Type[] = ["INTEGER", "INTEGER", "LONG", "FLOAT", "DOUBLE"];
 
 export const idsOf = (name: string) => FLEET.flatMap(({ template, ids }) => (template === name ? ids : []));
@@ -71,7 +73,7 @@ function deletion(scene: Scene, store: Store): Step[] {
 }
 
 function definition(scene: Scene, store: Store): Step[] {
-  const name = `d${scene.below(4)}`;
+  const name = `d${scene.below(MOST_DERIVED)}`;
   const template = store.schema.find((column) => column.name === name)?.template ?? scene.pick(FLEET).template;
   const earlier = store.schema.filter((column) => !isDerived(column) || column.name < name);
   const column = drawColumn(scene, earlier, template, name);
@@ -110,6 +112,8 @@ export function drawSteps(scene: Scene, store: Store): Step[] {
   const choices: [weight: number, draw: () => Step[]][] = [
     [10, () => [{ kind: "settle" }]],
     [10, () => [drawWrite(scene, store, column, id, 3)]],
+    // One small change among many rows shows a repair that stops short, which a larger one would cover up.
+    [weightIf(40, "dense"), () => [drawWrite(scene, store, column, id, 1), { kind: "settle" }]],
     [3, () => overwrite(scene, store)],
     [3, () => deletion(scene, store)],
     [2, () => [{ kind: scene.pick(["create", "remove"]), template, id }]],

@@ -7,9 +7,9 @@ import { DAY, MINUTE } from "./spans.ts";
 // biome-ignore format: grouped by where they apply
 export const FEATURES = [
   "zones", "cycles", "filters",
-  "holds", "delta", "extremeTimes", "maxAge", "default", "offset", "ownPast", "folders",
+  "holds", "delta", "extremeTimes", "counts", "windowEnds", "maxAge", "default", "offset", "ownPast", "folders",
   "history", "time", "lookups",
-  "points", "kickers", "effective", "untilNow", "bounds", "text", "retype",
+  "points", "kickers", "effective", "untilNow", "bounds", "text", "retype", "dense",
 ] as const;
 
 export type Feature = (typeof FEATURES)[number];
@@ -23,7 +23,7 @@ export interface Scene extends Dice {
   zones: string[];
   filters: Filter[];
   durationsMs: number[];
-  /** In order. Few, and all boundaries of some cycle, so that samples, links and windows often meet. */
+  /** In order. Few, and mostly boundaries of some cycle, so that samples, links and windows often meet. */
   times: number[];
 }
 
@@ -105,7 +105,9 @@ export function drawScene(dice: Dice, allowed: readonly Feature[]): Scene {
     const grid = gridOf(dice.pick([cycles[0], cycles[0], ...cycles]), has("zones") ? dice.pick(zones) : "UTC");
     return dice.pick(intervalsThrough(grid, first, last)).from;
   };
-  const times = dice.some(12, 30, boundary).sort((a, b) => a - b);
+  const inside = () => boundary() + dice.pick([0.2, 0.5]) * meanMs(builtIn[0]);
+  const times = [...dice.some(12, 30, boundary), ...(has("dense") ? dice.some(8, 16, inside) : [])];
+  times.sort((a, b) => a - b);
   return {
     ...dice,
     has,

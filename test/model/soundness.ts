@@ -46,6 +46,7 @@ function hasSoundOptions(schema: Schema, column: Column, variable: Variable): bo
   }
   if (input.references && (!variable.path.length || variable.function !== (cycle && "LAST"))) return false;
   if (input.kind === "POINT") {
+    if (input === column && !isVia(variable)) return false;
     return [variable.cycle, variable.function, variable.fill, maxAgeMs, lag, filter].every((x) => x === undefined);
   }
   if (maxAgeMs && (isCount(rollup) || !(fill || (isHeld(rollup) && !inputCycle)))) return false;

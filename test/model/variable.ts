@@ -80,7 +80,7 @@ function valueInWindow(feed: Feed, members: Source[], row: Row, window: Span): V
 export function valueIn(feed: Feed, row: Row): Value {
   if (isAmbiguous(feed, row)) return null;
   const members = membersOf(feed, row);
-  if (feed.role === "point") return combine(feed, members, members, (member) => pointValue(member, row));
+  if (feed.input.kind === "POINT") return combine(feed, members, members, (member) => pointValue(member, row));
   const current = windowAt(feed, row.last);
   if (row.isInterval || !feed.windows) return valueInWindow(feed, members, row, current);
   if (current.from === row.time) return valueInWindow(feed, members, row, windowAt(feed, row.time - 1));
