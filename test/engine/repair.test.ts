@@ -150,3 +150,36 @@ test("a window of many steps gives the same bits as one of a single step", async
   expect(results[0].map((rows) => rows.length)).toEqual(functions.map(() => 7));
   expect(results[1]).toEqual(results[0]);
 });
+
+test("a count is not filled into a row whose own time fails its filter", async () => {
+  const { write, settled } = await open(`CREATE TIME FILTER 'early' HOURS '00:00' TO '02:00';
+    CREATE TABLE filtered (v DOUBLE, w DOUBLE, d DOUBLE REGULAR DERIVED AS 'v + n'
+      DEPENDS ON (v FROM v, n FROM w CYCLE 'hour' FUNCTION NONGAPCOUNT FILL_FORWARD TIME_FILTER 'early'))`);
+  await write("filtered/a/w", [0, HOUR], [1, 1]);
+  await write("filtered/a/v", [1.5 * HOUR, 2.5 * HOUR], [10, 20]);
+  expect(await settled("filtered/a/d")).toEqual([[1.5 * HOUR, 11]]);
+});
+
+test("a late sample repairs the rows that its window's count is filled into", async () => {
+  const { write, settled } = await open(`CREATE TABLE counted (v DOUBLE, w DOUBLE, d DOUBLE REGULAR DERIVED AS 'v + n'
+    DEPENDS ON (v FROM v, n FROM w CYCLE 'hour' FUNCTION NONGAPCOUNT FILL_FORWARD))`);
+  await write("counted/a/w", [0], [1]);
+  await write("counted/a/v", [1.5 * HOUR], [10]);
+  expect(await settled("counted/a/d")).toEqual([[1.5 * HOUR, 11]]);
+  await write("counted/a/w", [1], [1]);
+  expect(await settled("counted/a/d")).toEqual([[1.5 * HOUR, 12]]);
+});
+
+test("a row with several members and no FAN leaves no value for later rows to look back at", async () => {
+  const { engine, write, settled } = await open(`CREATE TABLE probe (v DOUBLE, room STRING REFERENCES room);
+    CREATE TABLE room (
+      lagged DOUBLE DERIVED DEPENDS ON (x VIA probe(room).v NO_FILL_FORWARD OFFSET -1),
+      previous DOUBLE DERIVED AS 'prev(x)' DEPENDS ON (x VIA probe(room).v NO_FILL_FORWARD))`);
+  await write("probe/a/room", [0], ["r"]);
+  await write("probe/b/room", [1, 2], ["r", null]);
+  await write("probe/a/v", [0, 1, 2], [10, 11, 12]);
+  await write("probe/b/v", [1], [99]);
+  await engine.createComponents("room", ["r"]);
+  expect(await settled("room/r/lagged")).toEqual([[2, 10]]);
+  expect(await settled("room/r/previous")).toEqual([[2, 10]]);
+});

@@ -31,6 +31,13 @@ function withDefault(page: Page, variable: Variable, values: Float64Array): Floa
   return standIn === null ? values : combineInto(concatenate([values]), "fill", filledColumn(values.length, standIn));
 }
 
+function withGaps(values: Float64Array, gaps: readonly RowRange[]): Float64Array {
+  if (gaps.length === 0) return values;
+  const copy = concatenate([values]);
+  for (const rows of gaps) cellsOf(copy, rows).fill(NaN);
+  return copy;
+}
+
 function feedbackOf(page: Page, times: Float64Array, crowded: readonly RowRange[]): Rows["feedback"] {
   const { column, grid } = page;
   const variables = column.derivation.variables.flatMap((variable, index) => {
@@ -61,11 +68,11 @@ async function readVariables(page: Page, times: Float64Array) {
       continue;
     }
     const probes = probesOf(page, binding, times);
-    const values = await variableValues(page, binding, probes, times);
+    const several = probes.rowsDuring(crowdedTimes(binding));
+    const values = withGaps(await variableValues(page, binding, probes, times), several);
     if (lagsByValues(column, variable)) counted.set(index, await countedValues(page, binding, times, values));
     variables.push(counted.has(index) ? values : withDefault(page, variable, values));
-    const several = crowdedTimes(binding);
-    if (several.length > 0) crowded = normalize([...crowded, ...probes.rowsDuring(several)]);
+    if (several.length > 0) crowded = normalize([...crowded, ...several]);
   }
   return { variables, counted, crowded };
 }
@@ -143,14 +150,10 @@ export async function evaluateRows(page: Page, times: Float64Array, carry: Carry
     feedback: feedbackOf(page, times, crowded),
   };
   const checkpoints: Checkpoint[] = [];
-  let result = inSlices ? await resultInSlices(page, rows, counted, checkpoints) : await resultOf(page, rows);
-  if (crowded.length > 0) result = concatenate([result]);
-  for (const range of crowded) {
-    cellsOf(result, range).fill(NaN);
-    if (grid === INSTANTS) noteRows(page, "severalMembers", cellsOf(times, range));
-  }
+  const result = inSlices ? await resultInSlices(page, rows, counted, checkpoints) : await resultOf(page, rows);
+  if (grid === INSTANTS) for (const range of crowded) noteRows(page, "severalMembers", cellsOf(times, range));
 
-  const fitted = fitRows(times, result, column, pool);
+  const fitted = fitRows(times, withGaps(result, crowded), column, pool);
   noteRows(page, "notFinite", fitted.faults.notFinite);
   noteRows(page, "misfit", fitted.faults.misfit);
   // A point shows its last row, so it must also know when that is a gap.

@@ -6,7 +6,7 @@ import { passingRanges, type TimeFilter } from "../../time/filters.ts";
 import { type Grid, INSTANTS, longestLengthMs, stepped, widen } from "../../time/grid.ts";
 import type { Range } from "../../time/ranges.ts";
 import { type Input, sampleBefore, sampleFrom, valueOtherThan } from "./input.ts";
-import { fillsWindows, holdsToReach, readsHolds, readsPoint } from "./traits.ts";
+import { fillsWindows, holdsToReach, isCount, readsHolds, readsPoint } from "./traits.ts";
 
 export const needsNeighbours = (variable: Variable): boolean =>
   fillsWindows(variable) || holdsToReach(variable) || variable.function === "DELTA";
@@ -71,6 +71,7 @@ export function rowsReading(output: Grid, variable: Variable, windows: Grid, ran
   const lag = variable.cycle ? variable.lag : 0;
   const { from, to } = widen(windows, range);
   if (output !== INSTANTS) return { from: output.startOf(stepped(windows, from, lag)), to: stepped(windows, to, lag) };
-  // What an earlier window had at its end fills the rows up to the end of the next.
-  return { from, to: stepped(windows, to, lag > 0 ? lag + 1 : 0) + 1 };
+  // What an earlier window or a count had at its end fills the rows up to the end of the next.
+  const fillsNext = lag > 0 || (variable.fillForward && isCount(variable));
+  return { from, to: stepped(windows, to, fillsNext ? lag + 1 : 0) + 1 };
 }

@@ -114,7 +114,11 @@ export async function readTarget(
     partials: (rows) => ({ values: ownCells(counted.values, rows), extras: ownCells(counted.extras, rows) }),
     filling,
     asMember(rows) {
-      if (!filling) return own(rows);
+      if (!filling) {
+        // A count is filled only between the ends of its windows.
+        if (view !== "filling" || !probes.filteredOut) return own(rows);
+        return combineInto(concatenate([own(rows)]), "mask", cellsOf(probes.filteredOut, rows));
+      }
       if (view === "filling" || (view === "whole" && fillsFreely)) return filled(rows, "ownOrEarlier");
       return combineInto(concatenate([own(rows)]), "fill", filling(rows));
     },
