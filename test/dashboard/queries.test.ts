@@ -92,6 +92,11 @@ test("a page holds as many windows as the limit", async () => {
   expect(component.stream.samples.values.at(-1)).toBe(50);
 });
 
+test("a page of calendar windows ends at their limit", async () => {
+  const { component } = await server.call(on("kwh", `samples(cycle: "month", gaps: true, from: 0, to: 1e14)`));
+  expect(component.stream.samples.times).toHaveLength(10_000);
+});
+
 const ELEVEN_FULL_PAGES = Array.from(
   { length: 11 },
   (_, i) => `p${i}: samples(gaps: true, from: 0, to: 1e13, first: 550000)`,
@@ -104,6 +109,7 @@ test.each([
   [on("kwh", `samples(cycle: "minute")`), "BAD_VALUE", "shorter than"],
   [on("kwh", `samples(cycle: "day", first: 550001)`), "LIMIT_EXCEEDED", "550000"],
   [on("kwh", ELEVEN_FULL_PAGES.join(" { next } ")), "LIMIT_EXCEEDED", "6050000 windows"],
+  [on("kwh", `samples(cycle: "month", gaps: true, from: 0, to: 1e14, last: 10001)`), "LIMIT_EXCEEDED", "10000"],
   [on("kwh", "samples(last: 0)"), "BAD_VALUE", "`last` is 0"],
   [on("site", `samples(cycle: "day", function: SUM)`), "BAD_VALUE", "needs numbers"],
   [on("site", "downsampled(width: 10)"), "BAD_VALUE", "no peaks"],

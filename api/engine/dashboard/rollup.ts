@@ -5,7 +5,7 @@ import { TextPool } from "../../../core-wasm/pool.ts";
 import type { Head } from "../../../db/heads.ts";
 import { Refusal } from "../../errors.ts";
 import { typeOfVariable } from "../../language/check/defaults.ts";
-import { MAX_WINDOWS_PER_REQUEST } from "../../limits.ts";
+import { MAX_CALENDAR_WINDOWS, MAX_WINDOWS_PER_REQUEST } from "../../limits.ts";
 import { ceilTo, gridOrInstants, stepped } from "../../time/grid.ts";
 import { ALL_TIME, isEmpty, NO_TIME, type Range } from "../../time/ranges.ts";
 import type { SamplePage, SamplesRequest } from "../api.ts";
@@ -52,6 +52,10 @@ function windowsAsked({ range, gaps, last }: RollupRequest, { variable, windows 
   };
   if (isEmpty(asked)) return NO_TIME;
   if (last == null || last > (asked.to - asked.from) / windows.meanLengthMs + 1) return asked;
+  if (!windows.stepMs && last > MAX_CALENDAR_WINDOWS) {
+    const message = `\`last\` is ${last}, and the most for calendar windows is ${MAX_CALENDAR_WINDOWS}; page with \`from\` for more`;
+    throw new Refusal("LIMIT_EXCEEDED", message);
+  }
   return { from: Math.max(asked.from, stepped(windows, asked.to, -last)), to: asked.to };
 }
 
@@ -75,7 +79,7 @@ function planOf(context: Context, request: RollupRequest, head: Head): Plan {
   const windows = gridOrInstants(variable.cycle, component.zone);
   const binding = { variable, targets: [target], windows, filterZone: component.zone };
   const asked = windowsAsked(request, binding, target);
-  const count = Math.min(request.first, context.sizes.step);
+  const count = Math.min(request.first, context.sizes.step, windows.stepMs ? Infinity : MAX_CALENDAR_WINDOWS);
   const fits = isEmpty(asked) || (asked.to - asked.from) / windows.meanLengthMs + 1 < count;
   const range = fits ? asked : { from: asked.from, to: Math.min(asked.to, stepped(windows, asked.from, count)) };
   return { request, binding, target, range, end: asked.to };
