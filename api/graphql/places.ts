@@ -3,7 +3,7 @@ import type { FleetRequest, Placed } from "../engine/status/api.ts";
 import { Refusal } from "../errors.ts";
 import { MAX_PAGE_SIZE } from "../limits.ts";
 import { builder } from "./builder.ts";
-import { checkFirst, pageArguments } from "./paging.ts";
+import { checkFirst, notACursor, pageArguments } from "./paging.ts";
 
 export const sliceArguments = builder.args((t) => ({
   first: pageArguments.first,
@@ -22,10 +22,7 @@ export const fleetArguments = builder.args((t) => ({
 
 function placeAt(cursor: string): number[] {
   if (/^\d{1,9}\.\d{1,15}(\.\d{1,2})?$/.test(cursor)) return cursor.split(".").map(Number);
-  throw new Refusal(
-    "BAD_VALUE",
-    `${JSON.stringify(cursor)} is not a cursor. Pass the \`endCursor\` of the page before.`,
-  );
+  throw notACursor(cursor);
 }
 
 export async function loadFleetPage<Node>(
