@@ -84,6 +84,7 @@ test("says why a gap is a gap", async () => {
       "REQUIRE_ALL needs every member, and leaf/b/kwh",
     ],
     [`DOUBLE ${of("k + v", "k FROM kwh, v VIA leaf(hub).kwh FAN SUM")}`, 0, "its path leads to no component"],
+    [`DOUBLE ${of("k", "k FROM leaf['absent'].kwh")}`, 1, "the paths of its variables lead to no component"],
     [`DOUBLE ${of("1 + 4 / k")}`, 0, "`4 / k` is a division by zero."],
     [`DOUBLE ${of("sqrt(-k)")}`, 1, "`sqrt(-k)` has no finite result."],
     [`INTEGER ${of("k / 2")}`, 1, "The result, 0.5, does not fit the column's type, INTEGER."],

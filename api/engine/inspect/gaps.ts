@@ -31,6 +31,8 @@ export function whyNoRow({ context, job: { page, bounds, claim } }: Replay, at: 
     .map((binding) => ({ name: binding.variable.name, reach: variableReach(binding, grid, context.now, false) }))
     .sort((a, b) => a.reach - b.reach || 0);
   if (slowest?.reach === NO_REACH) return `it waits for \`${slowest.name}\`, which has no samples`;
+  const isUnlinked = bindings.length > 0 && bindings.every(({ targets }) => targets.length === 0);
+  if (isUnlinked && arrival !== "UNTIL_NOW") return "the paths of its variables lead to no component";
   if (bounds.reach === undefined) return "none of its inputs has a sample";
   if (at < upTo) return "no input has a sample by then while it is linked";
   if (arrival === "UNTIL_NOW") return `the clock has reached only ${writeStamp(upTo)}`;
