@@ -93,7 +93,7 @@ export function feedbackRun(
 
     const result = get(respelled ? respelled : results, row);
     const value = f64x2.extract_lane(inline.always(stored(fit, f64x2.splat(result))), 0);
-    if (!Number.isFinite(value) || result < least || result > greatest) continue;
+    if (!Number.isFinite(value) || value < least || value > greatest) continue;
     if (allowed && !isListed(allowed, allowedCount, result)) continue;
     for (let past = pasts; past < pasts + count * PAST_BYTES; past += PAST_BYTES) {
       const at = load<i32>(past, COUNT);

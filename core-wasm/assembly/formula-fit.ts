@@ -82,7 +82,7 @@ export function formulaKeepFitting(
     const time = load<f64>(times + offset);
     const value = load<f64>(values + offset);
     const fitted = f64x2.extract_lane(inline.always(stored(fit, f64x2.splat(value))), 0);
-    if (Number.isFinite(fitted) && value >= least && value <= greatest) {
+    if (Number.isFinite(fitted) && fitted >= least && fitted <= greatest) {
       store<f64>(outTimes + kept, time);
       store<f64>(outValues + kept, fitted);
       kept += 8;

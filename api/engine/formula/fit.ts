@@ -4,7 +4,8 @@ import type { Column, ValueType } from "../../language/definitions.ts";
 import { formulaTypeOf } from "../../language/formula/formula.ts";
 import { MAX_TIME, MIN_TIME } from "../../limits.ts";
 import { isJsonText } from "../storage/typed-chunks.ts";
-import { jsonText, mapDistinct, parseJson } from "./cells.ts";
+import { ruleOf, type ValueRule } from "../write/value-rules.ts";
+import { mapDistinct, parseJson } from "./cells.ts";
 
 type Target = Pick<Column, "type" | "min" | "max" | "values">;
 
@@ -17,22 +18,20 @@ const MISFIT = -Number.MAX_VALUE;
 const NO_TIMES = new Float64Array(0);
 
 /** The text's cell in the spelling that a write stores. JSON's `null` is a gap, as it is in a write. */
-function jsonCell(text: string, type: ValueType, pool: TextPool): number {
-  let value = parseJson(text);
-  if (value === undefined) return MISFIT;
+function jsonCell(text: string, rule: ValueRule, pool: TextPool): number {
+  const value = parseJson(text);
   if (value === null) return Number.NaN;
-  if (type !== "JSON") {
-    if (!Array.isArray(value)) return MISFIT;
-    if (type === "FLOAT[]") value = value.map((item) => (typeof item === "number" ? Math.fround(item) : item));
-    if (!value.every(Number.isFinite)) return MISFIT;
-  }
-  const stored = jsonText(value);
+  const stored = rule.read(value);
   return typeof stored === "string" ? pool.numberOf(stored) : MISFIT;
 }
 
 /** What a finite cell is stored as, for a column that takes only some texts or some listed values. */
-function screenOf({ type, values }: Target, pool: TextPool): ((cell: number) => number) | null {
-  if (isJsonText(type)) return (cell) => jsonCell(pool.textOf(cell), type, pool);
+function screenOf(column: Target, pool: TextPool): ((cell: number) => number) | null {
+  const { type, values } = column;
+  if (isJsonText(type)) {
+    const rule = ruleOf({ ...column, references: null });
+    return (cell) => jsonCell(pool.textOf(cell), rule, pool);
+  }
   if (!values) return null;
   const allowed = new Set(values.map(({ value }) => (typeof value === "string" ? pool.numberOf(value) : value)));
   return (cell) => (allowed.has(cell) ? cell : MISFIT);
@@ -42,6 +41,8 @@ export const fitOf = (type: ValueType): Fit => FITS[type] ?? "double";
 
 export function boundsOf({ type, min, max }: Target): [least: number, greatest: number] {
   if (formulaTypeOf(type) !== "number") return [-Infinity, Infinity];
+  // Rounded as the values are, so that `MAX 0.1` takes 0.1.
+  if (type === "FLOAT") return [Math.fround(min ?? -Infinity), Math.fround(max ?? Infinity)];
   const [least, greatest] = type === "DATETIME" ? [MIN_TIME, MAX_TIME] : [-Infinity, Infinity];
   return [Math.max(least, min ?? least), Math.min(greatest, max ?? greatest)];
 }
