@@ -77,7 +77,7 @@ function read({ wanted, lag, fill, maxAgeMs }, stored, time) {
 
 function storedAs({ type, min, max }, result) {
   const value = type === "FLOAT" ? Math.fround(result) : result;
-  return (type !== "INTEGER" || Number.isInteger(value)) && result >= min && result <= max ? value : null;
+  return (type !== "INTEGER" || Number.isInteger(value)) && value >= min && value <= max ? value : null;
 }
 
 test.each(listOf(60, (seed) => seed))("random feedback agrees with a plain loop (seed %i)", async (seed) => {
