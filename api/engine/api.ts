@@ -1,8 +1,8 @@
 import type { Catalog, Column, Template, ValueType } from "../language/definitions.ts";
 import type { Range } from "../time/ranges.ts";
+import type { Dashboard } from "./dashboard/dashboard.ts";
 import type { Inspection } from "./inspect/api.ts";
 import type { Diagnosis } from "./status/api.ts";
-import type { Dashboard } from "./dashboard/dashboard.ts";
 import type { UpdateFilter } from "./updates/update.ts";
 
 export interface StreamRef {
