@@ -47,7 +47,7 @@ const instant = (text: string | undefined) => (text ? createTimeReader(UTC).read
 /** `path` is a stream, or a column as `template/stream`. */
 export async function rederive(path: string, { url, from, to, wait, json }: Options): Promise<void> {
   const [template, stream, ...more] = path.split("/");
-  if (!template || stream === undefined) {
+  if (!template || !stream) {
     throw new Refusal(
       "BAD_VALUE",
       `"${path}" names nothing to derive. Write template/stream or template/component/stream.`,

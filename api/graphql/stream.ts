@@ -2,7 +2,6 @@ import type { Stream, TypeWindow } from "../engine/api.ts";
 import { builder } from "./builder.ts";
 import { ColumnType, ValueTypeEnum } from "./column.ts";
 import { ComponentType } from "./component.ts";
-import { checkSlice, sliceArguments } from "./places.ts";
 
 export const StreamRefInput = builder.inputType("StreamRef", {
   description: "Names one stream of one component.",
@@ -51,18 +50,6 @@ StreamType.implement({
       nullable: true,
       description: "When its samples last changed; null if it never had any.",
       resolve: async (stream, _, { summaries }) => (await summaries.load(stream)).modifiedAt,
-    }),
-    precedents: t.field({
-      type: [StreamType],
-      description: "The streams that its variables read at any time, apart from its own past. None if it is written.",
-      args: sliceArguments,
-      resolve: (stream, slice, { precedents }) => precedents.load({ stream, ...checkSlice(slice) }),
-    }),
-    dependents: t.field({
-      type: [StreamType],
-      description: "The streams that have it among their precedents.",
-      args: sliceArguments,
-      resolve: (stream, slice, { dependents }) => dependents.load({ stream, ...checkSlice(slice) }),
     }),
     types: t.field({
       type: [TypeWindowType],

@@ -55,6 +55,14 @@ test.each([
   }
 });
 
+test("a rollup with no function is refused in the words of a query, unless filling gives it one", async () => {
+  const { engine, write, find } = await open("CREATE TABLE bare (x DOUBLE)");
+  await write("bare/a/x", [0, HOUR], [1, 2]);
+  const x = await find("bare/a/x");
+  await expect(rolledUp(engine, x, { cycle: "day" })).rejects.toThrow("such as `function: LAST`");
+  expect(await rolledUp(engine, x, { cycle: "day", fill: true })).toEqual([[0, 2]]);
+});
+
 test("gaps, filling, the last windows, text, and empty centuries", async () => {
   const { engine, write, find } = await open(
     "CREATE TABLE g (x DOUBLE INTERVAL BASE_CYCLE 'hour' ROLLUP SUM, s STRING)",

@@ -72,6 +72,15 @@ test("a derivation shows its settings, its last run and its variables' targets",
   expect((await variablesOf("customer/c2/bill"))[0].unresolved).toMatch(/^no meter links to customer `c2` yet/);
 });
 
+test("a derivation has the precedents and dependents of its stream", async () => {
+  const fields = "precedents(skip: 2) { name } dependents { name }";
+  const expected = { precedents: [{ name: "rate" }], dependents: [] };
+  expect(await ask("customer/c1/bill", `${fields} derivation { ${fields} }`)).toEqual({
+    ...expected,
+    derivation: expected,
+  });
+});
+
 test("precedents and dependents nest, and are capped", async () => {
   const names = (streams) => streams.map(({ component, name }) => `${component.id}/${name}`).sort();
   const { precedents } = await ask(

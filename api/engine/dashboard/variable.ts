@@ -2,6 +2,7 @@
 import assert from "node:assert";
 import { Refusal } from "../../errors.ts";
 import { checkVariable } from "../../language/check/variables.ts";
+import { isFiner } from "../../language/check/windows.ts";
 import type { Catalog, Column, Variable } from "../../language/definitions.ts";
 import { didYouMean, Mistake } from "../../language/mistakes.ts";
 import type { VariableSyntax, Word } from "../../language/syntax/tree.ts";
@@ -36,6 +37,18 @@ export function variableOn(catalog: Catalog, input: Column, asked: RollupOptions
   }
   // Without a cycle, intervals are read as they are, whatever the column's ROLLUP.
   const rollup = asked.function ?? (asked.cycle == null && input.cycle ? "LAST" : null);
+  // A variable is refused for this too, but in the words of DDL, which a query cannot use.
+  if (
+    cycle &&
+    input.kind !== "POINT" &&
+    isFiner(input, cycle) &&
+    !rollup &&
+    !input.rollup &&
+    (input.cycle || !asked.fill)
+  ) {
+    const message = `one '${cycle.name}' can hold several samples of \`${input.name}\`, which has no ROLLUP; add a function, such as \`function: LAST\``;
+    throw new Refusal("BAD_VALUE", message);
+  }
   const options: VariableSyntax["options"] = {
     FUNCTION: rollup === null ? undefined : option(word(rollup)),
     PER: asked.per == null ? undefined : option(word(asked.per)),
