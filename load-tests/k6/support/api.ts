@@ -24,14 +24,14 @@ export function request<T>(query: string, variables: object = {}, timing?: Trend
   return data;
 }
 
-/** k6 only logs what an iteration throws, so here a throw becomes a failed check. */
+/** Turns a throw into a failed check: k6 would only log an iteration's, and would end the run at a teardown's. */
 export function checked(name: string, work: () => void): void {
-  let passed = false;
   try {
     work();
-    passed = true;
-  } finally {
-    check(passed, { [name]: Boolean });
+    check(true, { [name]: Boolean });
+  } catch (error) {
+    console.error(String(error));
+    check(false, { [name]: Boolean });
   }
 }
 

@@ -9,8 +9,8 @@ const APPENDED = `query ($from: Instant) {
   components(template: "meter", first: ${plan.meters}) {
     nodes {
       id
-      kwh: stream(name: "kwh") { samples(from: $from, first: 1000) { times values } }
-      billed: stream(name: "billed") { samples(from: $from, first: 1000) { times values } }
+      kwh: stream(name: "kwh") { samples(from: $from) { times values } }
+      billed: stream(name: "billed") { samples(from: $from) { times values } }
     }
   }
 }`;
