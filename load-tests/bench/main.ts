@@ -13,9 +13,10 @@ import { ingest } from "./sections/ingest.ts";
 import { live } from "./sections/live.ts";
 import { rollups } from "./sections/rollups.ts";
 import { storedToStored } from "./sections/stored-to-stored.ts";
+import { width } from "./sections/width.ts";
 import { embeddedStorage, postgresStorage, type Storage } from "./storage.ts";
 
-const SECTIONS: Section[] = [ingest, ...storedToStored, rollups, live, functions];
+const SECTIONS: Section[] = [ingest, ...storedToStored, rollups, live, functions, width];
 
 interface Options extends FleetOptions {
   runs: number;
@@ -39,7 +40,9 @@ async function report(options: Options, storage: Storage, peer: Peer): Promise<v
   const loaded = { peer: await loadPeer(peer, fleet), headrace: await loadHeadrace(storage, fleet) };
   const measures: Measure[] = [];
   for (const section of SECTIONS.filter(({ name }) => options.only?.includes(name) ?? true)) {
-    measures.push(...(await section.measure({ fleet, storage, peer, ingest: loaded, runs: options.runs })));
+    measures.push(
+      ...(await section.measure({ fleet, storage, peer, ingest: loaded, runs: options.runs, seed: options.seed })),
+    );
   }
   console.log(`\n${tableOf(measures)}`);
 }

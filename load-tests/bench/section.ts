@@ -7,6 +7,7 @@ import type { Storage } from "./storage.ts";
 export interface Bench {
   fleet: Fleet;
   storage: Storage;
+  seed: number;
   peer: Peer;
   ingest: { headrace: Ingest; peer: Ingest };
   /** Timed runs after the first. */
