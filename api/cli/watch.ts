@@ -98,7 +98,13 @@ export async function watch(path: string, { url, json = false }: { url: string; 
     variables: { ...filter, after: updatesCursor },
   }));
   for (;;) {
-    const socket = createClient({ url: endpointOf(url).href, webSocketImpl: WebSocket, retryAttempts: 0 });
+    const socket = createClient({
+      url: endpointOf(url).href,
+      webSocketImpl: WebSocket,
+      retryAttempts: 0,
+      // A refetch can end both subscriptions at once, and the socket must stay open for the next two.
+      lazyCloseTimeout: RETRY_MS,
+    });
     socket.on("connected", () => {
       console.error(`Watching ${path || "every stream"}. Press Ctrl+C to stop.`);
       socket.on("closed", () => console.error("The connection is lost. Trying again every second."));

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startServer } from "../../api/server/server.ts";
 import { headrace, start } from "../support/command.ts";
 import { freshStorage } from "../support/database.ts";
-import { clientOf } from "../support/server.ts";
+import { clientOf, freshServer } from "../support/server.ts";
 
 async function watching(args: string[]) {
   const child = start(["watch", ...args], {});
@@ -50,4 +50,25 @@ test("watch prints matching changes, goes on after a restart, and refuses unknow
     code: 1,
     stderr: expect.stringContaining("It has v, twice"),
   });
+});
+
+test("watch says that a component was deleted, and keeps its connection", async () => {
+  const server = await freshServer();
+  onTestFinished(server.stop);
+  await server.ddl("CREATE TABLE t (v DOUBLE, twice DOUBLE DERIVED AS 'x * 2' DEPENDS ON (x FROM v))");
+  await server.write("t/a/v", [0], [1]);
+  await server.settle();
+  const child = start(["watch", "t", "--url", server.url], {});
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  const remarks: string[] = [];
+  await once(
+    child.stderr.on("data", (chunk) => remarks.push(String(chunk))),
+    "data",
+  );
+
+  await server.call(`mutation { componentsDelete(template: "t", ids: ["a"]) { count } }`);
+  for (const _ of ["written", "derived"]) expect((await lines.next()).value).toContain("was deleted");
+  await server.write("t/b/v", [0], [1]);
+  expect((await lines.next()).value).toContain("t/b/");
+  expect(remarks.join("")).toBe("Watching t. Press Ctrl+C to stop.\n");
 });
