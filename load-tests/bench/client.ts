@@ -9,6 +9,7 @@ export interface Samples {
 
 export interface Client {
   url: string;
+  request<T>(query: string, variables?: object): Promise<T>;
   ping(): Promise<void>;
   /** Returns once all that the definitions made stale is derived and stored. */
   applyAndSettle(sql: string): Promise<void>;
@@ -53,6 +54,7 @@ export function connect(url: string): Client {
 
   return {
     url,
+    request,
     settle,
     read,
     async ping() {

@@ -28,11 +28,16 @@ export interface Meter {
 }
 
 /** The id of a meter or a customer is its index. */
-export interface Fleet {
+export interface LazyFleet {
   start: number;
   end: number;
-  meters: Meter[];
+  /** Every pass gives the same meters. */
+  meters: Iterable<Meter>;
   customers: { rates: Period[] }[];
+}
+
+export interface Fleet extends LazyFleet {
+  meters: Meter[];
   samples: number;
 }
 
@@ -80,17 +85,41 @@ function quarterStarts(end: number): number[] {
   return starts;
 }
 
-export function generateFleet(options: FleetOptions): Fleet {
-  const random = seededRandom(options.seed);
+/** Makes each meter as it is asked for, so that a fleet of any size fits in memory. */
+export function lazyFleet(options: FleetOptions): LazyFleet {
   const hours = options.days * 24;
   const end = START + hours * HOUR_MS;
-  const customers = Array.from({ length: options.customers }, () => ({
-    rates: periods(quarterStarts(end), end, () => (1000 + random(3000)) / 10_000),
-  }));
-  const meters = Array.from({ length: options.meters }, () => ({
-    readings: readings(random, hours),
-    owners: owners(random, hours, options.customers),
-  }));
+  const customersFrom = (random: Random) =>
+    Array.from({ length: options.customers }, () => ({
+      rates: periods(quarterStarts(end), end, () => (1000 + random(3000)) / 10_000),
+    }));
+  function* meters(): Generator<Meter> {
+    const random = seededRandom(options.seed);
+    // The meters' numbers follow the customers' in the seed's sequence.
+    customersFrom(random);
+    for (let id = 0; id < options.meters; id++) {
+      yield { readings: readings(random, hours), owners: owners(random, hours, options.customers) };
+    }
+  }
+  const customers = customersFrom(seededRandom(options.seed));
+  return { start: START, end, customers, meters: { [Symbol.iterator]: meters } };
+}
+
+export function generateFleet(options: FleetOptions): Fleet {
+  const fleet = lazyFleet(options);
+  const meters = [...fleet.meters];
   const samples = meters.reduce((sum, meter) => sum + meter.readings.filter(Number.isFinite).length, 0);
-  return { start: START, end, meters, customers, samples };
+  return { ...fleet, meters, samples };
+}
+
+/** Columns by the hour from the fleet's start, without their gaps. */
+export function hourlySamples(cells: Float64Array): { times: Float64Array; values: Float64Array } {
+  const [times, values] = [new Float64Array(cells.length), new Float64Array(cells.length)];
+  let count = 0;
+  cells.forEach((value, hour) => {
+    if (Number.isNaN(value)) return;
+    times[count] = START + hour * HOUR_MS;
+    values[count++] = value;
+  });
+  return { times: times.subarray(0, count), values: values.subarray(0, count) };
 }

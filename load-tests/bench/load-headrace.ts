@@ -1,6 +1,6 @@
 import type { SeriesInput } from "../../api/engine/api.ts";
 import type { Client } from "./client.ts";
-import { type Fleet, HOUR_MS, type Period } from "./fleet.ts";
+import { HOUR_MS, type LazyFleet, type Period } from "./fleet.ts";
 import { type Ingest, timeMs } from "./measures.ts";
 import { withServer } from "./server.ts";
 import type { Storage } from "./storage.ts";
@@ -17,25 +17,27 @@ const seriesOf = (template: string, id: number, stream: string, periods: Period[
   values: periods.map(({ value }) => value),
 });
 
-async function writeReadings(client: Client, fleet: Fleet): Promise<number> {
+async function writeReadings(client: Client, fleet: LazyFleet): Promise<number> {
   const metersPerWrite = Math.ceil(SAMPLES_PER_WRITE / ((fleet.end - fleet.start) / HOUR_MS));
+  const batch: SeriesInput[] = [];
+  let id = 0;
   let elapsedMs = 0;
-  for (let first = 0; first < fleet.meters.length; first += metersPerWrite) {
-    const series = fleet.meters.slice(first, first + metersPerWrite).map(({ readings }, i) => ({
-      ref: { template: "meter", component: String(first + i), stream: "kwh" },
+  for (const { readings } of fleet.meters) {
+    if (batch.length === metersPerWrite) elapsedMs += await client.write(batch.splice(0));
+    batch.push({
+      ref: { template: "meter", component: String(id++), stream: "kwh" },
       start: fleet.start,
       values: Array.from(readings, (value) => (Number.isNaN(value) ? null : value)),
-    }));
-    elapsedMs += await client.write(series);
+    });
   }
-  return elapsedMs + (await timeMs(client.settle));
+  return elapsedMs + (await client.write(batch)) + (await timeMs(client.settle));
 }
 
-export function loadHeadrace(storage: Storage, fleet: Fleet): Promise<Ingest> {
+export function loadHeadrace(storage: Storage, fleet: LazyFleet): Promise<Ingest> {
   return withServer(storage, async (client) => {
     await client.applyAndSettle(TABLES);
     await client.write(fleet.customers.map(({ rates }, id) => seriesOf("customer", id, "rate", rates)));
-    await client.write(fleet.meters.map(({ owners }, id) => seriesOf("meter", id, "customerId", owners)));
+    await client.write(Array.from(fleet.meters, ({ owners }, id) => seriesOf("meter", id, "customerId", owners)));
     await client.settle();
     const bytesBefore = await storage.bytes();
     const elapsedMs = await writeReadings(client, fleet);

@@ -1,26 +1,30 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { availableParallelism, tmpdir } from "node:os";
-import { join } from "node:path";
-import { version } from "@duckdb/node-api";
+import { availableParallelism } from "node:os";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { type FleetOptions, generateFleet } from "./fleet.ts";
-import { loadHeadrace } from "./load-headrace.ts";
-import { type Measure, tableOf } from "./measures.ts";
-import { loadPeer, openPeer, type Peer } from "./peer.ts";
-import type { Section } from "./section.ts";
+import { withBench } from "./bench.ts";
+import type { FleetOptions } from "./fleet.ts";
+import type { Measure } from "./measures.ts";
+import type { Bench, Section } from "./section.ts";
+import { compute } from "./sections/compute.ts";
+import { embedded } from "./sections/embedded.ts";
 import { functions } from "./sections/functions.ts";
 import { ingest } from "./sections/ingest.ts";
+import { k6 } from "./sections/k6.ts";
+import { latency } from "./sections/latency.ts";
 import { live } from "./sections/live.ts";
+import { memory } from "./sections/memory.ts";
 import { rollups } from "./sections/rollups.ts";
+import { scaling } from "./sections/scaling.ts";
 import { storedToStored } from "./sections/stored-to-stored.ts";
 import { width } from "./sections/width.ts";
-import { embeddedStorage, postgresStorage, type Storage } from "./storage.ts";
+import { tableOf } from "./table.ts";
 
-const SECTIONS: Section[] = [ingest, ...storedToStored, rollups, live, functions, width];
+const BY_DEFAULT: Section[] = [...storedToStored, compute, ingest, scaling, k6, latency, memory, embedded, live];
+const SECTIONS: Section[] = [...BY_DEFAULT, rollups, functions, width];
 
 interface Options extends FleetOptions {
   runs: number;
   only?: string[];
+  all?: true;
 }
 
 function positive(text: string): number {
@@ -28,29 +32,26 @@ function positive(text: string): number {
   return Number(text);
 }
 
-async function report(options: Options, storage: Storage, peer: Peer): Promise<void> {
-  const fleet = generateFleet(options);
-  console.log(
-    `Headrace on ${storage.name}; DuckDB ${version()}; Node ${process.version}; ${availableParallelism()} cores`,
-  );
-  console.log(
-    `${options.meters} meters, ${options.customers} customers, ${options.days} days, seed ${options.seed}: ` +
-      `${fleet.samples.toLocaleString("en")} samples`,
-  );
-  const loaded = { peer: await loadPeer(peer, fleet), headrace: await loadHeadrace(storage, fleet) };
+async function report(bench: Bench, sections: Section[]): Promise<void> {
+  const { meters, customers, days, seed } = bench.sizes;
+  console.log(`Headrace on ${bench.storage.name}; Node ${process.version}; ${availableParallelism()} cores`);
+  console.log(`${meters} meters, ${customers} customers, ${days} days, seed ${seed}`);
   const measures: Measure[] = [];
-  for (const section of SECTIONS.filter(({ name }) => options.only?.includes(name) ?? true)) {
-    measures.push(
-      ...(await section.measure({ fleet, storage, peer, ingest: loaded, runs: options.runs, seed: options.seed })),
-    );
+  try {
+    for (const section of sections) {
+      const began = performance.now();
+      measures.push(...(await section.measure(bench)));
+      console.log(`${section.name} took ${Math.round((performance.now() - began) / 1000)} s`);
+    }
+  } finally {
+    if (measures.length > 0) console.log(`\n${tableOf(measures)}`);
   }
-  console.log(`\n${tableOf(measures)}`);
 }
 
-const options = new Command("npm run bench --")
+const { runs, only, all, ...sizes } = new Command("npm run bench --")
   .description(
-    "Times Headrace beside DuckDB on a generated fleet, and fails unless their results are equal. " +
-      "It uses a scratch database on the server that DATABASE_URL names, or else the embedded one.",
+    "Measures Headrace against each of its speed goals on a generated fleet, and fails if a result is wrong. " +
+      "It uses scratch databases on the server that DATABASE_URL names, or else the embedded one.",
   )
   .option("--seed <n>", "the fleet's seed", positive, 1)
   .option("--meters <n>", "meters", positive, 1000)
@@ -58,19 +59,9 @@ const options = new Command("npm run bench --")
   .option("--days <n>", "days of hourly readings", positive, 365)
   .option("--runs <n>", "timed runs after the first", positive, 5)
   .addOption(new Option("--only <sections...>", "the sections to run").choices(SECTIONS.map(({ name }) => name)))
+  .option("--all", "also the sections that measure no goal")
   .parse()
   .opts<Options>();
 
-const folder = await mkdtemp(join(tmpdir(), "headrace-bench-"));
-try {
-  const peer = await openPeer(folder);
-  const storage = process.env.DATABASE_URL ? await postgresStorage(process.env.DATABASE_URL) : embeddedStorage(folder);
-  try {
-    await report(options, storage, peer);
-  } finally {
-    peer.close();
-    await storage.drop();
-  }
-} finally {
-  await rm(folder, { recursive: true });
-}
+const chosen = only ? SECTIONS.filter(({ name }) => only.includes(name)) : all ? SECTIONS : BY_DEFAULT;
+await withBench(sizes, runs, (bench) => report(bench, chosen));

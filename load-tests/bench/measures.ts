@@ -1,9 +1,28 @@
-/** One line of the report. Less is better. */
+/** How Headrace's figure must stand to the other: a ratio to it, a speed-up over it, or an excess in its unit. */
+export type Goal = { atMost: number } | { atLeast: number } | { timesFaster: number } | { exceedsByAtMost: number };
+
+/** One line of the report. */
 export interface Measure {
   name: string;
-  unit: "ms" | "bytes";
+  /** Fresh is the first such work of a process that has just started. */
+  server: "warm" | "fresh";
+  unit: "ms" | "bytes" | "MiB" | "a second";
   headrace: number;
-  peer: number;
+  against: { name: string; value: number };
+  goal: Goal;
+}
+
+/** Gives the warm line and the fresh line. */
+export function measuresOf(name: string, ours: Timings, otherName: string, other: Timings, goal: Goal): Measure[] {
+  const line = (server: Measure["server"], run: keyof Timings): Measure => ({
+    name,
+    server,
+    unit: "ms",
+    headrace: ours[run],
+    against: { name: otherName, value: other[run] },
+    goal,
+  });
+  return [line("warm", "medianMs"), line("fresh", "firstMs")];
 }
 
 /** What it took one side to take in the fleet's readings. */
@@ -42,25 +61,4 @@ export async function timeRuns(
     later.push(await timeMs(work));
   }
   return { firstMs, medianMs: median(later) };
-}
-
-const figure = (value: number, digits: number): string =>
-  value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
-
-/** A Markdown table, aligned to be read in a terminal too. */
-export function tableOf(measures: Measure[]): string {
-  const header = ["Measure", "Headrace", "DuckDB", "Headrace / DuckDB"];
-  const rows = measures.map(({ name, unit, headrace, peer }) => [
-    `${name} (${unit})`,
-    figure(headrace, 1),
-    figure(peer, 1),
-    figure(headrace / peer, 2),
-  ]);
-  const width = (column: number): number => Math.max(...[header, ...rows].map((row) => row[column]?.length ?? 0));
-  const rule = header.map((_, i) => (i === 0 ? "-" : ":").padStart(width(i), "-"));
-  return [header, rule, ...rows]
-    .map(
-      (row) => `| ${row.map((cell, i) => (i === 0 ? cell.padEnd(width(i)) : cell.padStart(width(i)))).join(" | ")} |`,
-    )
-    .join("\n");
 }

@@ -1,21 +1,33 @@
-import type { Fleet } from "./fleet.ts";
+import type { Fleet, FleetOptions } from "./fleet.ts";
 import type { Ingest, Measure } from "./measures.ts";
 import type { Peer } from "./peer.ts";
 import type { Storage } from "./storage.ts";
 
-/** Both sides, loaded with the same fleet. */
+/** What the sections share. Each function does its work when it is first called, and once. */
 export interface Bench {
-  fleet: Fleet;
-  storage: Storage;
+  sizes: FleetOptions;
   seed: number;
-  peer: Peer;
-  ingest: { headrace: Ingest; peer: Ingest };
   /** Timed runs after the first. */
   runs: number;
+  /** For scratch files. */
+  folder: string;
+  postgresUrl: string | null;
+  /** An empty database. */
+  storage: Storage;
+  fleet(): Fleet;
+  /** DuckDB on a file, with the fleet. */
+  peer(): Promise<Peer>;
+  /** Another database, with the fleet. */
+  loaded(): Promise<{ storage: Storage; ingest: Ingest }>;
 }
 
-/** A part of the benchmark that `--only` can choose. It leaves both sides as it found them. */
+/** A part of the benchmark that `--only` can choose. It leaves what is shared as it found it. */
 export interface Section {
   name: string;
   measure(bench: Bench): Promise<Measure[]>;
+}
+
+export function skipped(what: string, reason: string): Measure[] {
+  console.log(`Skipped ${what}: ${reason}.`);
+  return [];
 }

@@ -31,7 +31,7 @@ async function untilAnswering(server: ChildProcess, client: Client): Promise<voi
 }
 
 /** Runs a fresh `headrace serve` for as long as the work takes, so that it never competes with the peer. */
-export async function withServer<T>(storage: Storage, work: (client: Client) => Promise<T>): Promise<T> {
+export async function withServer<T>(storage: Storage, work: (client: Client, pid: number) => Promise<T>): Promise<T> {
   const port = await freePort();
   const server = spawn(process.execPath, [COMMAND, "serve", "--port", String(port), ...storage.serveArguments], {
     env: { ...process.env, ...storage.environment },
@@ -41,7 +41,7 @@ export async function withServer<T>(storage: Storage, work: (client: Client) => 
   try {
     const client = connect(`http://127.0.0.1:${port}/graphql`);
     await untilAnswering(server, client);
-    return await work(client);
+    return await work(client, server.pid as number);
   } finally {
     server.kill("SIGTERM");
     await exited;

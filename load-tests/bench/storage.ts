@@ -1,6 +1,6 @@
 // A scratch database for Headrace, which outlives the servers that are started on it.
 import { randomBytes } from "node:crypto";
-import { readdir, stat } from "node:fs/promises";
+import { mkdtemp, readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import postgres from "postgres";
 
@@ -42,7 +42,7 @@ export function embeddedStorage(folder: string): Storage {
   return {
     name: "the embedded database",
     serveArguments: ["--data", data],
-    environment: {},
+    environment: { DATABASE_URL: "" },
     async bytes() {
       const paths = (await readdir(data, { recursive: true })).filter((path) => !path.includes("pg_wal"));
       const files = await Promise.all(paths.map((path) => stat(join(data, path))));
@@ -50,4 +50,20 @@ export function embeddedStorage(folder: string): Storage {
     },
     async drop() {},
   };
+}
+
+/** On Postgres if there is a URL, else embedded, somewhere in `folder`. */
+export const newStorage = async (postgresUrl: string | null, folder: string): Promise<Storage> =>
+  postgresUrl ? postgresStorage(postgresUrl) : embeddedStorage(await mkdtemp(join(folder, "embedded-")));
+
+export async function withStorage<T>(
+  { postgresUrl, folder }: { postgresUrl: string | null; folder: string },
+  work: (storage: Storage) => Promise<T>,
+): Promise<T> {
+  const storage = await newStorage(postgresUrl, folder);
+  try {
+    return await work(storage);
+  } finally {
+    await storage.drop();
+  }
 }

@@ -1,0 +1,114 @@
+// The three jobs on columns in the core's memory, with the wrappers that the deriver calls.
+import { evaluateFormula } from "../../api/engine/formula/evaluate.ts";
+import { compileFormula } from "../../api/language/formula/compile.ts";
+import { BUILT_IN_CYCLES, type Cycle } from "../../api/time/cycles.ts";
+import { gridOf } from "../../api/time/grid.ts";
+import { UTC } from "../../api/time/zones.ts";
+import { boundariesIn, endsOf, lastMillisecondsOf } from "../../core-wasm/grid.ts";
+import { inCore, newColumn, scratch, scratchAcrossAwaits } from "../../core-wasm/host.ts";
+import { TextPool } from "../../core-wasm/pool.ts";
+import {
+  concatenate,
+  dropGaps,
+  filledColumn,
+  lowerBound,
+  type Range,
+  type Samples,
+  sliceSamples,
+  timesWithin,
+} from "../../core-wasm/samples.ts";
+import { combineInto, foldWindows, gather, NO_WINDOWS } from "../../core-wasm/windows.ts";
+import { type Fleet, HOUR_MS, hourlySamples, type Period } from "./fleet.ts";
+import type { JobName } from "./jobs.ts";
+
+const HOURS = gridOf(BUILT_IN_CYCLES.get("hour") as Cycle, UTC);
+const DAYS = gridOf(BUILT_IN_CYCLES.get("day") as Cycle, UTC);
+
+export interface Columns {
+  span: Range;
+  meters: { kwh: Samples; owners: Period[] }[];
+  rates: Samples[];
+}
+
+export function columnsOf({ start, end, meters, customers }: Fleet): Columns {
+  return {
+    span: { from: start, to: end },
+    meters: meters.map(({ readings, owners }) => {
+      const { times, values } = hourlySamples(readings);
+      return { kwh: { times: inCore(times), values: inCore(values) }, owners };
+    }),
+    rates: customers.map(({ rates }) => ({
+      times: inCore(rates.map(({ from }) => from)),
+      values: inCore(rates.map(({ value }) => value)),
+    })),
+  };
+}
+
+const filledOnto = ({ times, values }: Samples, rows: Float64Array, during: Range): Float64Array =>
+  gather(times, values, timesWithin(rows, during), "ownOrEarlier");
+
+async function billing({ meters, rates }: Columns): Promise<Samples[]> {
+  const variables = ["kwh", "rate"].map((name) => ({ name, type: "number" as const }));
+  const formula = compileFormula("kwh * rate", variables, {
+    cycles: BUILT_IN_CYCLES,
+    filters: new Map(),
+    wanted: "number",
+  });
+  const pool = new TextPool();
+  const results: Samples[] = [];
+  for (const { kwh, owners } of meters) {
+    const { times } = kwh;
+    const billed = { times: concatenate([times]), values: newColumn(times.length) };
+    await scratchAcrossAwaits(async () => {
+      const rate = filledColumn(times.length, NaN);
+      for (const owner of owners)
+        rate.set(filledOnto(rates[owner.value] as Samples, times, owner), lowerBound(times, owner.from));
+      const { result } = await evaluateFormula(formula, {
+        times,
+        ends: () => endsOf(times, HOURS),
+        lasts: () => lastMillisecondsOf(times, HOURS),
+        variables: [kwh.values, rate],
+        allowNulls: false,
+        pool,
+        zone: UTC,
+        references: { lookUp: async () => [] },
+        carry: new Map(),
+        feedback: null,
+      });
+      billed.values.set(result);
+    });
+    results.push(billed);
+  }
+  return results;
+}
+
+async function fanIn({ span, meters, rates }: Columns): Promise<Samples[]> {
+  const membersByCustomer = rates.map((): { kwh: Samples; during: Range }[] => []);
+  for (const { kwh, owners } of meters)
+    for (const during of owners) membersByCustomer[during.value]?.push({ kwh, during });
+  return membersByCustomer.map((members) => {
+    const times = boundariesIn(HOURS, span);
+    const values = filledColumn(times.length, NaN);
+    for (const { kwh, during } of members) {
+      const rows = values.subarray(lowerBound(times, during.from), lowerBound(times, during.to));
+      scratch(() => combineInto(rows, "sum", filledOnto(kwh, times, during)));
+    }
+    return dropGaps({ times, values });
+  });
+}
+
+async function rollup({ span, meters }: Columns): Promise<Samples[]> {
+  const days = (span.to - span.from) / DAYS.stepMs;
+  return meters.map(({ kwh }) => {
+    const daily = { times: newColumn(days), values: newColumn(days) };
+    return scratch(() => {
+      const { starts, values, extras } = foldWindows("sum", NO_WINDOWS, kwh, HOUR_MS - 1, DAYS);
+      daily.times.set(starts);
+      daily.values.set(combineInto(values, "divide", extras));
+      return sliceSamples(daily, 0, starts.length);
+    });
+  });
+}
+
+/** Each gives every component's times and values as new columns, which last as long as the caller's scratch. */
+export const IN_CORE: Record<JobName, (columns: Columns) => Promise<Samples[]>> = { billing, "fan-in": fanIn, rollup };
