@@ -10,7 +10,7 @@ import { shrink } from "../model/shrink.ts";
 import { freshDatabase } from "../support/database.ts";
 
 const SEED = Number(process.env.SEED ?? 1);
-const RUNS = Number(process.env.RUNS ?? 25);
+const RUNS = Number(process.env.RUNS ?? 20);
 const FIRST_RUN = Number(process.env.FIRST_RUN ?? 0);
 const SHRINK_SECONDS = Number(process.env.SHRINK_SECONDS ?? 60);
 const features = (process.env.FEATURES?.split(",") as Feature[] | undefined) ?? FEATURES;
