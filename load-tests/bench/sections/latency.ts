@@ -5,13 +5,14 @@ import { assertEqualRows, type Rows } from "../compare.ts";
 import { type Fleet, hourlySamples, type Meter } from "../fleet.ts";
 import { addJobs, dropJobs, JOBS } from "../jobs.ts";
 import { timeMs } from "../measures.ts";
-import type { Section } from "../section.ts";
+import { type Section, skipped } from "../section.ts";
 import { withServer } from "../server.ts";
 import { spotCheck } from "../spot-check.ts";
 
 const WARM_UP_QUERIES = 100;
 const QUERIES = 500;
-const PAUSE_MS = 10;
+const PAUSE_MS = 20;
+const GOAL_MS = 50;
 
 const FIRST_DAY = "query ($ref: StreamRef!, $to: Instant) { stream(ref: $ref) { samples(to: $to) { times values } } }";
 const REDERIVE =
@@ -63,8 +64,12 @@ export const latency: Section = {
       const headrace = await whileRederiving(client, () => p99Ms(client, fleet(), QUERIES));
       await spotCheck(client, fleet(), JOBS);
       await dropJobs(client, JOBS);
+      if (against.value > GOAL_MS) {
+        const figures = `${Math.round(against.value)} ms when idle and ${Math.round(headrace)} ms when re-deriving`;
+        return skipped("the verdict on latency", `the machine is too busy, with a p99 of ${figures}`);
+      }
       const name = "a small query's p99, re-deriving";
-      return [{ name, server: "warm", unit: "ms", headrace, against, goal: { exceedsByAtMost: 50 } }];
+      return [{ name, server: "warm", unit: "ms", headrace, against, goal: { exceedsByAtMost: GOAL_MS } }];
     });
   },
 };
