@@ -1,7 +1,7 @@
 // Single-sample writes beside a one-field query, as `npm run load` measures them.
-import { execFile, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
+import { hasK6 } from "../../load/k6.ts";
 import { type Section, skipped } from "../section.ts";
 
 const LOAD = fileURLToPath(new URL("../../load/main.js", import.meta.url));
@@ -9,11 +9,15 @@ const LOAD = fileURLToPath(new URL("../../load/main.js", import.meta.url));
 export const k6: Section = {
   name: "k6",
   async measure() {
-    if (spawnSync("k6", ["version"]).error) return skipped("k6", "it is not on the PATH");
-    const { stdout } = await promisify(execFile)(process.execPath, [LOAD, "--only", "write-rate", "--json"]);
-    const rates: { writesPerSecond: number; queriesPerSecond: number } = JSON.parse(
-      stdout.trim().split("\n").at(-1) ?? "",
-    );
+    if (!hasK6()) return skipped("k6", "it is not on the PATH");
+    const { status, stdout, stderr } = spawnSync(process.execPath, [LOAD, "--only", "write-rate", "--json"], {
+      encoding: "utf8",
+    });
+    // A missed rate fails the load test too, but here it is a line of the table.
+    const failures = stderr.match(/failed: .*/g) ?? [];
+    const onlyMissedRate = failures.length === 1 && failures[0]?.includes("writes per query");
+    if (status !== 0 && !onlyMissedRate) throw new Error(`The load test failed:\n${stderr}`);
+    const rates: { writesPerSecond: number; queriesPerSecond: number } = JSON.parse(stdout);
     return [
       {
         name: "single-sample writes under k6",
