@@ -14,7 +14,7 @@ export async function findComponents(tx: Transaction, names: readonly ComponentN
   const rows = await select<ComponentRow>(
     tx,
     sql`select c.* from ${given(names, NAME)}
-      left join lateral (select * from components where template = given.template and id = given.id limit 1) c on true
+      left join lateral (select * from components where id = given.id and template + 0 = given.template limit 1) c on true
       order by n`,
   );
   return rows.map((row) => (row.key === null ? null : row));
@@ -29,7 +29,7 @@ export function insertComponents(tx: Transaction, names: readonly ComponentName[
   return select<ComponentRow>(
     tx,
     sql`insert into components (template, id) select template, id from ${given(names, NAME)}
-      where not exists (select from components where template = given.template and id = given.id)
+      where not exists (select from components where id = given.id and template + 0 = given.template)
       order by n on conflict do nothing returning *`,
   );
 }
@@ -123,7 +123,7 @@ export function lastOfComponents(
 
 /** The components that a link's value names, by id or by UUID. */
 export function namedBy(template: SQL | number, target: SQL): SQL {
-  return sql`(select key, zone from components where template = ${template} and id = ${target}
+  return sql`(select key, zone from components where id = ${target} and template + 0 = ${template}
     union all select key, zone from components
       where length(${target}) = 36 and uuid = ${target} and template + 0 = ${template})`;
 }
@@ -138,7 +138,7 @@ export function componentsNamedBy(tx: Transaction, template: number, targets: re
 export async function deleteComponentRows(tx: Transaction, template: number, ids: readonly string[]) {
   return select<ComponentRow>(
     tx,
-    sql`delete from components where template = ${template} and id = any(${array("text", ids)}) returning *`,
+    sql`delete from components where template + 0 = ${template} and id = any(${array("text", ids)}) returning *`,
   );
 }
 

@@ -18,5 +18,7 @@ export async function removeColumns(tx: Transaction, template: number, columns: 
 export async function removeStreams(tx: Transaction, keys: readonly number[], derivedColumns: readonly number[]) {
   const ofComponents = sql`component = any(${array("int8", keys)})`;
   for (const table of STREAM_TABLES) await tx.execute(sql`delete from ${table} where ${ofComponents}`);
-  await tx.execute(sql`delete from stale where column_id = any(${array("int4", derivedColumns)}) and ${ofComponents}`);
+  await tx.execute(
+    sql`delete from stale where column_id + 0 = any(${array("int4", derivedColumns)}) and ${ofComponents}`,
+  );
 }

@@ -13,6 +13,9 @@ import {
   uniqueIndex,
 } from "drizzle-orm/pg-core";
 
+// A plan may be cached while a table is empty, when every index looks as good as any other. So a look-up must fit only
+// one: it hides its other conditions from the planner with `+ 0`.
+
 const bytea = customType<{ data: Uint8Array }>({ dataType: () => "bytea" });
 /** Sorted by its bytes, so that all text with one prefix lies together in an index. */
 const bytewiseText = customType<{ data: string }>({ dataType: () => 'text COLLATE "C"' });
@@ -48,7 +51,7 @@ export const components = pgTable(
     folder: bytewiseText("folder").notNull().default("/"),
   },
   (table) => [
-    uniqueIndex("components_by_id").on(table.template, table.id),
+    uniqueIndex("components_by_id").on(table.id, table.template),
     uniqueIndex("components_by_uuid").on(table.uuid),
     index("components_by_template").on(table.template, table.key),
     index("components_by_folder").on(table.template, table.folder),
@@ -89,7 +92,7 @@ export const chunks = pgTable(
 /** Both indexes end in `to_ms`, so a question about recent time skips old history. */
 export const links = pgTable("links", { ...stream(), ...range(), target: text("target").notNull() }, (table) => [
   primaryKey({ columns: [table.component, table.column, table.to] }),
-  index("links_by_target").on(table.column, table.target, table.to),
+  index("links_by_target").on(table.target, table.column, table.to),
 ]);
 
 export const tickets = pgSequence("tickets");
@@ -111,7 +114,7 @@ export const changes = pgTable(
 
 export const stale = pgTable("stale", { ...stream(), ...range(), ticket: int8("ticket").notNull() }, (table) => [
   index("stale_by_ticket").on(table.column, table.ticket),
-  index("stale_by_stream").on(table.column, table.component),
+  index("stale_by_component").on(table.component),
 ]);
 
 export const referenceIds = pgSequence("reference_ids");

@@ -50,7 +50,7 @@ export function claimStale(tx: Transaction, column: number, end: "oldest" | "new
     sql`select s.* from (select distinct component from (select component from stale where column_id = ${column}
         order by ticket ${sql.raw(end === "oldest" ? "asc" : "desc")} limit ${limit}) queue) claimed,
       lateral (select component, column_id as "column", from_ms as "from", to_ms as "to", ticket from stale
-        where column_id = ${column} and component = claimed.component offset 0) s`,
+        where column_id + 0 = ${column} and component = claimed.component offset 0) s`,
   );
 }
 
@@ -58,20 +58,20 @@ export function staleOf(tx: Transaction, column: number, components: readonly nu
   return select<StaleRange>(
     tx,
     sql`select component, column_id as "column", from_ms as "from", to_ms as "to", ticket from stale
-      where column_id = ${column} and component = any(${array("int8", components)})`,
+      where column_id + 0 = ${column} and component = any(${array("int8", components)})`,
   );
 }
 
 export async function deleteStale(tx: Transaction, column: number, components: readonly number[]): Promise<void> {
   await tx.execute(
-    sql`delete from stale where column_id = ${column} and component = any(${array("int8", components)})`,
+    sql`delete from stale where column_id + 0 = ${column} and component = any(${array("int8", components)})`,
   );
 }
 
 export async function areStale(tx: Transaction, streams: readonly StreamKey[]): Promise<boolean[]> {
   const rows = await select<{ found: boolean | null }>(
     tx,
-    sql`select (select true from stale where column_id = given."column" and component = given.component limit 1) as found
+    sql`select (select true from stale where column_id + 0 = given."column" and component = given.component limit 1) as found
       from ${given(streams, STREAM_KEY)} order by n`,
   );
   return rows.map((row) => row.found === true);

@@ -16,7 +16,7 @@ const COLUMN_KEY = { column: "int4", template: "int4" } as const;
 export async function countStale(tx: Transaction, streams: readonly StreamKey[]): Promise<number[]> {
   const rows = await select<{ count: number }>(
     tx,
-    sql`select (select count(*) from stale where column_id = given."column" and component = given.component) as count
+    sql`select (select count(*) from stale where column_id + 0 = given."column" and component = given.component) as count
       from ${given(streams, STREAM_KEY)} order by n`,
   );
   return rows.map(({ count }) => count);
