@@ -7,14 +7,21 @@ import { ALL_TIME, hull, isEmpty, NO_TIME, type Range } from "../time/ranges.ts"
 import type { Context } from "./context.ts";
 import { readersOf } from "./readers.ts";
 
-function change(subject: number, component: number, { from, to }: Range, moved: Range, target: string | null): Change {
-  return { ticket: NEW_TICKET, subject, component, from, to, movedFrom: moved.from, movedTo: moved.to, target };
+function change(
+  subject: number,
+  component: number,
+  { from, to }: Range,
+  moved: Range,
+  target: string | null,
+  ticket = NEW_TICKET,
+): Change {
+  return { ticket, subject, component, from, to, movedFrom: moved.from, movedTo: moved.to, target };
 }
 
 /** `moved` holds the times at which a link to the stream makes its new start or reach matter. */
 export function sampleChanges(stream: Head, changed: readonly Range[], moved: Range, ticket = NEW_TICKET): Change[] {
   const ranges = changed.length > 0 || isEmpty(moved) ? changed : [NO_TIME];
-  return ranges.map((range) => ({ ...change(stream.column, stream.component, range, moved, null), ticket }));
+  return ranges.map((range) => change(stream.column, stream.component, range, moved, null, ticket));
 }
 
 /** The link began or ceased to hold its target over the row's range. */

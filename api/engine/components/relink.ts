@@ -64,8 +64,7 @@ async function retarget(context: Context, link: Column, heads: readonly Head[], 
     outbox.add(result);
     await outbox.drain();
   }
-  await outbox.storeChunks();
-  await outbox.storeHeads();
+  await outbox.close();
 }
 
 /** Points a link of newly copied components at the new targets, and builds its link rows. */

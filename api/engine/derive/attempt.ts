@@ -9,8 +9,9 @@ import type { Job } from "./jobs.ts";
 import { oversizeError } from "./oversize.ts";
 import { type Progress, storable } from "./progress.ts";
 
-export interface Done extends Outcome {
+export interface Done {
   job: Job;
+  outcome: Outcome;
   progress: Progress;
 }
 
@@ -20,17 +21,8 @@ function postponed(job: Job, changes: Progress): Done {
   const waiting = (before.changes ?? 0) + claim.stale.filter(({ from, to }) => from < to).length;
   const progress = { ...before, retry: job.stale.map(storable), changes: waiting, ...changes };
   const output = { old: claim.head, head: { ...claim.head }, removed: [], added: [], changed: [], lostEdge: false };
-  return {
-    job,
-    progress,
-    output,
-    rows: 0,
-    faults: new Map(),
-    cleared: NO_TIME,
-    checkpoints: [],
-    rest: [],
-    alarm: Infinity,
-  };
+  const outcome = { output, rows: 0, faults: new Map(), cleared: NO_TIME, checkpoints: [], rest: [], alarm: Infinity };
+  return { job, outcome, progress };
 }
 
 /** It is tried again when a precedent changes or, once it is throttled, after a pause. */
@@ -41,14 +33,15 @@ function failed(context: Context, job: Job, error: string, durationMs: number): 
 
 function succeeded({ now }: Context, job: Job, outcome: Outcome, durationMs: number): Done {
   const { claim, before, page } = job;
-  const progress: Progress = { ...job.bounds, lastRun: { at: now, durationMs, rows: outcome.rows } };
+  const { rows, reach, clocked, waiting } = job.bounds;
+  const progress: Progress = { rows, reach, clocked, waiting, lastRun: { at: now, durationMs, rows: outcome.rows } };
   if (claim.cyclic) progress.cyclic = claim.cyclic;
   if (claim.loop) progress.error = loopError(page, claim.loop);
   if (outcome.faults.size > 0) progress.faults = [...outcome.faults.keys()];
   // The later pages of scheduled work do not wait for another boundary.
   if (outcome.rest.length > 0 && before.heldUntil !== undefined) progress.heldUntil = Math.min(before.heldUntil, now);
   if (durationMs > SLOW_RUN_MS) Object.assign(progress, struck(job, now));
-  return { job, progress, ...outcome };
+  return { job, outcome, progress };
 }
 
 /** Work up to the ticket `hurried` is never held back. */

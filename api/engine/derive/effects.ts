@@ -18,14 +18,19 @@ export interface Effect {
 
 /** One effect for each component that has any, with normalized ranges. */
 function merged(effects: readonly Effect[]): Effect[] {
-  return [...groupBy(effects, ({ component }) => component).values()]
-    .map((group) => ({
-      ...group[0],
-      ticket: group.reduce((oldest, { ticket }) => Math.min(oldest, ticket), Infinity),
-      dirty: normalize(group.flatMap(({ dirty }) => dirty)),
-      moved: normalize(group.flatMap(({ moved }) => moved)),
-    }))
-    .filter(({ dirty, moved }) => dirty.length + moved.length > 0);
+  const all: Effect[] = [];
+  for (const group of groupBy(effects, ({ component }) => component).values()) {
+    const { component, zone } = group[0];
+    let ticket = Infinity;
+    const [dirty, moved]: [Range[], Range[]] = [[], []];
+    for (const effect of group) {
+      ticket = Math.min(ticket, effect.ticket);
+      for (const range of effect.dirty) dirty.push(range);
+      for (const range of effect.moved) moved.push(range);
+    }
+    all.push({ component, zone, ticket, dirty: normalize(dirty), moved: normalize(moved) });
+  }
+  return all.filter(({ dirty, moved }) => dirty.length + moved.length > 0);
 }
 
 const isUnder = (folder: string, parent: string) => parent === "/" || `${folder}/`.startsWith(`${parent}/`);

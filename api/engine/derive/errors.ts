@@ -25,7 +25,7 @@ function firstCrowdedTime({ grid }: Page, binding: Binding, rows: Range): number
   const lag = windowLag(binding);
   const back = (time: number) => stepped(windows, windows.startOf(time), -lag);
   if (grid === INSTANTS)
-    return clip(crowded, lag > 0 ? { from: back(rows.from), to: back(rows.from) + 1 } : rows)[0]?.from;
+    return clip(crowded, lag > 0 ? { from: back(rows.from), to: back(rows.to - 1) + 1 } : rows)[0]?.from;
   const asked = lag > 0 ? { from: back(grid.endOf(rows.from) - 1), to: windows.endOf(back(rows.to - 1)) } : rows;
   const asking = lag > 0 ? windows : grid;
   const first = clip(crowded, asked).find(({ from, to }) => asking.endOf(from) <= to);
@@ -38,7 +38,7 @@ function firstCrowdedTime({ grid }: Page, binding: Binding, rows: Range): number
  */
 export async function severalMembersError(context: Context, { page, bounds }: Job, crowded: Head | undefined) {
   const { grid } = page;
-  const regularRows = crowded ? { from: crowded.first, to: crowded.first + 1 } : NO_TIME;
+  const regularRows = crowded?.count ? { from: crowded.first, to: crowded.last + 1 } : NO_TIME;
   const rows = grid === INSTANTS ? regularRows : (bounds.rows ?? NO_TIME);
   for (const binding of page.bindings) {
     const time = firstCrowdedTime(page, binding, rows);

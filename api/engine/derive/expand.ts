@@ -132,7 +132,13 @@ async function staleRangesOf(context: Context, reader: Reader, subject: number, 
     const zone = zoneOf(column.template, ownZone);
     const [output, windows] = [gridOrInstants(column.cycle, zone), gridOrInstants(variable.cycle, zone)];
     const rows = normalize(dirty.map((range) => rowsReading(output, variable, windows, range)));
-    return (rows.length > 0 ? rows : [NO_TIME]).map((range) => ({ ...range, component, column: column.id, ticket }));
+    return (rows.length > 0 ? rows : [NO_TIME]).map(({ from, to }) => ({
+      component,
+      column: column.id,
+      from,
+      to,
+      ticket,
+    }));
   });
 }
 
@@ -148,7 +154,15 @@ export async function expand(context: Context, changes: readonly Change[], wante
       (each) => each.template.id === subject && wanted(each),
     )) {
       const tickets = new Map(ofSubject.map(({ component, ticket }) => [component, ticket]));
-      found.push([...tickets].map(([component, ticket]) => ({ ...ALL_TIME, component, column: column.id, ticket })));
+      found.push(
+        [...tickets].map(([component, ticket]) => ({
+          component,
+          column: column.id,
+          from: -Infinity,
+          to: Infinity,
+          ticket,
+        })),
+      );
     }
   }
   return found.flat();

@@ -10,6 +10,7 @@ import type { Rewrite } from "./rewrite.ts";
 export class Conflict extends Error {}
 
 const BATCH_BYTES = 1 << 19;
+const BATCH_HEADS = 256;
 
 /** Collects the rewrites of many streams, each at most once, and stores them in a few statements. */
 export class Outbox {
@@ -35,8 +36,7 @@ export class Outbox {
         );
     }
     if (changed.length > 0) head.modifiedAt = this.context.now;
-    this.heads.push(head);
-    if (lostEdge) this.withLostEdge.push(head);
+    (lostEdge ? this.withLostEdge : this.heads).push(head);
     for (const { first } of removed) this.removed.push({ component, column, first });
     for (const { first, last, data } of added) {
       this.added.push({ component, column, first, last, data });
@@ -44,37 +44,42 @@ export class Outbox {
     }
   }
 
-  /** Sends the chunks so far if they are many, so that the database stores them while the caller goes on. */
+  /** Sends what it has if that is much, so that the database stores it while the caller goes on. */
   async drain(): Promise<void> {
     await breathe();
-    if (this.bytes < BATCH_BYTES) return;
+    if (this.bytes < BATCH_BYTES && this.heads.length < BATCH_HEADS) return;
     await this.sending;
     this.send();
   }
 
-  /** Sends the rest of the chunks, and completes each head's `first` and `last`. */
-  async storeChunks(): Promise<void> {
-    this.send();
-    if (this.withLostEdge.length === 0) return;
+  /** Stores the rest. Only then does a head that lost an edge have its right `first` and `last`. */
+  async close(): Promise<void> {
+    this.send(true);
     await this.sending;
+    if (this.withLostEdge.length === 0) return;
     const extents = await chunkedExtents(this.context.tx, this.withLostEdge);
     this.withLostEdge.forEach((head, i) => {
       const { first, last } = extents[i] as Head;
       head.first = Math.min(first, head.tailFrom);
       if (!head.tail) head.last = last;
     });
+    await this.save(this.withLostEdge);
   }
 
-  /** Saves the heads as they now stand. It comes after `storeChunks`. */
-  async storeHeads(): Promise<void> {
-    const [saved] = await Promise.all([saveHeads(this.context.tx, this.heads), this.sending]);
-    if (!saved) throw new Conflict("another transaction changed a stream first");
+  private async save(heads: readonly Head[]): Promise<void> {
+    if (!(await saveHeads(this.context.tx, heads))) throw new Conflict("another transaction changed a stream first");
   }
 
-  private send(): void {
+  private send(isLast = false): void {
     const { tx } = this.context;
-    this.sending = Promise.all([this.sending, deleteChunks(tx, this.removed), insertChunks(tx, this.added)]);
-    // `drain` or `storeHeads` reports a failure.
+    const heads = isLast || this.heads.length >= BATCH_HEADS ? this.heads.splice(0) : [];
+    this.sending = Promise.all([
+      this.sending,
+      this.save(heads),
+      deleteChunks(tx, this.removed),
+      insertChunks(tx, this.added),
+    ]);
+    // `drain` or `close` reports a failure.
     this.sending.catch(() => {});
     [this.removed, this.added, this.bytes] = [[], [], 0];
   }

@@ -35,8 +35,7 @@ export async function applyEdits(context: Context, edits: readonly StreamEdit[])
     done.push({ column, old: reader.head, head: result.head, changed: result.changed });
     await outbox.drain();
   }
-  await outbox.storeChunks();
-  await outbox.storeHeads();
+  await outbox.close();
 
   const links = done
     .filter(({ column }) => column.references)

@@ -62,11 +62,11 @@ function timesOf(series: SeriesInput, column: Column, grid: Grid, now: number): 
 /** The series as an edit whose samples are still in the caller's order. */
 export function checkSeries(series: SeriesInput, column: Column, zone: string, now: number): Edit {
   const times = timesOf(series, column, gridOrInstants(column.cycle, zone), now);
-  const checked = checkValues(column, series.values, (index, wanted) => {
+  const { values, pool, removes } = checkValues(column, series.values, (index, wanted) => {
     const value = `${shown(series.values[index])} at ${writeStamp(times[index] as number)}`;
     return badSeries(series, `${value} does not fit ${column.type}; give ${wanted}`);
   });
-  return { times, ...checked, type: column.type, cleared: NO_TIME };
+  return { times, values, pool, removes, type: column.type, cleared: NO_TIME };
 }
 
 function joined(edits: readonly [Edit, ...Edit[]]): Edit {
