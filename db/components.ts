@@ -29,7 +29,7 @@ export function insertComponents(tx: Transaction, names: readonly ComponentName[
   return select<ComponentRow>(
     tx,
     sql`insert into components (template, id) select template, id from ${given(names, NAME)}
-      where not exists (select from components where id = given.id and template + 0 = given.template)
+      where (select true from components where id = given.id and template + 0 = given.template) is null
       order by n on conflict do nothing returning *`,
   );
 }
@@ -71,8 +71,8 @@ function isNamedLike(text: string): SQL {
 }
 
 const isLinked = ({ columns, targets, at }: NonNullable<ComponentFilter["linked"]>) =>
-  sql`key = any(array(select component from links where column_id = any(${array("int4", columns)})
-    and target = any(${array("text", targets)}) and to_ms > ${at} and from_ms <= ${at}))`;
+  sql`key = any(array(select component from links where column_id + 0 = any(${array("int4", columns)})
+    and target = any(${array("text", targets)}) and to_ms + 0 > ${at} and from_ms <= ${at}))`;
 
 const matches = ({ templates, folder, hasOwnZone, name, linked }: ComponentFilter) =>
   and(

@@ -44,14 +44,15 @@ export function edgesFromTargets(tx: Transaction, column: number, nodes: readonl
         from_ms as "from", to_ms as "to"
       from ${given(nodes, NODE)}, lateral (select id, uuid from components where key = given.component offset 0) c,
       lateral (select * from links
-        where column_id = ${column} and target = any(array[c.id, c.uuid]) and ${OVERLAPS} offset 0) l`,
+        where target = any(array[c.id, c.uuid]) and column_id + 0 = ${column}
+          and to_ms + 0 > given."from" and from_ms < given."to" offset 0) l`,
   );
 }
 
 export function linksNaming(tx: Transaction, column: number, targets: readonly string[]) {
   return select<LinkRow>(
     tx,
-    sql`select ${LINK_ROW} from links where column_id = ${column} and target = any(${array("text", targets)})`,
+    sql`select ${LINK_ROW} from links where column_id + 0 = ${column} and target = any(${array("text", targets)})`,
   );
 }
 

@@ -14,7 +14,7 @@ import {
 } from "drizzle-orm/pg-core";
 
 // A plan may be cached while a table is empty, when every index looks as good as any other. So a look-up must fit only
-// one: it hides its other conditions from the planner with `+ 0`.
+// one, even by a column that is not the first: `+ 0` hides a column from all but an index on just that expression.
 
 const bytea = customType<{ data: Uint8Array }>({ dataType: () => "bytea" });
 /** Sorted by its bytes, so that all text with one prefix lies together in an index. */
@@ -53,7 +53,6 @@ export const components = pgTable(
   (table) => [
     uniqueIndex("components_by_id").on(table.id, table.template),
     uniqueIndex("components_by_uuid").on(table.uuid),
-    index("components_by_template").on(table.template, table.key),
     index("components_by_folder").on(table.template, table.folder),
   ],
 );
@@ -92,7 +91,7 @@ export const chunks = pgTable(
 /** Both indexes end in `to_ms`, so a question about recent time skips old history. */
 export const links = pgTable("links", { ...stream(), ...range(), target: text("target").notNull() }, (table) => [
   primaryKey({ columns: [table.component, table.column, table.to] }),
-  index("links_by_target").on(table.target, table.column, table.to),
+  index("links_by_target").on(table.target, sql`(column_id + 0)`, sql`(to_ms + 0)`),
 ]);
 
 export const tickets = pgSequence("tickets");

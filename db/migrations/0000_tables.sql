@@ -110,10 +110,9 @@ CREATE INDEX "alarms_held" ON "alarms" USING btree ("due_ms") WHERE held;--> sta
 CREATE INDEX "changes_by_ticket" ON "changes" USING btree ("ticket");--> statement-breakpoint
 CREATE UNIQUE INDEX "components_by_id" ON "components" USING btree ("id","template");--> statement-breakpoint
 CREATE UNIQUE INDEX "components_by_uuid" ON "components" USING btree ("uuid");--> statement-breakpoint
-CREATE INDEX "components_by_template" ON "components" USING btree ("template","key");--> statement-breakpoint
 CREATE INDEX "components_by_folder" ON "components" USING btree ("template","folder");--> statement-breakpoint
 CREATE INDEX "heads_by_state" ON "heads" USING btree ("column_id","state","component") WHERE state is not null;--> statement-breakpoint
 CREATE INDEX "heads_of_faults" ON "heads" USING btree ("column_id","component") WHERE column_id < 0;--> statement-breakpoint
-CREATE INDEX "links_by_target" ON "links" USING btree ("target","column_id","to_ms");--> statement-breakpoint
+CREATE INDEX "links_by_target" ON "links" USING btree ("target",(column_id + 0),(to_ms + 0));--> statement-breakpoint
 CREATE INDEX "stale_by_ticket" ON "stale" USING btree ("column_id","ticket");--> statement-breakpoint
 CREATE INDEX "stale_by_component" ON "stale" USING btree ("component");
