@@ -36,9 +36,12 @@ const FIELDS = {
   limit: "int4",
 } as const;
 
-const ON_PAGE = sql`column_id = given."column" and to_ms > given."from" and from_ms < given."to"
-  and to_ms >= given."afterTo" and (to_ms, component) > (given."afterTo", given."afterKey")
-  order by to_ms, component limit given."limit"`;
+/** The index by target is on `+ 0` of its later columns. */
+function onPage(byTarget: boolean) {
+  const [column, to] = ["column_id", "to_ms"].map((name) => sql.raw(byTarget ? `${name} + 0` : name));
+  return sql`${column} = given."column" and ${to} > given."from" and from_ms < given."to" and ${to} >= given."afterTo"
+    and (${to}, component + 0) > (given."afterTo", given."afterKey") order by ${to}, component limit given."limit"`;
+}
 
 /** For each question, a page of the rows that overlap its range. */
 export async function linkHistories(tx: Transaction, questions: readonly LinkQuestion[]): Promise<FoundRow[][]> {
@@ -63,8 +66,8 @@ export async function linkHistories(tx: Transaction, questions: readonly LinkQue
     sql`select n::int4, l.component, l.target, from_ms as "from", to_ms as "to",
         (select key from ${namedBy(sql`given."targetTemplate"`, sql`l.target`)} c limit 1) as resolved
       from ${given(asked, FIELDS)}, lateral (
-        (select * from links where given.forward = 1 and component = given.component and ${ON_PAGE}) union all
-        (select * from links where given.forward = 0 and target = any(array[given.id, given.uuid]) and ${ON_PAGE})) l
+        (select * from links where given.forward = 1 and component = given.component and ${onPage(false)}) union all
+        (select * from links where given.forward = 0 and target = any(array[given.id, given.uuid]) and ${onPage(true)})) l
       order by n, to_ms, l.component`,
   );
   const found = questions.map((): FoundRow[] => []);
