@@ -45,7 +45,7 @@ export const MAX_REGEX_WORK = 50_000_000;
 export const IMPORT_BATCH_BYTES = 16 * 1024 * 1024;
 
 /** Encoded chunks that a server keeps in memory. */
-export const CHUNK_CACHE_BYTES = 64 * 1024 * 1024;
+export const CHUNK_CACHE_BYTES = 32 * 1024 * 1024;
 
 /** Characters in a folder's path, which is an index key. */
 export const MAX_FOLDER_LENGTH = 500;

@@ -12,8 +12,7 @@ import { type RunTerms, runColumn } from "./run.ts";
 export const CHANGES_PER_EXPANSION = 10_000;
 /** A commit stalls the work, so a turn is short only when somebody is waiting for its end. */
 const TURN_MS = { contended: 25, alone: 500 };
-const FIRST_CLAIM = 1024;
-const LARGEST_CLAIM = 2048;
+const LARGEST_CLAIM = 1024;
 
 /** What the deriver remembers between turns. It only steers the order and size of runs. */
 export interface Habits {
@@ -44,7 +43,7 @@ function choose(context: Context, waiting: readonly Backlog[], runs: number) {
 
 async function runOnce(context: Context, waiting: readonly Backlog[], habits: Habits, terms: RunTerms): Promise<void> {
   const { column, end } = choose(context, waiting, habits.runs++);
-  const size = habits.claimSizes.get(column.id) ?? FIRST_CLAIM;
+  const size = habits.claimSizes.get(column.id) ?? LARGEST_CLAIM;
   const claimed = await claimStale(context.tx, column.id, end, size);
   habits.suspect = { column: column.id, components: [...new Set(claimed.map(({ component }) => component))] };
   try {

@@ -13,7 +13,7 @@ export const newStamp = (): number => randomInt(1, 2 ** 48);
 export class ChunkCache {
   private readonly streams = new LRUCache<string, { stamp: number; chunks: Chunk[] }>({
     maxSize: CHUNK_CACHE_BYTES,
-    maxEntrySize: CHUNK_CACHE_BYTES / 16,
+    maxEntrySize: CHUNK_CACHE_BYTES / 8,
     sizeCalculation: ({ chunks }) =>
       chunks.reduce((sum, { data }) => sum + data.length + OVERHEAD_BYTES, OVERHEAD_BYTES),
   });

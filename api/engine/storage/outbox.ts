@@ -3,6 +3,7 @@ import { type Head, saveHeads } from "../../../db/heads.ts";
 import type { StreamKey } from "../../../db/statements.ts";
 import type { Context } from "../context.ts";
 import { breathe } from "../pacing.ts";
+import { readersOf } from "../readers.ts";
 import { newStamp } from "./cache.ts";
 import type { Rewrite } from "./rewrite.ts";
 
@@ -26,8 +27,13 @@ export class Outbox {
   add({ old, head, removed, added, changed, lostEdge }: Rewrite): void {
     const { component, column } = head;
     if (removed.length + added.length > 0) {
+      // A backfill that no definition reads would only push useful chunks out of the cache.
+      const isWanted =
+        old.count > 0 ||
+        readersOf(this.context.catalog, column).length > 0 ||
+        !this.context.catalog.columns.get(column)?.derivation;
       const gone = new Set(removed.map(({ first }) => first));
-      const kept = this.context.cache.get(old)?.filter(({ first }) => !gone.has(first));
+      const kept = isWanted && this.context.cache.get(old)?.filter(({ first }) => !gone.has(first));
       head.stamp = newStamp();
       if (kept)
         this.context.cache.set(
