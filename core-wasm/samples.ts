@@ -123,7 +123,12 @@ export function overlay(old: Samples, fresh: Samples, cleared: Range): { samples
   const capacity = old.times.length + fresh.times.length;
   const [times, values, difference] = [newColumn(capacity), newColumn(capacity), newColumn(2)];
   const count = wasm.overlay(
-    ...[old, fresh].flatMap((side) => [pointerTo(side.times), pointerTo(side.values), side.times.length]),
+    pointerTo(old.times),
+    pointerTo(old.values),
+    old.times.length,
+    pointerTo(fresh.times),
+    pointerTo(fresh.values),
+    fresh.times.length,
     cleared.from,
     cleared.to,
     times.byteOffset,

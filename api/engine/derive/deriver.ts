@@ -20,7 +20,7 @@ const POLL_MS = 1000;
 
 /** When writes keep coming during turns, the deriver lets them gather: a turn costs much the same for one as for many. */
 const GATHERING_PER_TURN = 4;
-const LONGEST_GATHERING_MS = 100;
+const LONGEST_GATHERING_MS = 250;
 
 interface Waiter {
   /** Known once a turn that began after the call has ended. */

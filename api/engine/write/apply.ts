@@ -24,7 +24,7 @@ export async function applyEdits(context: Context, edits: readonly StreamEdit[])
     rangesToRead(reader.head, edit, context.sizes).map((range) => prefetcher.add(reader, range)),
   );
   const outbox = new Outbox(context);
-  const done: (Pick<Rewrite, "old" | "head" | "changed"> & { column: Column })[] = [];
+  const done: (Pick<Rewrite, "old" | "head" | "changed" | "lostEdge"> & { column: Column })[] = [];
   for (const [i, { column, componentId, reader, edit }] of edits.entries()) {
     await prefetcher.ready(batches[i]?.[0] ?? -1);
     const result = await rewrite(reader, edit, context.sizes);
@@ -32,16 +32,17 @@ export async function applyEdits(context: Context, edits: readonly StreamEdit[])
     outbox.add(result);
     if (result.changed.length === 0) continue;
     context.updates.push(updateOf(column, componentId, result.changed));
-    done.push({ column, old: reader.head, head: result.head, changed: result.changed });
+    done.push({ column, old: reader.head, head: result.head, changed: result.changed, lostEdge: result.lostEdge });
     await outbox.drain();
   }
-  await outbox.close();
-
   const links = done
     .filter(({ column }) => column.references)
     .map(({ head, changed }) => ({ head, range: extent(changed) }));
-  return recordChanges(context, [
-    ...done.flatMap(({ old, head, changed }) => sampleChanges(head, changed, movedBetween(old, head))),
-    ...(await updateLinkRows(context, links)),
-  ]);
+  const closing = outbox.close();
+  // Otherwise the changes travel with the heads, which saves a round trip.
+  if (links.length > 0 || done.some(({ lostEdge }) => lostEdge)) await closing;
+  const changes = done.flatMap(({ old, head, changed }) => sampleChanges(head, changed, movedBetween(old, head)));
+  const linkChanges = links.length > 0 ? await updateLinkRows(context, links) : [];
+  const [, recorded] = await Promise.all([closing, recordChanges(context, changes.concat(linkChanges))]);
+  return recorded;
 }
