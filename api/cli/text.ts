@@ -5,7 +5,7 @@ import { Refusal } from "../errors.ts";
 export async function* readText(file: string): AsyncGenerator<string> {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   try {
-    for await (const bytes of createReadStream(file, { highWaterMark: 256 * 1024 })) {
+    for await (const bytes of createReadStream(file, { highWaterMark: 64 * 1024 })) {
       yield decoder.decode(bytes, { stream: true });
     }
     decoder.decode();
@@ -19,8 +19,8 @@ export async function* readText(file: string): AsyncGenerator<string> {
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** Text that a spreadsheet would run, or that looks as if it were guarded already. */
-const FORMULA = /^'*[=+\-@\t\r]/;
+/** Text that a spreadsheet would run, that would be taken for an empty cell, or that looks as if it were guarded already. */
+const FORMULA = /^'*([=+\-@\t\r]|\s*$)/;
 
 export const guardFormula = (text: string): string => (FORMULA.test(text) ? `'${text}` : text);
 

@@ -1,53 +1,107 @@
 import type { StreamRef } from "../../engine/api.ts";
 import { IMPORT_BATCH_BYTES } from "../../limits.ts";
-import { writeRequest } from "../operations.ts";
+import type { Batch } from "./request.ts";
 import type { Spool } from "./spool.ts";
 
 /** About what a time and a number take as JSON, and what a series does before its first sample. */
 const SAMPLE_BYTES = 20;
 const SERIES_BYTES = 200;
+const CAPACITY = Math.ceil(IMPORT_BATCH_BYTES / SAMPLE_BYTES);
 
-interface Series {
-  ref: StreamRef;
-  times: number[];
-  values: unknown[];
+/** The length of every interval of a component's stream, or 0 if there is no such length. */
+export type StepFinder = (component: string, streamIndex: number) => number;
+
+function countRepeats(times: Float64Array): number {
+  for (let i = 1; i < times.length; i++) {
+    if ((times[i] as number) <= (times[i - 1] as number)) return times.length - new Set(times).size;
+  }
+  return 0;
 }
 
-function countRepeats(times: readonly number[]): number {
-  const ascending = times.every((time, index) => index === 0 || time > (times[index - 1] as number));
-  return ascending ? 0 : times.length - new Set(times).size;
+function isConsecutive(times: Float64Array, stepMs: number): boolean {
+  for (let i = 1; i < times.length; i++) if ((times[i] as number) - (times[i - 1] as number) !== stepMs) return false;
+  return stepMs > 0;
 }
 
-/** Gathers samples into columns, and hands them to the spool in requests of bounded size. */
-export function createBatches(template: string, streams: readonly string[], spool: Spool) {
-  const byComponent = new Map<string, Series[]>();
+/** Gathers samples into columns, and hands them to the spool in batches of bounded size. */
+export function createBatches(
+  template: string,
+  streams: readonly string[],
+  spool: Pick<Spool, "add">,
+  stepOf: StepFinder = () => 0,
+) {
+  // Samples are held in the file's order, each with the index of its series, in columns that every batch reuses.
+  const seriesIndexes = new Int32Array(CAPACITY);
+  const held = { times: new Float64Array(CAPACITY), values: new Float64Array(CAPACITY) };
+  const grouped = { times: new Float64Array(CAPACITY), values: new Float64Array(CAPACITY) };
+  const series: { ref: StreamRef; count: number; others: unknown[] | null }[] = [];
+  const firstSeriesOf = new Map<string, number>();
+  let lastComponent: string | null = null;
+  let firstSeries = 0;
   let samples = 0;
   let bytes = 0;
   /** Samples with the stream and time of an earlier one. Those that fall in different batches are not noticed. */
   const totals = { samples: 0, repeats: 0 };
 
+  /** A counting sort, so each series keeps the file's order. Gives where each one ends. */
+  function groupBySeries(): Int32Array {
+    const next = new Int32Array(series.length);
+    for (let i = 1; i < next.length; i++) next[i] = (next[i - 1] as number) + (series[i - 1]?.count as number);
+    for (let i = 0; i < samples; i++) {
+      const to = (next[seriesIndexes[i] as number] as number)++;
+      grouped.times[to] = held.times[i] as number;
+      grouped.values[to] = held.values[i] as number;
+    }
+    return next;
+  }
+
   function flush(): void {
     if (samples === 0) return;
-    const series = [...byComponent.values()].flat().filter(({ times }) => times.length > 0);
-    spool.add(writeRequest(series), samples);
+    const ends = groupBySeries();
+    const batch: Batch = {
+      series: [],
+      times: grouped.times.subarray(0, samples),
+      values: grouped.values.subarray(0, samples),
+    };
+    for (const [index, { ref, count, others }] of series.entries()) {
+      if (count === 0) continue;
+      const to = ends[index] as number;
+      const times = grouped.times.subarray(to - count, to);
+      const consecutive = isConsecutive(times, stepOf(ref.component, index % streams.length));
+      if (!consecutive) totals.repeats += countRepeats(times);
+      batch.series.push({ ref, from: to - count, to, consecutive, others });
+    }
+    spool.add(batch);
     totals.samples += samples;
-    for (const { times } of series) totals.repeats += countRepeats(times);
-    byComponent.clear();
-    samples = bytes = 0;
+    firstSeriesOf.clear();
+    lastComponent = null;
+    series.length = samples = bytes = 0;
+  }
+
+  function addComponent(component: string): number {
+    const first = series.length;
+    for (const stream of streams) series.push({ ref: { template, component, stream }, count: 0, others: null });
+    firstSeriesOf.set(component, first);
+    bytes += SERIES_BYTES * streams.length;
+    return first;
   }
 
   function add(component: string, streamIndex: number, time: number, value: unknown): void {
-    let all = byComponent.get(component);
-    if (!all) {
-      all = streams.map((stream) => ({ ref: { template, component, stream }, times: [], values: [] }));
-      byComponent.set(component, all);
-      bytes += SERIES_BYTES * streams.length;
+    if (component !== lastComponent) {
+      firstSeries = firstSeriesOf.get(component) ?? addComponent(component);
+      lastComponent = component;
     }
-    const series = all[streamIndex] as Series;
-    series.times.push(time);
-    series.values.push(value);
-    samples++;
-    bytes += SAMPLE_BYTES + (typeof value === "number" ? 0 : JSON.stringify(value).length);
+    const own = series[firstSeries + streamIndex] as (typeof series)[number];
+    own.count++;
+    seriesIndexes[samples] = firstSeries + streamIndex;
+    held.times[samples] = time;
+    held.values[samples++] = typeof value === "number" ? value : NaN;
+    if (typeof value !== "number") {
+      own.others ??= [];
+      own.others.push(value);
+      bytes += JSON.stringify(value).length;
+    }
+    bytes += SAMPLE_BYTES;
     if (bytes >= IMPORT_BATCH_BYTES) flush();
   }
 

@@ -30,7 +30,7 @@ function componentOf({ component, componentColumn }: ImportOptions): ScanPlan["c
 /** One at a time and in the file's order, so that the last of two samples at one time wins. */
 async function send(client: Client, spool: Spool, total: number): Promise<void> {
   let written = 0;
-  for (const { body, samples } of spool.requests()) {
+  for await (const { body, samples } of spool.requests()) {
     await client.post(body).catch((error: Error) => {
       const progress = `${written.toLocaleString("en-US")} of ${counted(total, "sample")} are known to be written`;
       throw new Failure(`${error.message}\n${progress}. It is safe to run the import again.`);

@@ -34,6 +34,8 @@ export function readRows(file: string, onRow: (cells: string[]) => void): Promis
     Papa.parse<string[]>(source, {
       // A blank line would spoil the guess for a short file of two columns.
       delimiter: (start) => Papa.parse(start, { preview: 1, skipEmptyLines: true }).meta.delimiter,
+      // Despite its name, it is the slower way.
+      fastMode: false,
       chunk(results, parser) {
         try {
           take(results);

@@ -42,7 +42,10 @@ function checkOnGrid(plan: ScanPlan, { stream, cycle }: Destination, component: 
 export async function scanFile(file: string, plan: ScanPlan, spool: Spool): Promise<Tally> {
   const { component, destinations, times } = plan;
   const streams = destinations.map(({ stream }) => stream);
-  const batches = createBatches(plan.template, streams, spool);
+  const batches = createBatches(plan.template, streams, spool, (id, stream) => {
+    const cycle = destinations[stream]?.cycle;
+    return cycle ? plan.gridOf(cycle, id).stepMs : 0;
+  });
   const tally = { rows: 0, skipped: 0, first: Infinity, last: -Infinity };
 
   function rowReaderFor(header: string[]): (cells: string[]) => void {

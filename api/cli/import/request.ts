@@ -1,0 +1,57 @@
+// A batch of samples, and the request that writes it.
+import { setImmediate } from "node:timers/promises";
+import type { SeriesInput, StreamRef } from "../../engine/api.ts";
+import { writeRequest } from "../operations.ts";
+
+/** Samples that are turned into text before the event loop has a turn, in which it uploads the last request. */
+const SAMPLES_A_TURN = 4096;
+
+export interface BatchSeries {
+  ref: StreamRef;
+  /** Its part of the batch's columns. */
+  from: number;
+  to: number;
+  /** Whether it has one sample for each interval from its first on. */
+  consecutive: boolean;
+  /** The values that are not numbers, in order. The column has NaN for each. */
+  others: unknown[] | null;
+}
+
+export interface Batch {
+  series: BatchSeries[];
+  times: Float64Array;
+  values: Float64Array;
+}
+
+/** Several times as fast as `Array.from`. */
+function listOf(column: Float64Array, from: number, to: number): number[] {
+  const list = new Array<number>(to - from);
+  for (let i = from; i < to; i++) list[i - from] = column[i] as number;
+  return list;
+}
+
+function inputOf(batch: Batch, { ref, from, to, consecutive, others }: BatchSeries): SeriesInput {
+  const numbers = listOf(batch.values, from, to);
+  let taken = 0;
+  const values = others ? numbers.map((value) => (Number.isNaN(value) ? others[taken++] : value)) : numbers;
+  // A null would erase a stored sample, so a series with holes needs its times.
+  return consecutive
+    ? { ref, start: batch.times[from], values }
+    : { ref, times: listOf(batch.times, from, to), values };
+}
+
+export async function requestOf(batch: Batch): Promise<Uint8Array<ArrayBuffer>> {
+  const empty = writeRequest([]);
+  const listEnd = empty.lastIndexOf("]");
+  const pieces = [Buffer.from(empty.slice(0, listEnd))];
+  let lastTurn = 0;
+  for (const series of batch.series) {
+    if (pieces.length > 1) pieces.push(Buffer.from(","));
+    pieces.push(Buffer.from(JSON.stringify(inputOf(batch, series))));
+    if (series.to - lastTurn < SAMPLES_A_TURN) continue;
+    lastTurn = series.to;
+    await setImmediate();
+  }
+  pieces.push(Buffer.from(empty.slice(listEnd)));
+  return Buffer.concat(pieces);
+}
