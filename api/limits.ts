@@ -94,3 +94,16 @@ export const MAX_PREVIEW_COMPONENTS = 100;
 
 /** Windows in one page of a read, where they differ in length: finding each one in a zone is slow. */
 export const MAX_CALENDAR_WINDOWS = 10_000;
+
+/** Samples, and streams, in one of the requests that an export is cut into. */
+export const EXPORT_BATCH_SAMPLES = 100_000;
+export const EXPORT_BATCH_STREAMS = 200;
+
+/** Causes of refused device messages that are kept. Those seen longest ago go first. */
+export const MAX_REFUSAL_CAUSES = 1_000;
+
+/** Characters kept of a refused message's source, which is an index key, and of its error. */
+export const MAX_REFUSAL_TEXT = 500;
+
+/** Seconds that a device may wait for the dependents of its write. */
+export const MAX_DEVICE_WAIT_S = 300;

@@ -7,6 +7,9 @@ import { MAX_PAGE_SIZE } from "../limits.ts";
 import { DEFAULT_DATA_FOLDER, DEFAULT_PORT, DEFAULT_URL } from "../settings.ts";
 import { Failure } from "./client.ts";
 
+// Unless told otherwise, graphql-js checks every type against copies of itself, which slows each request.
+process.env.NODE_ENV ??= "production";
+
 const wholeNumber = (min: number, max: number) => (text: string) => {
   if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
   throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
@@ -55,14 +58,25 @@ program
 
 program
   .command("export")
-  .description("print a stream's samples as CSV")
+  .description("print the samples of one stream or many, as CSV or JSON Lines")
   .addOption(urlOption())
-  .requiredOption("--template <name>", "the stream's template")
-  .requiredOption("--component <id>", "the stream's component")
-  .requiredOption("--stream <name>", "the stream's name")
+  .requiredOption("--template <name>", "the streams' template")
+  .option("--stream <name...>", "the streams (default: all)")
+  .option("--component <id...>", "the components (default: all)")
+  .addOption(new Option("--folder <path>", "only the components in or under this folder").conflicts("component"))
   .option("--from <time>", "the earliest time to print")
   .option("--to <time>", "the first time to leave out")
-  .action(async (options) => (await import("./export.ts")).exportStream(options));
+  .option("--cycle <name>", "roll up to this cycle's windows, such as day")
+  .option("--function <name>", "how to roll up, such as SUM or MAX (default: each column's ROLLUP)")
+  .option("--per <unit>", "the unit of time of an INTEGRAL, such as hour")
+  .option("--zone <zone>", "the zone to print times in (default: UTC), and of --from and --to")
+  .addOption(
+    new Option("--layout <layout>", "components one after another, or side by side")
+      .choices(["long", "wide"])
+      .default("long"),
+  )
+  .addOption(new Option("--format <format>", "CSV or JSON Lines").choices(["csv", "jsonl"]).default("csv"))
+  .action(async (options) => (await import("./export/export.ts")).exportStreams(options));
 
 program
   .command("status")

@@ -8,6 +8,7 @@ import type { Client } from "./client.ts";
 export interface ColumnFacts extends Pick<Column, "name" | "type" | "min" | "max" | "values"> {
   cycle: string | null;
   snap: boolean;
+  rollup?: string | null;
   references: string | null;
   derived: boolean;
 }
@@ -32,7 +33,7 @@ export async function applyDdl(client: Client, sql: string): Promise<number> {
 export async function describeTemplate(client: Client, name: string): Promise<TemplateFacts> {
   const { template } = await client.call<{ template: TemplateFacts | null }>(
     `query ($name: String!) {
-      template(name: $name) { name zone columns { name type cycle snap min max values { value name } references derived } }
+      template(name: $name) { name zone columns { name type cycle snap rollup min max values { value name } references derived } }
     }`,
     { name },
   );

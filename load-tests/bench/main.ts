@@ -6,7 +6,9 @@ import type { Measure } from "./measures.ts";
 import type { Bench, Section } from "./section.ts";
 import { compute } from "./sections/compute.ts";
 import { embedded } from "./sections/embedded.ts";
+import { exporting } from "./sections/export.ts";
 import { functions } from "./sections/functions.ts";
+import { importing } from "./sections/import.ts";
 import { ingest } from "./sections/ingest.ts";
 import { k6 } from "./sections/k6.ts";
 import { latency } from "./sections/latency.ts";
@@ -19,7 +21,7 @@ import { width } from "./sections/width.ts";
 import { tableOf } from "./table.ts";
 
 const BY_DEFAULT: Section[] = [...storedToStored, compute, ingest, scaling, k6, latency, memory, embedded, live];
-const SECTIONS: Section[] = [...BY_DEFAULT, rollups, functions, width];
+const SECTIONS: Section[] = [...BY_DEFAULT, rollups, functions, width, importing, exporting];
 
 interface Options extends FleetOptions {
   runs: number;

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { type Client, connect } from "./client.ts";
 import type { Storage } from "./storage.ts";
 
-const COMMAND = fileURLToPath(new URL("../../api/cli/main.js", import.meta.url));
+export const COMMAND = fileURLToPath(new URL("../../api/cli/main.js", import.meta.url));
 const START_TIMEOUT_MS = 120_000;
 
 async function freePort(): Promise<number> {

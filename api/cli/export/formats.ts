@@ -1,0 +1,72 @@
+import type { ValueType } from "../../language/definitions.ts";
+import { readInstant } from "../../time/instants.ts";
+import { guardFormula } from "../text.ts";
+
+export interface Table {
+  namesComponent: boolean;
+  /** Of the columns of values. */
+  headings: string[];
+  types: ValueType[];
+  stamp(time: number): string;
+}
+
+/** The parts that a line is joined from, each with its separators. */
+export interface Format {
+  header: string;
+  open: string;
+  stamp(time: number): string;
+  afterTime(component: string): string;
+  cells: ((value: unknown) => string)[];
+  absent: string;
+  close: string;
+}
+
+/** Other programs split at semicolons or tabs, and trim what is not in quotes. */
+const NEEDS_QUOTES = /[",;\t\r\n]|^\s|\s$/;
+
+const quoted = (text: string) => (NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+
+const textCell = (text: string) => quoted(guardFormula(text));
+
+function inZone(value: unknown, { stamp }: Table): unknown {
+  const time = typeof value === "string" ? readInstant(value) : undefined;
+  return time === undefined ? value : stamp(time);
+}
+
+/** It goes by the value too, because old samples may be of another type than the column is now. */
+function csvCell(value: unknown, type: ValueType | undefined, table: Table): string {
+  if (value === null) return textCell("");
+  if (type === "JSON" || typeof value === "object") return quoted(JSON.stringify(value));
+  const text = String(type === "DATETIME" ? inZone(value, table) : value);
+  return type === "LONG" && /^-?\d+$/.test(text) ? text : textCell(text);
+}
+
+export function csv(table: Table): Format {
+  const { namesComponent, headings, types, stamp } = table;
+  return {
+    header: `${["time", ...(namesComponent ? ["component"] : []), ...headings].map(textCell).join(",")}\n`,
+    open: "",
+    stamp,
+    afterTime: (component) => (namesComponent ? `,${textCell(component)}` : ""),
+    cells: types.map((type) => (value) => `,${typeof value === "number" ? value : csvCell(value, type, table)}`),
+    absent: ",",
+    close: "\n",
+  };
+}
+
+export function jsonLines(table: Table): Format {
+  const { namesComponent, headings, types, stamp } = table;
+  return {
+    header: "",
+    open: '{"time":"',
+    stamp,
+    afterTime: (component) => (namesComponent ? `","component":${JSON.stringify(component)}` : '"'),
+    cells: headings.map((heading, i) => {
+      const key = `,${JSON.stringify(heading)}:`;
+      if (types[i] === "DATETIME") return (value) => key + JSON.stringify(inZone(value, table));
+      return (value) => key + (typeof value === "number" ? value : JSON.stringify(value));
+    }),
+    absent: "",
+    close: "}\n",
+  };
+}

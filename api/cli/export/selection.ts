@@ -1,0 +1,69 @@
+// Which streams an export holds, and what its columns are called.
+import { Refusal } from "../../errors.ts";
+import type { Client } from "../client.ts";
+import { allNodes, type ColumnFacts, columnOf, type TemplateFacts } from "../operations.ts";
+import { countSamples, type Source } from "./pages.ts";
+
+export interface SelectionOptions {
+  stream?: string[];
+  component?: string[];
+  folder?: string;
+}
+
+export interface Selected {
+  id: string;
+  /** One for each column. */
+  sources: Source[];
+}
+
+async function idsIn(client: Client, template: string, folder: string | undefined): Promise<string[]> {
+  const nodes = await allNodes<{ id: string }>(
+    client,
+    `query ($template: String!, $folder: String, $first: Int!, $after: String) {
+      page: components(template: $template, folder: $folder, first: $first, after: $after) {
+        nodes { id } pageInfo { hasNextPage endCursor }
+      }
+    }`,
+    { template, folder },
+  );
+  if (nodes.length > 0 || folder === undefined) return nodes.map(({ id }) => id);
+  throw new Refusal("NOT_FOUND", `${template} has no component in the folder "${folder}". Check its case.`);
+}
+
+export async function select(
+  client: Client,
+  template: TemplateFacts,
+  { stream, component, folder }: SelectionOptions,
+  from: number | null,
+): Promise<{ columns: ColumnFacts[]; components: Selected[] }> {
+  const columns = stream ? [...new Set(stream)].map((name) => columnOf(template, name)) : template.columns;
+  const ids = component ? [...new Set(component)] : await idsIn(client, template.name, folder);
+  const refs = ids.flatMap((id) =>
+    columns.map(({ name }) => ({ template: template.name, component: id, stream: name })),
+  );
+  const counts = await countSamples(client, refs);
+  const sources = refs.map((ref, i) => ({
+    ref,
+    count: counts[i] as number,
+    next: from ?? -Infinity,
+    times: [],
+    values: [],
+  }));
+  const width = columns.length;
+  return { columns, components: ids.map((id, i) => ({ id, sources: sources.slice(i * width, (i + 1) * width) })) };
+}
+
+/** Those of the values. `sideBySide` are the components of a wide layout. */
+export function headingsOf(columns: ColumnFacts[], sideBySide: Selected[] | null, namesComponent: boolean): string[] {
+  const names = columns.map(({ name }) => name);
+  const wanted =
+    sideBySide?.flatMap(({ id }) => (names.length === 1 ? [id] : names.map((name) => `${id}/${name}`))) ?? names;
+  const taken = new Set(wanted);
+  return wanted.map((heading) => {
+    if (heading !== "time" && !(namesComponent && heading === "component")) return heading;
+    let free = sideBySide ? `${heading}/${names[0]}` : "value";
+    while (taken.has(free)) free += "_";
+    taken.add(free);
+    return free;
+  });
+}
