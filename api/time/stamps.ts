@@ -23,23 +23,17 @@ function digit(text: string, at: number): number {
 
 const twoDigits = (text: string, at: number) => digit(text, at) * 10 + digit(text, at + 1);
 
-/** Times come in columns, where most share their date with the one before. */
-const lastDate = { digits: NaN, ms: NaN };
-
 function dateMs(text: string): number {
   if (text[4] !== "-" || text[7] !== "-") return NaN;
   const year = twoDigits(text, 0) * 100 + twoDigits(text, 2) + ERA_YEARS;
   const month = twoDigits(text, 5);
   const day = twoDigits(text, 8);
-  const digits = (year * 100 + month) * 100 + day;
-  if (digits !== lastDate.digits) {
-    const start = Date.UTC(year, month - 1, day);
-    const exists = month >= 1 && month <= 12 && day >= 1 && (day <= 28 || start < Date.UTC(year, month));
-    lastDate.digits = digits;
-    lastDate.ms = exists ? start - ERA_MS : NaN;
-  }
-  return lastDate.ms;
+  const start = Date.UTC(year, month - 1, day);
+  return month >= 1 && month <= 12 && day >= 1 && (day <= 28 || start < Date.UTC(year, month)) ? start - ERA_MS : NaN;
 }
+
+/** Times come in columns, where most share their date with the one before. */
+const lastDate = { text: "", ms: NaN };
 
 const clockMs = (hour: number, minute: number, second: number) =>
   hour < 24 && minute < 60 && second < 60 ? ((hour * 60 + minute) * 60 + second) * 1000 : NaN;
@@ -61,8 +55,13 @@ function offsetMsAt(text: string, at: number): number {
 
 /** Null unless it is a date of the calendar, with or without a time of day in whole milliseconds. */
 export function readStamp(text: string): Stamp | null {
-  let wallMs = dateMs(text);
   let at = 10;
+  const date = text.slice(0, at);
+  if (date !== lastDate.text) {
+    lastDate.text = date;
+    lastDate.ms = dateMs(date);
+  }
+  let wallMs = lastDate.ms;
   const hasTimeOfDay = text.length > at;
   const hasSeconds = text.length > 16 && text[16] === ":";
   if (hasTimeOfDay) {
