@@ -154,3 +154,16 @@ export const checkpoints = pgTable(
   { ...stream(), time: time("time_ms").notNull(), state: text("state").notNull() },
   (table) => [primaryKey({ columns: [table.component, table.column, table.time] })],
 );
+
+/** Devices' messages that were refused: one row for each source and code, with the latest error. */
+export const refusedMessages = pgTable(
+  "refused_messages",
+  {
+    source: text("source").notNull(),
+    code: text("code").notNull(),
+    message: text("message").notNull(),
+    count: int8("count").notNull(),
+    ...range(),
+  },
+  (table) => [primaryKey({ columns: [table.source, table.code] })],
+);

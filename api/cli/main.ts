@@ -32,6 +32,7 @@ program
   .command("serve")
   .description("serve GraphQL, on the Postgres at DATABASE_URL or else on an embedded database")
   .addOption(portOption(DEFAULT_PORT))
+  .option("--mqtt-port <number>", "also take readings over MQTT, on this port of 127.0.0.1", wholeNumber(0, 65_535))
   .option("--data <folder>", `the embedded database's folder (default: "${DEFAULT_DATA_FOLDER}")`)
   .action(async (options) => (await import("./serve.ts")).serve(options));
 
@@ -44,16 +45,27 @@ program
 
 program
   .command("import")
-  .description("write the samples of a CSV file whose first row is its header")
-  .argument("<file.csv>")
+  .description("write the samples of a CSV file, after checking all of it")
+  .argument("<file.csv>", "plain or gzipped; - is standard input")
   .addOption(urlOption())
   .requiredOption("--template <name>", "the template to write to")
   .addOption(new Option("--component <id>", "the component of every row").conflicts("componentColumn"))
-  .option("--component-column <name>", "the column that holds each row's component")
-  .requiredOption("--time-column <name>", "the column that holds each row's time")
-  .requiredOption("--stream <STREAM=COLUMN...>", "a stream and the column that holds its values")
-  .option("--zone <zone>", "the zone of times that have no offset (default: the template's, else UTC)")
+  .option("--component-column <column>", "the column that holds each row's component")
+  .addOption(new Option("--wide", "each column is a component's").conflicts(["component", "componentColumn"]))
+  .option("--time-column <column[,column]>", "the column of each row's time, or of its date and its time of day")
+  .addOption(new Option("--at <time>", "the time of every row").conflicts("timeColumn"))
+  .option("--stream <STREAM=COLUMN...>", "a stream and its column, by name or number (default: by their headings)")
+  .option("--where <COLUMN=VALUE...>", "read only the rows that have this value")
+  .option("--zone <zone>", "the zone of times that have no offset (default: the component's, else the template's)")
+  .option("--interval-end <length>", "each time is the end of an interval this long, such as 15min, 1h or 1d")
+  .addOption(new Option("--skipped-time <action>", "for times that the clocks skipped").choices(["forward", "drop"]))
+  .addOption(new Option("--repeated-time <which>", "for times that the clocks repeated").choices(["first", "second"]))
+  .addOption(new Option("--date-order <order>", "how to read 03/04/2025").choices(["dmy", "mdy", "ymd"]))
   .addOption(new Option("--epoch <unit>", "what times that are numbers count since 1970").choices(["ms", "s"]))
+  .addOption(new Option("--decimal <mark>", "the decimal mark").choices(["point", "comma"]))
+  .option("--encoding <name>", "for a file that is not UTF-8, UTF-16 or Windows-1252")
+  .option("--create-targets", "create the components that links name")
+  .option("--dry-run", "show how the file would be read, and write nothing")
   .action(async (file, options) => (await import("./import/import.ts")).importFile(file, options));
 
 program

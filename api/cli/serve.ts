@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { destination, pino } from "pino";
 import { Refusal } from "../errors.ts";
-import type { RunningServer } from "../server/listen.ts";
-import { type ServerOptions, startServer } from "../server/server.ts";
+import { type ServerOptions, type StartedServer, startServer } from "../server/server.ts";
 import { DEFAULT_DATA_FOLDER, readSettings } from "../settings.ts";
 import { Failure } from "./client.ts";
 
@@ -17,9 +16,14 @@ export function stopRequested(): Promise<void> {
   });
 }
 
-export async function startWithSettings(storage: ServerOptions["storage"], port: number): Promise<RunningServer> {
+export async function startWithSettings(
+  storage: ServerOptions["storage"],
+  port: number,
+  mqttPort?: number,
+): Promise<StartedServer> {
   const { maxIntervals, logLevel } = readSettings(process.env);
-  return startServer({ storage, port, maxIntervals, log: pino({ level: logLevel }, destination(2)) }).catch((error) => {
+  const log = pino({ level: logLevel }, destination(2));
+  return startServer({ storage, port, mqttPort, maxIntervals, log }).catch((error) => {
     // The system and Postgres give their errors a code, which our bugs do not have.
     if (error instanceof Refusal || typeof error.code !== "string") throw error;
     const place = "url" in storage ? "the database at DATABASE_URL" : storage.folder;
@@ -27,7 +31,7 @@ export async function startWithSettings(storage: ServerOptions["storage"], port:
   });
 }
 
-export async function serve(options: { port: number; data?: string }): Promise<void> {
+export async function serve(options: { port: number; mqttPort?: number; data?: string }): Promise<void> {
   const stopped = stopRequested();
   const { databaseUrl } = readSettings(process.env);
   if (databaseUrl && options.data) {
@@ -37,8 +41,13 @@ export async function serve(options: { port: number; data?: string }): Promise<v
     );
   }
   const folder = resolve(options.data ?? DEFAULT_DATA_FOLDER);
-  const server = await startWithSettings(databaseUrl ? { url: databaseUrl } : { folder }, options.port);
+  const server = await startWithSettings(
+    databaseUrl ? { url: databaseUrl } : { folder },
+    options.port,
+    options.mqttPort,
+  );
   console.log(`Headrace is serving ${server.url} with its data in ${databaseUrl ? "Postgres" : folder}`);
+  if (server.mqttUrl) console.log(`Devices can publish to ${server.mqttUrl}`);
   await stopped;
   await server.close();
 }

@@ -1,5 +1,6 @@
 import { connect } from "./client.ts";
 import { NAMED, type Named, NOTICE, type NoticeFacts, noticeText, pathOf, printLines } from "./diagnosis.ts";
+import { counted } from "./text.ts";
 
 interface Options {
   url: string;
@@ -15,6 +16,7 @@ type Stuck = Named & { derivation: { blocker: { message: string } | null } };
 type Answer = Record<(typeof STUCK)[number], { nodes: Stuck[] }> & {
   derivationCounts: { state: string; count: number }[];
   notices: { nodes: (NoticeFacts & { stream: Named })[]; pageInfo: { hasNextPage: boolean } };
+  refusedMessages: { source: string; code: string; message: string; count: number; from: string; to: string }[];
 };
 
 const streamsIn = (state: string) => `${state}: derivedStreams(state: ${state}, template: $template, first: $limit) {
@@ -25,6 +27,7 @@ const STATUS = `query ($template: String, $limit: Int!) {
   derivationCounts(template: $template) { state count }
   ${STUCK.map(streamsIn).join("\n")}
   notices(template: $template, first: $limit) { nodes { stream { ${NAMED} } ${NOTICE} } pageInfo { hasNextPage } }
+  refusedMessages(first: $limit) { source code message count from to }
 }`;
 
 function reportOf(answer: Answer) {
@@ -39,10 +42,11 @@ function reportOf(answer: Answer) {
     ),
     notices: answer.notices.nodes.map((notice) => ({ ...notice, stream: pathOf(notice.stream) })),
     moreNotices: answer.notices.pageInfo.hasNextPage,
+    refusedMessages: answer.refusedMessages,
   };
 }
 
-function linesOf({ counts, streams, notices, moreNotices }: ReturnType<typeof reportOf>): string[] {
+function linesOf({ counts, streams, notices, moreNotices, refusedMessages }: ReturnType<typeof reportOf>): string[] {
   const lines = Object.entries(counts).map(
     ([state, count]) => `${state.padEnd(10)} ${count.toLocaleString("en-US").padStart(9)}`,
   );
@@ -57,7 +61,12 @@ function linesOf({ counts, streams, notices, moreNotices }: ReturnType<typeof re
   const ofRows = notices.filter(({ cause }) => cause !== "FAILED");
   if (ofRows.length > 0 || moreNotices) lines.push("", "Notices");
   for (const notice of ofRows) lines.push(`  ${notice.stream}`, `    ${noticeText(notice)}`);
-  return moreNotices ? [...lines, "  … and more"] : lines;
+  if (moreNotices) lines.push("  … and more");
+  if (refusedMessages.length > 0) lines.push("", "Refused messages");
+  for (const { source, message, count, from, to } of refusedMessages) {
+    lines.push(`  ${source}`, `    ${counted(count, "message")} from ${from} to ${to}: ${message}`);
+  }
+  return lines;
 }
 
 export async function status({ url, template, limit, json }: Options): Promise<void> {

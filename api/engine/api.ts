@@ -1,6 +1,7 @@
 import type { Catalog, Column, Template, ValueType } from "../language/definitions.ts";
 import type { Range } from "../time/ranges.ts";
 import type { Dashboard } from "./dashboard/dashboard.ts";
+import type { Devices } from "./devices/api.ts";
 import type { Inspection } from "./inspect/api.ts";
 import type { Diagnosis } from "./status/api.ts";
 import type { UpdateFilter } from "./updates/update.ts";
@@ -165,7 +166,7 @@ export interface Subscriptions {
 }
 
 /** All that the API can ask for. Look-ups take and give lists in the same order, so that they can be batched. */
-export interface Engine extends Inspection, Diagnosis, Subscriptions, Dashboard, ReferenceMaps {
+export interface Engine extends Devices, Inspection, Diagnosis, Subscriptions, Dashboard, ReferenceMaps {
   catalog(): Promise<Catalog>;
   /** Gives the number of statements. */
   applyDdl(sql: string): Promise<number>;

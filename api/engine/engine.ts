@@ -10,6 +10,7 @@ import { dashboardOn } from "./dashboard/dashboard.ts";
 import { listComponents } from "./dashboard/listing.ts";
 import { applyDdl } from "./ddl.ts";
 import { startDeriver } from "./derive/deriver.ts";
+import { devicesOn } from "./devices/devices.ts";
 import { inspectionOn } from "./inspect/inspection.ts";
 import { readSamples } from "./read.ts";
 import { referenceMapsOn } from "./references/references.ts";
@@ -64,6 +65,7 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     ...inspectionOn(transact),
     ...referenceMapsOn(transact, thenDerive),
     ...diagnosisOn(read),
+    ...devicesOn(read, writer, options.clock),
     ...hub.subscriptions,
     settle: deriver.settle,
     async close() {

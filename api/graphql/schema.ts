@@ -13,6 +13,7 @@ import "./neighbours.ts";
 import "./notice.ts";
 import "./preview.ts";
 import "./reference.ts";
+import "./refused.ts";
 import "./sample.ts";
 import "./subscription.ts";
 import "./variable.ts";

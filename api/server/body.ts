@@ -1,7 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import type { IncomingMessage } from "node:http";
+import { promisify } from "node:util";
+import { gunzip } from "node:zlib";
 import { Refusal } from "../errors.ts";
 import { MAX_BODY_BYTES } from "../limits.ts";
+
+const tooLarge = () => new Refusal("LIMIT_EXCEEDED", `The request has over ${MAX_BODY_BYTES} bytes. Send it in parts.`);
 
 function readBytes(request: IncomingMessage): Promise<Buffer> {
   return new Promise((resolve, reject) => {
@@ -11,7 +15,7 @@ function readBytes(request: IncomingMessage): Promise<Buffer> {
     const refuse = () => {
       request.off("data", collect).resume();
       chunks.length = 0;
-      reject(new Refusal("LIMIT_EXCEEDED", `The request has over ${MAX_BODY_BYTES} bytes. Send it in parts.`));
+      reject(tooLarge());
     };
     const collect = (chunk: Buffer) => {
       bytes += chunk.length;
@@ -24,8 +28,19 @@ function readBytes(request: IncomingMessage): Promise<Buffer> {
   });
 }
 
-export async function readJsonBody(request: IncomingMessage): Promise<unknown> {
+/** The limit on size holds before and after. */
+export async function readUnzippedBody(request: IncomingMessage): Promise<Buffer> {
   const bytes = await readBytes(request);
+  if (bytes.length === 0 || request.headers["content-encoding"]?.toLowerCase() !== "gzip") return bytes;
+  return promisify(gunzip)(bytes, { maxOutputLength: MAX_BODY_BYTES }).catch((error: NodeJS.ErrnoException) => {
+    if (error.code === "ERR_BUFFER_TOO_LARGE") throw tooLarge();
+    throw new Refusal("BAD_VALUE", `The request is not gzip, though its Content-Encoding says so: ${error.message}`);
+  });
+}
+
+export const readJsonBody = async (request: IncomingMessage): Promise<unknown> => parseJson(await readBytes(request));
+
+export function parseJson(bytes: Buffer): unknown {
   if (!isUtf8(bytes)) throw new Refusal("BAD_VALUE", "The request is not UTF-8 text. Send uncompressed JSON in UTF-8.");
   try {
     return JSON.parse(bytes.toString());

@@ -1,3 +1,4 @@
+import type { ServerResponse } from "node:http";
 import type { ExecutionResult, GraphQLError } from "graphql";
 import { createGraphQLError, isAsyncIterable, mapAsyncIterator, type Plugin } from "graphql-yoga";
 import type { Logger } from "pino";
@@ -5,12 +6,29 @@ import { Refusal, type RefusalCode } from "../errors.ts";
 
 const STATUS: Partial<Record<RefusalCode, number>> = { FORBIDDEN: 403, NOT_FOUND: 404, LIMIT_EXCEEDED: 413 };
 
-/** For a request that is refused before GraphQL sees it. */
-export const refusalResponse = ({ code, message }: Refusal) => ({
-  status: STATUS[code] ?? 400,
+const UNEXPECTED = "Unexpected error. The server's log has the details.";
+
+export const replyOf = (status: number, body: unknown) => ({
+  status,
   type: "application/json; charset=utf-8",
-  body: JSON.stringify({ errors: [{ message, extensions: { code } }] }),
+  body: JSON.stringify(body),
 });
+
+export type Reply = ReturnType<typeof replyOf>;
+
+export function send(response: ServerResponse, { status, type, body }: Reply): void {
+  // With a length there is no chunked encoding, which small devices do not read.
+  response.writeHead(status, { "content-type": type, "content-length": Buffer.byteLength(body) }).end(body);
+}
+
+/** For a request that is refused before GraphQL sees it. */
+export const refusalResponse = ({ code, message }: Refusal): Reply =>
+  replyOf(STATUS[code] ?? 400, { errors: [{ message, extensions: { code } }] });
+
+export function failureResponse(error: unknown, log: Logger): Reply {
+  log.error({ err: error }, "A request failed");
+  return replyOf(500, { errors: [{ message: UNEXPECTED, extensions: { code: "INTERNAL_SERVER_ERROR" } }] });
+}
 
 /** GraphQL wraps an error once for each layer that it passes. */
 const rootCause = (error: Error): Error => {
@@ -28,7 +46,7 @@ export function present(error: GraphQLError, log: Logger): GraphQLError {
   // GraphQL's own complaints: about the request's syntax, its fields or its variables.
   if (cause.name === "GraphQLError") return restate(error.message, { code: "BAD_VALUE", http });
   log.error({ err: cause, path }, "A request failed");
-  return restate("Unexpected error. The server's log has the details.", {
+  return restate(UNEXPECTED, {
     code: "INTERNAL_SERVER_ERROR",
     unexpected: true,
   });

@@ -7,7 +7,8 @@ import { Refusal } from "../errors.ts";
 import { createContext } from "../graphql/context.ts";
 import { schema } from "../graphql/schema.ts";
 import { readJsonBody } from "./body.ts";
-import { refusalResponse, useErrorCodes } from "./errors.ts";
+import { FEED_PATH, serveFeed } from "./devices/feed.ts";
+import { refusalResponse, send, useErrorCodes } from "./errors.ts";
 import { GRAPHQL_PATH, refuseForeign, refuseOtherPaths } from "./guards.ts";
 
 interface Exchange {
@@ -28,11 +29,6 @@ const useEndWithResponse: Plugin<Record<never, never>, Exchange> = {
     if (isAsyncIterable(result)) finished(serverContext.response, () => result[Symbol.asyncIterator]().return?.());
   },
 };
-
-function sendRefusal(response: ServerResponse, refusal: Refusal): void {
-  const { status, type, body } = refusalResponse(refusal);
-  response.writeHead(status, { "content-type": type }).end(body);
-}
 
 export function createHandler(engine: Engine, log: Logger): RequestListener {
   const yoga = createYoga<Exchange>({
@@ -55,10 +51,11 @@ export function createHandler(engine: Engine, log: Logger): RequestListener {
     try {
       response.setHeader("x-content-type-options", "nosniff").setHeader("x-frame-options", "DENY");
       refuseForeign(request);
+      if (request.url?.split("?", 1)[0] === FEED_PATH) return await serveFeed(engine, log, request, response);
       refuseOtherPaths(request);
       await yoga(request, response, { response, body: request.method === "POST" ? await readJsonBody(request) : null });
     } catch (error) {
-      if (error instanceof Refusal) return sendRefusal(response, error);
+      if (error instanceof Refusal) return send(response, refusalResponse(error));
       log.error({ err: error }, "A request failed");
       response.destroy();
     }

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { createServer, IncomingMessage, type RequestListener } from "node:http";
-import type { AddressInfo, Socket } from "node:net";
+import type { AddressInfo, Server, Socket } from "node:net";
 import { Refusal } from "../errors.ts";
 import { GRAPHQL_PATH } from "./guards.ts";
 import type { Sockets } from "./sockets.ts";
 
-const LOOPBACK = "127.0.0.1";
+export const LOOPBACK = "127.0.0.1";
 
 /** How long requests under way may take to finish once the server is stopping. */
 const STOP_GRACE_MS = 5_000;
@@ -14,7 +14,6 @@ const STOP_GRACE_MS = 5_000;
 const KEEP_ALIVE_MS = 120_000;
 
 export interface RunningServer {
-  /** Where GraphQL is served. */
   url: string;
   close(): Promise<void>;
 }
@@ -30,6 +29,13 @@ class Request extends IncomingMessage {
   }
 }
 
+export async function untilListening(server: Server, port: number, option: string): Promise<void> {
+  await once(server, "listening").catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "EADDRINUSE") throw error;
+    throw new Refusal("IN_USE", `Port ${port} is taken. Stop what listens there, or choose another with ${option}.`);
+  });
+}
+
 export async function listen(handler: RequestListener, port: number, sockets?: Sockets): Promise<RunningServer> {
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, IncomingMessage: Request }, handler).listen(
     port,
@@ -38,10 +44,7 @@ export async function listen(handler: RequestListener, port: number, sockets?: S
   const connections = new Set<Socket>();
   server.on("connection", (socket) => connections.add(socket.on("close", () => connections.delete(socket))));
   if (sockets) server.on("upgrade", sockets.upgrade);
-  await once(server, "listening").catch((error: NodeJS.ErrnoException) => {
-    if (error.code !== "EADDRINUSE") throw error;
-    throw new Refusal("IN_USE", `Port ${port} is taken. Stop what listens there, or choose another with --port.`);
-  });
+  await untilListening(server, port, "--port");
   return {
     url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}${GRAPHQL_PATH}`,
     async close() {

@@ -11,6 +11,8 @@ export interface ServerOptions {
   storage: { url: string } | { folder: string };
   /** 0 takes any free port. */
   port: number;
+  /** Without it there is no MQTT. */
+  mqttPort?: number;
   /** Intervals that one step holds in memory. */
   maxIntervals?: number;
   /** By default, warnings and worse go to standard error. */
@@ -18,9 +20,20 @@ export interface ServerOptions {
   clock?: () => number;
 }
 
+export interface StartedServer extends RunningServer {
+  mqttUrl: string | null;
+}
+
 /** Opens the database, starts deriving, and serves the API on loopback. Closing it undoes all three. */
-export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { storage, port, maxIntervals, clock = Date.now, log = pino({ level: "warn" }, destination(2)) } = options;
+export async function startServer(options: ServerOptions): Promise<StartedServer> {
+  const {
+    storage,
+    port,
+    mqttPort,
+    maxIntervals,
+    clock = Date.now,
+    log = pino({ level: "warn" }, destination(2)),
+  } = options;
   const opened: { close(): Promise<void> }[] = [];
   async function close(): Promise<void> {
     for (const part of opened.splice(0).reverse()) await part.close();
@@ -32,7 +45,10 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     opened.push(engine);
     const server = await listen(createHandler(engine, log), port, createSockets(engine, log));
     opened.push(server);
-    return { url: server.url, close };
+    if (mqttPort === undefined) return { url: server.url, mqttUrl: null, close };
+    const broker = await (await import("./devices/mqtt.ts")).listenForMqtt(engine, log, mqttPort);
+    opened.push(broker);
+    return { url: server.url, mqttUrl: broker.url, close };
   } catch (error) {
     await close();
     throw error;

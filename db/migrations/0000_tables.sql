@@ -97,6 +97,16 @@ CREATE TABLE "reference_loads" (
 	CONSTRAINT "reference_loads_map_effective_ms_pk" PRIMARY KEY("map","effective_ms")
 );
 --> statement-breakpoint
+CREATE TABLE "refused_messages" (
+	"source" text NOT NULL,
+	"code" text NOT NULL,
+	"message" text NOT NULL,
+	"count" bigint NOT NULL,
+	"from_ms" double precision NOT NULL,
+	"to_ms" double precision NOT NULL,
+	CONSTRAINT "refused_messages_source_code_pk" PRIMARY KEY("source","code")
+);
+--> statement-breakpoint
 CREATE TABLE "stale" (
 	"component" bigint NOT NULL,
 	"column_id" integer NOT NULL,

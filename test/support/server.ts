@@ -34,5 +34,5 @@ export function clientOf(url: string) {
 export async function freshServer(options: Partial<ServerOptions> = {}) {
   const storage = await freshStorage();
   const server = await startServer({ storage: storage.location, port: 0, ...options });
-  return { ...clientOf(server.url), storage, stop: () => server.close().then(storage.remove) };
+  return { ...clientOf(server.url), mqttUrl: server.mqttUrl, storage, stop: () => server.close().then(storage.remove) };
 }

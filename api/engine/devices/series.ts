@@ -1,0 +1,88 @@
+import { startsOfUnsorted } from "../../../core-wasm/grid.ts";
+import { scratch } from "../../../core-wasm/host.ts";
+import { componentsWithIds } from "../../../db/devices.ts";
+import { Refusal } from "../../errors.ts";
+import type { Catalog, Template } from "../../language/definitions.ts";
+import { readInstant } from "../../time/instants.ts";
+import type { SeriesInput, StreamRef } from "../api.ts";
+import type { Context } from "../context.ts";
+import { gridOn } from "../grids.ts";
+import { groupBy } from "../groups.ts";
+import { checkId, columnNamed, isId, pathOf, shown, templateNamed } from "../names.ts";
+import type { Readings } from "./api.ts";
+import { valueFor } from "./values.ts";
+
+export interface Arrival {
+  message: readonly Readings[];
+  at: number;
+}
+
+/** The components that have an id. */
+type Namesakes = Map<string, { template: number; zone: string | null }[]>;
+
+/** As milliseconds these are early 1970; as seconds, 2001 to 2286. */
+const looksLikeSeconds = (time: unknown) => typeof time === "number" && time >= 1e9 && time < 1e10;
+
+function timeOf(given: unknown, ref: StreamRef): number {
+  const spelled = typeof given === "string" && /^-?\d+$/.test(given) ? Number(given) : given;
+  const time = readInstant(spelled);
+  if (time !== undefined && !looksLikeSeconds(spelled)) return time;
+  const problem = looksLikeSeconds(spelled) ? "looks like epoch seconds" : "cannot be read";
+  const fix = "give epoch milliseconds, or RFC 3339 with an offset";
+  throw new Refusal("BAD_VALUE", `${pathOf(ref)}: the time ${shown(given)} ${problem}; ${fix}`);
+}
+
+function templateHolding(catalog: Catalog, namesakes: Namesakes, id: string): Template {
+  const holders = namesakes.get(id) ?? [];
+  const templates = [...catalog.templates.values()].filter((one) =>
+    holders.some(({ template }) => template === one.id),
+  );
+  const [only] = templates;
+  if (only && templates.length === 1) return only;
+  const fix = "name its template, with compTmplId or in a headrace/ topic";
+  if (!only) throw new Refusal("NOT_FOUND", `no component \`${id}\`; create it, or ${fix}`);
+  const names = templates.map(({ name }) => name).join(" and ");
+  throw new Refusal("BAD_VALUE", `\`${id}\` is a component of ${names}; ${fix}`);
+}
+
+function seriesOf(catalog: Catalog, namesakes: Namesakes, readings: Readings, arrivedAt: number): SeriesInput {
+  const { component, stream, times: givenTimes, values: givenValues } = readings;
+  checkId(component);
+  const template =
+    readings.template === null
+      ? templateHolding(catalog, namesakes, component)
+      : templateNamed(catalog, readings.template);
+  // The write will create it, and what follows may then leave the template out.
+  if (!namesakes.has(component)) namesakes.set(component, [{ template: template.id, zone: null }]);
+  const ref = { template: template.name, component, stream };
+  const column = columnNamed(catalog, ref);
+  if (givenTimes ? givenTimes.length !== givenValues.length : givenValues.length > 1) {
+    const counts = `${givenTimes?.length ?? 0} times but ${givenValues.length} values`;
+    throw new Refusal("BAD_VALUE", `${pathOf(ref)}: ${counts}; give a time for each value`);
+  }
+  const times: number[] = [];
+  const values: unknown[] = [];
+  for (let i = 0; i < givenValues.length; i++) {
+    const value = valueFor(column, givenValues[i], readings.isText);
+    if (value === null) continue;
+    times.push(timeOf(givenTimes?.[i] ?? arrivedAt, ref));
+    values.push(value);
+  }
+  if (!column.cycle || times.length === 0) return { ref, times, values };
+  const grid = gridOn(column, namesakes.get(component)?.find((one) => one.template === template.id)?.zone ?? null);
+  return { ref, times: scratch(() => Array.from(startsOfUnsorted(new Float64Array(times), grid))), values };
+}
+
+/** Each message's series or its refusal, with one query for all. */
+export async function seriesOfArrivals({ tx, catalog }: Context, arrivals: readonly Arrival[]) {
+  const ids = new Set(arrivals.flatMap(({ message }) => message.map(({ component }) => component)));
+  const namesakes: Namesakes = groupBy(await componentsWithIds(tx, [...ids].filter(isId)), ({ id }) => id);
+  return arrivals.map(({ message, at }) => {
+    try {
+      return message.map((readings) => seriesOf(catalog, namesakes, readings, at));
+    } catch (error) {
+      if (error instanceof Refusal) return error;
+      throw error;
+    }
+  });
+}

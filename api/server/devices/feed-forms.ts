@@ -1,0 +1,66 @@
+// The three forms of a feed: in the URL, as a list, and nested by component.
+import type { Readings } from "../../engine/devices/api.ts";
+import { Refusal } from "../../errors.ts";
+import { type Fields, fieldsOf, listOf, nameOf, present, templateOf } from "./fields.ts";
+
+/** Every other parameter names a stream. */
+const OPTIONS = new Set([
+  ...["compId", "compTmplId", "streamId", "data", "time", "derMaxS", "rsid"],
+  ...["api_key", "org", "compName", "folder", "dtId", "seq"],
+]);
+
+/** Ignoring these would store samples at the time of arrival. */
+function refuseStartDate({ startDate, sd }: Fields): void {
+  if (startDate === undefined && sd === undefined) return;
+  throw new Refusal("BAD_VALUE", "A start date is not supported. Give `time`, with a time for each value.");
+}
+
+export function readingsInUrl(query: URLSearchParams): Readings[] {
+  const [streams, data, times] = [query.getAll("streamId"), query.getAll("data"), query.getAll("time")];
+  if (streams.length !== data.length) throw new Refusal("BAD_VALUE", "Give one `data` for each `streamId`.");
+  if (times.length > 1 || query.getAll("compId").length > 1) {
+    throw new Refusal("BAD_VALUE", "A URL takes one `compId` and one `time`. Send more as JSON in the body.");
+  }
+  const named = [...query].filter(([name]) => !OPTIONS.has(name));
+  return [...named, ...streams.map((stream, i) => [stream, data[i]] as const)].map(([stream, value]) => ({
+    template: query.get("compTmplId"),
+    component: nameOf(query.get("compId"), "compId"),
+    stream,
+    times: times.length > 0 ? times : null,
+    values: [value],
+    isText: true,
+  }));
+}
+
+/** The URL's parameters stand in for what the fields leave out. */
+function readingsOf(fields: Fields, query: URLSearchParams): Readings {
+  refuseStartDate(fields);
+  const time = fields.time ?? query.get("time");
+  return {
+    template: templateOf(fields.compTmplId ?? query.get("compTmplId")),
+    component: nameOf(fields.compId ?? fields.componentId ?? query.get("compId"), "compId"),
+    stream: nameOf(fields.streamId, "streamId"),
+    times: time === null ? null : listOf(time),
+    values: listOf(present(fields.data, "data")),
+    isText: false,
+  };
+}
+
+function streamsOfFeed(feed: unknown): Fields[] {
+  const { component: components, ...ofFeed } = fieldsOf(feed, '{"component": [...]}');
+  return listOf(components).flatMap((item) => {
+    const { stream: streams, ...ofComponent } = fieldsOf(item, '{"componentId", "time", "stream": [...]}');
+    return listOf(streams).map((stream) => ({
+      ...ofFeed,
+      ...ofComponent,
+      ...fieldsOf(stream, '{"streamId", "data"}'),
+    }));
+  });
+}
+
+export function readingsInBody(body: unknown, query: URLSearchParams): Readings[] {
+  return listOf(body)
+    .map((item) => fieldsOf(item, '[{"compId", "streamId", "data", "time"}] or {"feed": {"component": [...]}}'))
+    .flatMap((fields) => ("feed" in fields ? streamsOfFeed(fields.feed) : [fields]))
+    .map((fields) => readingsOf(fields, query));
+}

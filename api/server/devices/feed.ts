@@ -1,0 +1,71 @@
+// PUT /api/feed, in the forms of GroveStreams' feed API.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Logger } from "pino";
+import type { Engine, StreamRef } from "../../engine/api.ts";
+import type { Readings } from "../../engine/devices/api.ts";
+import { Refusal } from "../../errors.ts";
+import { MAX_DEVICE_WAIT_S } from "../../limits.ts";
+import { parseJson, readUnzippedBody } from "../body.ts";
+import { failureResponse, type Reply, refusalResponse, replyOf, send } from "../errors.ts";
+import { readingsInBody, readingsInUrl } from "./feed-forms.ts";
+import { storeSeries } from "./store.ts";
+
+export const FEED_PATH = "/api/feed";
+
+function waitMsOf(seconds: string | null): number | null {
+  if (seconds === null) return null;
+  if (/^\d+(\.\d+)?$/.test(seconds)) return Math.ceil(Math.min(Number(seconds), MAX_DEVICE_WAIT_S) * 1000);
+  throw new Refusal("BAD_VALUE", `derMaxS is ${JSON.stringify(seconds)}. Give a number of seconds.`);
+}
+
+/** The stream that `rsid` names, as readings of nothing: it is then checked before anything is written. */
+function returnedStream(query: URLSearchParams, message: readonly Readings[]): Readings[] {
+  const [stream, ...others] = query.getAll("rsid");
+  if (stream === undefined) return [];
+  const component = query.get("compId") ?? message[0]?.component;
+  const isClear = query.has("compId") || message.every((readings) => readings.component === component);
+  if (component === undefined || !isClear || others.length > 0) {
+    throw new Refusal("BAD_VALUE", "rsid returns one stream of one component. Give it once, with compId in the URL.");
+  }
+  const template = query.get("compTmplId") ?? message.find((one) => one.component === component)?.template ?? null;
+  return [{ template, component, stream, times: null, values: [], isText: false }];
+}
+
+async function latestValue(engine: Engine, ref: StreamRef): Promise<unknown> {
+  const [stream] = await engine.findStreams([ref]);
+  return stream ? ((await engine.latestSamples([stream]))[0]?.value ?? null) : null;
+}
+
+async function takeFeed(engine: Engine, request: IncomingMessage, response: ServerResponse): Promise<Reply> {
+  const query = new URL(request.url ?? "", "http://localhost").searchParams;
+  let component = query.get("compId");
+  try {
+    const body = await readUnzippedBody(request);
+    const message = [...readingsInUrl(query), ...(body.length > 0 ? readingsInBody(parseJson(body), query) : [])];
+    component ??= message[0]?.component ?? null;
+    const returned = returnedStream(query, message);
+    if (message.length + returned.length + body.length === 0) {
+      throw new Refusal("BAD_VALUE", "The request has no readings. Send ?compId=ID&STREAM=VALUE, or JSON in the body.");
+    }
+    const waitMs = waitMsOf(query.get("derMaxS"));
+    const series = await engine.seriesOfReadings([...message, ...returned]);
+    const written = await storeSeries(engine, series, waitMs);
+    if (waitMs !== null) response.setHeader("headrace-settled", String(written.settled));
+    const asked = series[message.length];
+    return replyOf(200, asked ? await latestValue(engine, asked.ref) : written);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    // Few devices show anyone the answer.
+    await engine.recordRefusal(`PUT ${FEED_PATH}${component === null ? "" : ` for ${component}`}`, error);
+    return refusalResponse(error);
+  }
+}
+
+export async function serveFeed(engine: Engine, log: Logger, request: IncomingMessage, response: ServerResponse) {
+  // A page can send GET and POST anywhere, but PUT only with the server's consent.
+  if (request.method !== "PUT") {
+    const refusal = new Refusal("BAD_VALUE", `${FEED_PATH} takes PUT, not ${request.method}.`);
+    return send(response.setHeader("allow", "PUT"), { ...refusalResponse(refusal), status: 405 });
+  }
+  send(response, await takeFeed(engine, request, response).catch((error) => failureResponse(error, log)));
+}

@@ -1,0 +1,25 @@
+// The parts of a device's JSON, checked as they are taken.
+import { shown } from "../../engine/names.ts";
+import { Refusal } from "../../errors.ts";
+
+export type Fields = Record<string, unknown>;
+
+export function fieldsOf(value: unknown, form: string): Fields {
+  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as Fields;
+  throw new Refusal("BAD_VALUE", `Expected ${form}, but found ${value === undefined ? "nothing" : shown(value)}.`);
+}
+
+/** One item stands for a list of it. */
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [value]);
+
+export function nameOf(value: unknown, field: string): string {
+  if (typeof value === "string" || Number.isSafeInteger(value)) return String(value);
+  throw new Refusal("BAD_VALUE", `\`${field}\` is ${value == null ? "missing" : shown(value)}. Give it as text.`);
+}
+
+export const templateOf = (value: unknown): string | null => (value == null ? null : nameOf(value, "compTmplId"));
+
+export function present(value: unknown, field: string): unknown {
+  if (value !== undefined) return value;
+  throw new Refusal("BAD_VALUE", `\`${field}\` is missing. Give a value, or null for none.`);
+}

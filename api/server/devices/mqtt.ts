@@ -1,0 +1,75 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer, type Socket } from "node:net";
+import { Aedes, type Client, type PublishPacket } from "aedes";
+import type { Logger } from "pino";
+import type { Engine } from "../../engine/api.ts";
+import { Refusal } from "../../errors.ts";
+import { LOOPBACK, type RunningServer, untilListening } from "../listen.ts";
+import { storeSeries } from "./store.ts";
+import { readingsInMessage, sourceOf } from "./topics.ts";
+
+/** Resolves once the readings or their refusal are committed. */
+async function takeMessage(engine: Engine, { topic, payload }: PublishPacket): Promise<void> {
+  try {
+    await storeSeries(engine, await engine.seriesOfReadings(readingsInMessage(topic, Buffer.from(payload))), null);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    await engine.recordRefusal(sourceOf(topic), error);
+  }
+}
+
+/** The broker goes on to route what it has acknowledged. It must retain nothing, and obey no `$SYS` topic. */
+const SPENT = { topic: "stored", payload: Buffer.alloc(0), retain: false };
+
+export async function listenForMqtt(engine: Engine, log: Logger, port: number): Promise<RunningServer> {
+  const lastOfClient = new WeakMap<Client, Promise<unknown>>();
+  const underWay = new Set<Promise<unknown>>();
+  let isStopping = false;
+
+  const broker = await Aedes.createBroker({
+    // A client cannot be told a lower limit, and what waits for its PUBREL is only a spent packet.
+    maxInflightInbound: 0,
+    authorizeSubscribe: (_, __, answer) => answer(null, null),
+    // The only hook before PUBACK and PUBREC. An error closes the connection, so the client sends the message again.
+    authorizePublish(client, packet, acknowledge) {
+      if (isStopping) return;
+      // Messages are stored side by side to share commits, but acknowledged in order, and none after a failure.
+      const stored = Promise.all([takeMessage(engine, packet), client && lastOfClient.get(client)]).then(() => {});
+      if (client) lastOfClient.set(client, stored);
+      Object.assign(packet, SPENT);
+      const answered = stored
+        .then(
+          () => acknowledge(),
+          (error) => {
+            log.error({ err: error }, "An MQTT message could not be stored");
+            acknowledge(error);
+          },
+        )
+        .finally(() => underWay.delete(answered));
+      underWay.add(answered);
+    },
+  });
+  const closeBroker = () => new Promise<void>((resolve) => broker.close(resolve));
+
+  const connections = new Set<Socket>();
+  const server = createServer({ noDelay: true }, (socket) => {
+    connections.add(socket.on("close", () => connections.delete(socket)));
+    broker.handle(socket);
+  }).listen(port, LOOPBACK);
+  await untilListening(server, port, "--mqtt-port").catch(async (error) => {
+    await closeBroker();
+    throw error;
+  });
+
+  return {
+    url: `mqtt://${LOOPBACK}:${(server.address() as AddressInfo).port}`,
+    async close() {
+      isStopping = true;
+      const closed = once(server.close(), "close");
+      await Promise.all(underWay);
+      await closeBroker();
+      for (const socket of connections) socket.destroy();
+      await closed;
+    },
+  };
+}

@@ -1,0 +1,48 @@
+// What an MQTT message says, by its topic and payload.
+import { isUtf8 } from "node:buffer";
+import type { Readings } from "../../engine/devices/api.ts";
+import { Refusal } from "../../errors.ts";
+import { MAX_BODY_BYTES } from "../../limits.ts";
+import { parseJson } from "../body.ts";
+import { fieldsOf, listOf, nameOf, present, templateOf } from "./fields.ts";
+
+const FEED_TOPIC = /^[^/]*\/feed(?:\/cid\/([^/]+)(?:\/sid\/([^/]+)(?:\/data\/([^/]*)(?:\/time\/([^/]+))?)?)?)?$/;
+const PLAIN_TOPIC = /^headrace\/([^/]+)\/([^/]+)\/([^/]+)$/;
+
+/** The topic without a value and a time, so that one stream's refusals count together. */
+export const sourceOf = (topic: string): string => `MQTT ${topic.replace(/(\/sid\/[^/]+)\/data\/.*$/s, "$1")}`;
+
+function readingsInPayload(payload: Buffer, cid: string | undefined, sid: string | undefined): Readings[] {
+  const { data, ...shared } = fieldsOf(parseJson(payload), '{"data": [{"t", "sid", "d"}]}');
+  return listOf(present(data, "data")).map((item) => {
+    const fields = { ...shared, ...fieldsOf(item, '{"t", "sid", "d"}') };
+    const value = present(fields.d, "d");
+    return {
+      template: templateOf(fields.compTmplId),
+      component: nameOf(fields.cid ?? cid, "cid"),
+      stream: nameOf(fields.sid ?? sid, "sid"),
+      times: fields.t === undefined ? null : listOf(fields.t),
+      values: Array.isArray(fields.t) ? listOf(value) : [value],
+      isText: false,
+    };
+  });
+}
+
+export function readingsInMessage(topic: string, payload: Buffer): Readings[] {
+  if (payload.length > MAX_BODY_BYTES) {
+    throw new Refusal("LIMIT_EXCEEDED", `The payload has over ${MAX_BODY_BYTES} bytes. Send it in parts.`);
+  }
+  const feed = FEED_TOPIC.exec(topic);
+  if (feed) {
+    const [, component, stream, value, time] = feed;
+    if (!component || !stream || value === undefined) return readingsInPayload(payload, component, stream);
+    return [{ template: null, component, stream, times: time ? [time] : null, values: [value], isText: true }];
+  }
+  const [, template, component, stream] = PLAIN_TOPIC.exec(topic) ?? [];
+  if (!template || !component || !stream) {
+    const forms = "headrace/TEMPLATE/COMPONENT/STREAM or ORG/feed/cid/COMPONENT";
+    throw new Refusal("NOT_FOUND", `The topic names no stream. Publish to ${forms}.`);
+  }
+  if (!isUtf8(payload)) throw new Refusal("BAD_VALUE", "The payload is not UTF-8 text. Send the value as text.");
+  return [{ template, component, stream, times: null, values: [payload.toString()], isText: true }];
+}
