@@ -84,7 +84,7 @@ export async function* readPages(
   } while (from !== null);
 }
 
-interface Connection<Node> {
+export interface Connection<Node> {
   nodes: Node[];
   pageInfo: { hasNextPage: boolean; endCursor: string | null };
 }

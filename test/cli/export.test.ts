@@ -93,6 +93,16 @@ test("streams whose pages end at different times stay in step, among many small 
   expect(wide === `time,big/dense,big/sparse,p1/dense,p1/sparse\n${wideRows.join("")}`).toBe(true);
 });
 
+test("a link's nulls are printed", async () => {
+  await server.ddl("CREATE TABLE lease (who STRING REFERENCES meter)");
+  await server.write("lease/l/who", steps(5, 1000), ["a", "=b", null, "a", null]);
+  const valuesOf = async (...args) =>
+    (await exported("lease", "--format", "jsonl", ...args)).match(/.+/g)?.map((line) => JSON.parse(line).who);
+  expect(await valuesOf()).toEqual(["a", "=b", null, "a", null]);
+  expect(await valuesOf("--from", "2000", "--to", "4000")).toEqual([null, "a"]);
+  expect(await exported("lease", "--from", "4000")).toBe("time,component,who\n1970-01-01T00:00:04Z,l,'\n");
+});
+
 test("it ends quietly when its reader leaves", async () => {
   const child = start(["export", "--url", server.url, "--template", "probe", "--component", "big"], {});
   const ended = Promise.all([text(child.stderr), once(child, "exit")]);

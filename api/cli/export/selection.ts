@@ -42,8 +42,10 @@ export async function select(
     columns.map(({ name }) => ({ template: template.name, component: id, stream: name })),
   );
   const counts = await countSamples(client, refs);
+  const links = new Set(columns.filter(({ references, cycle }) => references && !cycle).map(({ name }) => name));
   const sources = refs.map((ref, i) => ({
     ref,
+    canUnlink: links.has(ref.stream),
     count: counts[i] as number,
     next: from ?? -Infinity,
     times: [],
