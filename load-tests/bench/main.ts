@@ -5,6 +5,7 @@ import type { FleetOptions } from "./fleet.ts";
 import type { Measure } from "./measures.ts";
 import type { Bench, Section } from "./section.ts";
 import { compute } from "./sections/compute.ts";
+import { devices } from "./sections/devices.ts";
 import { embedded } from "./sections/embedded.ts";
 import { exporting } from "./sections/export.ts";
 import { functions } from "./sections/functions.ts";
@@ -21,7 +22,7 @@ import { width } from "./sections/width.ts";
 import { tableOf } from "./table.ts";
 
 const BY_DEFAULT: Section[] = [...storedToStored, compute, ingest, scaling, k6, latency, memory, embedded, live];
-const SECTIONS: Section[] = [...BY_DEFAULT, rollups, functions, width, importing, exporting];
+const SECTIONS: Section[] = [...BY_DEFAULT, devices, rollups, functions, width, importing, exporting];
 
 interface Options extends FleetOptions {
   runs: number;

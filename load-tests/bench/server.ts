@@ -9,7 +9,7 @@ import type { Storage } from "./storage.ts";
 export const COMMAND = fileURLToPath(new URL("../../api/cli/main.js", import.meta.url));
 const START_TIMEOUT_MS = 120_000;
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const listener = createServer().listen(0, "127.0.0.1");
   await once(listener, "listening");
   const { port } = listener.address() as AddressInfo;
