@@ -152,7 +152,8 @@ const KINDS = {
   extra: ["JSON", [{ a: [1, null], b: 'x,"y"' }, "=1+1", "", "null", -1, false, []]],
   bins: ["DOUBLE[]", [[1.5, -2], []]],
   floats: ["FLOAT[]", [[0.1]]],
-  owner: ["STRING REFERENCES meter", ["a", "=b"]],
+  owner: ["STRING REFERENCES meter", ["a", null, "=b"]],
+  serial: ["LONG REFERENCES meter", [7, "9007199254740993", null]],
 };
 
 test.each(["long", "wide"])("every type imports back from %s CSV", async (layout) => {
@@ -170,17 +171,10 @@ test.each(["long", "wide"])("every type imports back from %s CSV", async (layout
   }
   const file = join(emptyFolder(), "file.csv");
   writeFileSync(file, await exported(source, "--layout", layout, "--zone", "Europe/London"));
-  const headingOf = (id, name) => `${id.replace(/^=/, "'=")}/${name}`;
-  const imports =
-    layout === "long"
-      ? [["--component-column", "component", "--stream", ...names]]
-      : ids.map((id) => ["--component", id, "--stream", ...names.map((name) => `${name}=${headingOf(id, name)}`)]);
-  for (const args of imports) {
-    expect(await run("import", file, "--template", copy, "--time-column", "time", ...args)).toMatchObject({
-      code: 0,
-      stderr: "",
-    });
-  }
+  const args = layout === "long" ? ["--component-column", "component"] : ["--wide"];
+  const outcome = await run("import", file, "--template", copy, "--time-column", "time", ...args);
+  expect(outcome).toMatchObject({ code: 0, stderr: "" });
+  expect(await exported(copy, "--format", "jsonl")).toBe(await exported(source, "--format", "jsonl"));
   for (const [id, name] of paths) {
     expect(await server.read(`${copy}/${id}/${name}`), name).toEqual(await server.read(`${source}/${id}/${name}`));
   }
