@@ -83,20 +83,20 @@ test("--zone and --epoch settle what a time means", async () => {
 });
 
 test.each([
-  ["temp", '2025-06-01,"1,5",', /"v", "1,5" is not a number/],
+  ["temp", '2025-06-01,"1,5",', /"v", "1,5" is not a number with a decimal point/],
   ["temp", "2025-06-01,0x10,", /"0x10" is not a number/],
   ["temp", "2025-06-01,1,5,", /4 cells and the header has 3/],
   ["temp", '2025-06-01,1,"open\n2025-06-02,2,', /quoted cell does not end/],
   ["level", "2025-06-01,2147483648,", /does not fit in 32 bits/],
   ["level", "2025-06-01,1.5,", /not a whole number/],
   ["temp", "2025-02-30,1,", /"time", "2025-02-30" is not a time/],
-  ["temp", "03/04/2025,1,", /is not a time/],
-  ["temp", "1748736000,1,", /--epoch s/],
+  ["temp", "03/04/2025,1,", /--date-order/],
+  ["temp", "2025060110,1,", /--epoch s/],
   ["temp", "2025-03-30 01:30,1,", /skipped by the clocks of Europe\/London/],
   ["temp", "2025-10-26 01:30,1,", /came twice/],
   ["kwh", "2025-06-01 10:30,1,", /not the start of a 'hour' interval/],
 ])("%s from %j stops the import at its line, with nothing written", async (stream, row, cause) => {
-  const content = `time,v,remark\n2025-01-01,1,"two\nlines"\n\n${row}\n`;
+  const content = `time,v,remark\n2025-01-01,1.0,"two\nlines"\n\n${row}\n`;
   const { code, stderr } = await importing(content, "--component", "refused", "--stream", `${stream}=v`);
   expect([code, stderr]).toEqual([1, expect.stringMatching(cause)]);
   expect(stderr).toContain(", line 5: ");
@@ -106,7 +106,7 @@ test.each([
 test.each([
   ["time,w\n2025-01-01,1", /no column "v".*"time", "w"/],
   ["time,v,v\n2025-01-01,1,2", /two columns are called "v"/],
-  [Buffer.from("time,v\n2025-01-01,caf\xe9", "latin1"), /not UTF-8/],
+  [Buffer.from("\x1f\x8b\x08", "latin1"), /unexpected end of file/],
   ["", /is empty/],
 ])("a file like %j is refused", async (content, cause) => {
   const { code, stderr } = await importing(content, "--component", "refused", "--stream", "note=v");

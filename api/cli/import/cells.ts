@@ -5,12 +5,16 @@ import type { ValueType } from "../../language/definitions.ts";
 import { MAX_ID_LENGTH } from "../../limits.ts";
 import type { ColumnFacts } from "../operations.ts";
 import { unguardFormula } from "../text.ts";
-import type { TimeReader } from "../times.ts";
+import { plainNumber } from "./decimals.ts";
+import type { DecimalMark } from "./options.ts";
+import { readShortDecimal } from "./short-decimal.ts";
 
 /** Gives the cell's value as the API takes it, or null if it has none. */
-export type CellReader = (cell: string) => JsonValue;
+export type CellReader = (cell: string, component: string) => JsonValue;
 
-const NO_VALUE = /^(|null|nan|-|unavailable|unknown)$/i;
+const NO_VALUE = /^(|null|nan|-|unavailable|unknown|n\/a|#n\/a|na|none)$/i;
+
+export const isNoValue = (text: string) => NO_VALUE.test(text);
 
 /** `Number` alone would also take 0x10, Infinity and blanks. */
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
@@ -28,7 +32,7 @@ function noValue(text: string, expected: string): null {
 }
 
 function readDecimal(text: string, round: (value: number) => number): number | null {
-  if (!DECIMAL.test(text)) return noValue(text, "a number. Write it as 1234.5, with no comma and no unit");
+  if (!DECIMAL.test(text)) return noValue(text, "a number. Write it as 1234.5, with no unit");
   const value = Number(text);
   if (Number.isFinite(round(value))) return value;
   throw refuse(text, "is too large for the stream's type.");
@@ -50,7 +54,7 @@ function readString(text: string): string | null {
 
 /** Spaces around an id are padding: "m1" and " m1" must not become two components. */
 export function readId(cell: string): string | null {
-  const id = readString(cell.trim());
+  const id = readString(cell.startsWith('="') ? cell.replace(/^="(.*)"$/, "$1") : cell.trim());
   if (id && id.length > MAX_ID_LENGTH) throw refuse(id, `is over the ${MAX_ID_LENGTH} characters that an id may have.`);
   return id;
 }
@@ -63,25 +67,42 @@ function readJson(cell: string): JsonValue {
   }
 }
 
-const READERS: Record<ValueType, (cell: string, times: TimeReader) => JsonValue> = {
+const READERS: Record<Exclude<ValueType, "DATETIME">, (cell: string) => JsonValue> = {
   BOOLEAN: (cell) => BOOLEANS.get(cell.trim().toLowerCase()) ?? noValue(cell.trim(), "true, false, 1 or 0"),
   INTEGER: (cell) => readWhole(cell.trim(), 32),
   LONG: (cell) => readWhole(cell.trim(), 64),
   FLOAT: (cell) => readDecimal(cell.trim(), Math.fround),
   DOUBLE: (cell) => readDecimal(cell.trim(), Number),
   STRING: readString,
-  DATETIME: (cell, times) => (NO_VALUE.test(cell.trim()) ? null : times.read(cell.trim())),
   JSON: readJson,
   "FLOAT[]": readJson,
   "DOUBLE[]": readJson,
 };
 
-export function cellReaderOf(column: ColumnFacts, times: TimeReader): CellReader {
-  const parse = column.references && column.type === "STRING" ? readId : READERS[column.type];
+export const isNumeric = ({ type }: ColumnFacts) => ["INTEGER", "LONG", "FLOAT", "DOUBLE"].includes(type);
+
+function parserOf(column: ColumnFacts, mark: DecimalMark | undefined, readTime: CellReader): CellReader {
+  const { type } = column;
+  if (type === "DATETIME")
+    return (cell, component) => (isNoValue(cell.trim()) ? null : readTime(cell.trim(), component));
+  const parse = column.references && type === "STRING" ? readId : READERS[type];
+  if (!isNumeric(column)) return parse;
+  const unusual = mark === "point" ? /[^\d.-]/ : /[^\d-]/;
+  const takesFractions = mark === "point" && (type === "FLOAT" || type === "DOUBLE");
+  return (cell) => {
+    const short = takesFractions || !cell.includes(".") ? readShortDecimal(cell) : NaN;
+    // What is large may not fit a whole type, and its reader says so best.
+    return Math.abs(short) < 1e9 ? short : parse(unusual.test(cell) ? plainNumber(cell, mark) : cell);
+  };
+}
+
+export function cellReaderOf(column: ColumnFacts, mark: DecimalMark | undefined, readTime: CellReader): CellReader {
+  const parse = parserOf(column, mark, readTime);
   const names = new Set(column.values?.map(({ name }) => name));
   const { read, wanted } = ruleOf(column);
-  return (cell) => {
-    const value = names.size > 0 && names.has(cell.trim()) ? cell.trim() : parse(cell, times);
+  return (cell, component) => {
+    if (column.references && cell === "'") return ""; // Linked to nothing, as an export spells it.
+    const value = names.size > 0 && names.has(cell.trim()) ? cell.trim() : parse(cell, component);
     if (value === null || read(value) !== undefined) return value;
     throw refuse(cell, `is not ${wanted}.`);
   };

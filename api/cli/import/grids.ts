@@ -7,11 +7,7 @@ import { allNodes, type TemplateFacts } from "../operations.ts";
 
 export type GridFinder = (cycle: string, component: string) => Grid;
 
-export async function gridsOf(client: Client, template: TemplateFacts): Promise<GridFinder> {
-  const { cycles: listed } = await client.call<{ cycles: (Omit<Cycle, "anchor"> & { anchor: string })[] }>(
-    "{ cycles { name count unit anchor zone } }",
-  );
-  const cycles = new Map(listed.map((cycle) => [cycle.name, { ...cycle, anchor: Date.parse(`${cycle.anchor}Z`) }]));
+export async function ownZonesOf(client: Client, template: TemplateFacts): Promise<Map<string, string>> {
   const components = await allNodes<{ id: string; zone: string }>(
     client,
     `query ($template: String!, $first: Int!, $after: String) {
@@ -21,6 +17,24 @@ export async function gridsOf(client: Client, template: TemplateFacts): Promise<
     }`,
     { template: template.name },
   );
-  const zones = new Map(components.map(({ id, zone }) => [id, zone]));
-  return (cycle, component) => gridOf(cycles.get(cycle) as Cycle, zones.get(component) ?? template.zone ?? UTC);
+  return new Map(components.map(({ id, zone }) => [id, zone]));
+}
+
+export async function gridsOf(
+  client: Client,
+  template: TemplateFacts,
+  zones: Map<string, string>,
+): Promise<GridFinder> {
+  const { cycles: listed } = await client.call<{ cycles: (Omit<Cycle, "anchor"> & { anchor: string })[] }>(
+    "{ cycles { name count unit anchor zone } }",
+  );
+  const cycles = new Map(listed.map((cycle) => [cycle.name, { ...cycle, anchor: Date.parse(`${cycle.anchor}Z`) }]));
+  // Each sample asks, and mostly for the same grid as the last.
+  let last: { cycle: string; zone: string; grid: Grid } | undefined;
+  return (cycle, component) => {
+    const zone = (zones.size > 0 && zones.get(component)) || (template.zone ?? UTC);
+    if (last?.cycle !== cycle || last.zone !== zone)
+      last = { cycle, zone, grid: gridOf(cycles.get(cycle) as Cycle, zone) };
+    return last.grid;
+  };
 }

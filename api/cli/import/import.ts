@@ -1,34 +1,19 @@
 import { Refusal } from "../../errors.ts";
-import { writeStamp } from "../../time/stamps.ts";
-import { UTC } from "../../time/zones.ts";
+import { MAX_PAGE_SIZE } from "../../limits.ts";
 import { type Client, connect, Failure } from "../client.ts";
 import { describeTemplate } from "../operations.ts";
 import { counted } from "../text.ts";
-import { createTimeReader, type EpochUnit } from "../times.ts";
-import { gridsOf } from "./grids.ts";
-import { destinationsOf } from "./layout.ts";
-import { type ScanPlan, scanFile, type Tally } from "./scan.ts";
+import { headingsAskedFor, keysOf } from "./layout.ts";
+import type { ImportOptions } from "./options.ts";
+import { type Plan, planImport } from "./plan.ts";
+import { describePlan, describeTable, suggestDdl, summarize, withProgress } from "./report.ts";
+import { scanFile } from "./scan.ts";
+import { openSource, type Source } from "./source.ts";
 import { openSpool, type Spool } from "./spool.ts";
-
-export interface ImportOptions {
-  url: string;
-  template: string;
-  component?: string;
-  componentColumn?: string;
-  timeColumn: string;
-  stream: string[];
-  zone?: string;
-  epoch?: EpochUnit;
-}
-
-function componentOf({ component, componentColumn }: ImportOptions): ScanPlan["component"] {
-  if (component) return { id: component };
-  if (componentColumn) return { heading: componentColumn };
-  throw new Refusal("BAD_VALUE", "Say whose samples these are, with --component ID or --component-column NAME.");
-}
+import { findTable } from "./table.ts";
 
 /** One at a time and in the file's order, so that the last of two samples at one time wins. */
-async function send(client: Client, spool: Spool, total: number): Promise<void> {
+async function send(client: Client, spool: Spool, total: number, onProgress: (done: number) => void): Promise<void> {
   let written = 0;
   for await (const { body, samples } of spool.requests()) {
     await client.post(body).catch((error: Error) => {
@@ -36,45 +21,50 @@ async function send(client: Client, spool: Spool, total: number): Promise<void> 
       throw new Failure(`${error.message}\n${progress}. It is safe to run the import again.`);
     });
     written += samples;
+    onProgress(written);
   }
 }
 
-function summarize(tally: Tally, zoneUsed: string | null): string {
-  const span = tally.samples > 0 ? `, from ${writeStamp(tally.first)} to ${writeStamp(tally.last)}` : "";
-  return [
-    `Read ${counted(tally.rows, "row")} and wrote ${counted(tally.samples, "sample")}${span}.`,
-    tally.skipped > 0 && `Skipped ${counted(tally.skipped, "cell")} with no value.`,
-    tally.repeats > 0 &&
-      `At least ${counted(tally.repeats, "sample")} repeated an earlier one's time; the last was kept.`,
-    zoneUsed && `Times without an offset were read in ${zoneUsed}.`,
-  ]
-    .filter(Boolean)
-    .join("\n");
+async function createTargets(client: Client, targets: Plan["targets"]): Promise<void> {
+  const query =
+    "mutation ($template: String!, $ids: [String!]!) { componentsCreate(template: $template, ids: $ids) { count } }";
+  for (const [template, [...ids]] of targets) {
+    for (let from = 0; from < ids.length; from += MAX_PAGE_SIZE) {
+      await client.call(query, { template, ids: ids.slice(from, from + MAX_PAGE_SIZE) });
+    }
+  }
 }
 
-export async function importFile(file: string, options: ImportOptions): Promise<void> {
-  const component = componentOf(options);
+async function importSource(source: Source, options: ImportOptions): Promise<void> {
   const client = connect(options.url);
-  const template = await describeTemplate(client, options.template);
-  const zone = options.zone ?? template.zone ?? UTC;
-  const times = createTimeReader(zone, options.epoch);
-  const plan: ScanPlan = {
-    template: template.name,
-    component,
-    timeHeading: options.timeColumn,
-    times,
-    destinations: destinationsOf(template, options.stream, times),
-    gridOf: await gridsOf(client, template),
-  };
+  const table = await findTable(source, headingsAskedFor(options));
+  const keys = keysOf(table, options);
+  if (options.dryRun) console.log(describeTable(table, keys));
+  const template = await describeTemplate(client, options.template).catch((error) => {
+    if (options.dryRun && error instanceof Refusal && error.code === "NOT_FOUND") return null;
+    throw error;
+  });
+  if (!template) return console.log(suggestDdl(table, keys, options));
+  const plan = await planImport(client, template, { source, table, keys }, options);
+  if (options.dryRun) console.log(describePlan(plan));
   const spool = openSpool();
   try {
-    const tally = await scanFile(file, plan, spool).catch((error) => {
+    const tally = await withProgress("Reading", source.bytes, (onProgress) =>
+      scanFile(source.name, source.text(onProgress), plan, options.dryRun ? { add() {} } : spool),
+    ).catch((error) => {
       throw error instanceof Refusal ? new Refusal(error.code, `${error.message} Nothing was written.`) : error;
     });
-    await send(client, spool, tally.samples);
-    const zoneOrigin = options.zone ? "" : " (choose another with --zone)";
-    console.log(summarize(tally, plan.times.usedZone ? zone + zoneOrigin : null));
+    if (!options.dryRun) {
+      await createTargets(client, plan.targets);
+      await withProgress("Writing", tally.samples, (onProgress) => send(client, spool, tally.samples, onProgress));
+    }
+    console.log(summarize(tally, plan, options));
   } finally {
     spool.close();
   }
+}
+
+export async function importFile(file: string, options: ImportOptions): Promise<void> {
+  const source = await openSource(file, options.encoding);
+  await importSource(source, options).finally(source.close);
 }

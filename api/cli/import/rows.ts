@@ -5,42 +5,71 @@ import { readText } from "../text.ts";
 
 const isBlank = (cell: string) => cell.trim() === "";
 
+/** A refusal may name an earlier line than the one that brought it to light. */
+export function placed(error: unknown, file: string, line?: number): unknown {
+  if (!(error instanceof Refusal)) return error;
+  return new Refusal(error.code, `${file}, line ${error.details.line ?? line}: ${error.message}`);
+}
+
+/** For a file that is more than UTF-8 with its header first. */
+export interface RowFormat {
+  text: AsyncIterable<string>;
+  delimiter: string;
+  rowsAboveData: number;
+}
+
 /** Calls `onRow` with each row that holds anything. What it refuses is passed on with the file and the line. */
-export function readRows(file: string, onRow: (cells: string[]) => void): Promise<void> {
-  const source = Readable.from(readText(file));
+export function readRows(
+  file: string,
+  onRow: (cells: string[], line: number) => void,
+  format?: RowFormat,
+): Promise<void> {
+  const source = Readable.from(format?.text ?? readText(file));
+  let rowsToPass = format?.rowsAboveData ?? 0;
   let line = 1;
   /** Whether the header has spaces after its separators. Then those in the other rows are not part of the text either. */
   let isPadded: boolean | undefined;
 
+  // Most files have neither, and searching a piece is far quicker than searching its cells.
+  let hasQuotes = false;
+  let hasReturns = false;
+  source.on("data", (piece: string) => {
+    hasQuotes ||= piece.includes('"');
+    hasReturns ||= piece.includes("\r");
+  });
+
   function take({ data, errors, meta }: Papa.ParseResult<string[]>): void {
     const misquoted = errors.find((error) => error.type === "Quotes")?.row;
     const lineEnd = meta.linebreak.slice(-1);
-    for (const [index, cells] of data.entries()) {
-      if (index === misquoted) {
+    for (let index = 0; index < data.length; index++) {
+      const cells = data[index] as string[];
+      if (index === misquoted && rowsToPass <= 1) {
         throw new Refusal("BAD_VALUE", 'a quoted cell does not end properly. Inside quotes, write " as "".');
       }
       if (!cells.every(isBlank)) {
-        isPadded ??= cells.some((cell) => cell.startsWith(" "));
+        if (rowsToPass <= 1) isPadded ??= cells.some((cell) => cell.startsWith(" "));
         // Where line ends are mixed, half of one stays on the last cell.
-        if (cells.at(-1)?.endsWith("\r")) cells.push((cells.pop() as string).slice(0, -1));
-        onRow(isPadded ? cells.map((cell) => cell.trim()) : cells);
+        if (hasReturns && cells.at(-1)?.endsWith("\r")) cells.push((cells.pop() as string).slice(0, -1));
+        if (rowsToPass > 0) rowsToPass--;
+        else onRow(isPadded ? cells.map((cell) => cell.trim()) : cells, line);
       }
       line++;
-      for (const cell of cells) if (cell.includes(lineEnd)) line += cell.split(lineEnd).length - 1;
+      if (hasQuotes) for (const cell of cells) if (cell.includes(lineEnd)) line += cell.split(lineEnd).length - 1;
     }
   }
 
   return new Promise<void>((resolve, reject) => {
     Papa.parse<string[]>(source, {
       // A blank line would spoil the guess for a short file of two columns.
-      delimiter: (start) => Papa.parse(start, { preview: 1, skipEmptyLines: true }).meta.delimiter,
+      delimiter:
+        format?.delimiter ?? ((start) => Papa.parse(start, { preview: 1, skipEmptyLines: true }).meta.delimiter),
       // Despite its name, it is the slower way.
       fastMode: false,
       chunk(results, parser) {
         try {
           take(results);
         } catch (error) {
-          reject(error instanceof Refusal ? new Refusal(error.code, `${file}, line ${line}: ${error.message}`) : error);
+          reject(placed(error, file, line));
           parser.abort();
         }
       },

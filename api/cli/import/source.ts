@@ -1,0 +1,103 @@
+// From a path, or standard input, to text that can be read more than once.
+import { isAscii, isUtf8 } from "node:buffer";
+import { randomUUID } from "node:crypto";
+import { type FileHandle, open, unlink, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
+import iconv from "iconv-lite";
+import { Refusal } from "../../errors.ts";
+
+const PIECE_BYTES = 256 * 1024;
+/** Few enough that their rows are gone before the garbage collector would have to copy them. */
+const TEXT_BYTES = 64 * 1024;
+const GZIP_MAGIC = 0x1f8b;
+const ZIP_MAGIC = 0x504b0304;
+
+export interface Source {
+  name: string;
+  bytes: number;
+  text(onProgress?: (bytesRead: number) => void): AsyncGenerator<string>;
+  close(): Promise<void>;
+}
+
+/** A pipe can be read only once, so it is copied to a file that has no name. */
+async function openRereadable(file: string): Promise<FileHandle> {
+  const given = file === "-" ? null : await open(file);
+  if (given && (await given.stat()).isFile()) return given;
+  const path = join(tmpdir(), `headrace-input-${randomUUID()}`);
+  const copy = await open(path, "wx+", 0o600);
+  await unlink(path);
+  await writeFile(copy, given?.createReadStream() ?? process.stdin);
+  return copy;
+}
+
+function decoderFor(piece: Buffer, named: string | undefined): (bytes?: Buffer) => string {
+  const isUtf16 = piece[0] === 0 || piece[1] === 0 || /^(fffe|feff)/.test(piece.toString("hex", 0, 2));
+  // The piece may end inside a character.
+  const mayBeUtf8 =
+    (piece.length === PIECE_BYTES && isAscii(piece.subarray(0, -3))) ||
+    [0, 1, 2, 3].some(
+      (cut) => isUtf8(piece.subarray(0, piece.length - cut)) && !isAscii(piece.subarray(0, piece.length - cut)),
+    );
+  const encoding = named ?? (isUtf16 ? "utf-16" : mayBeUtf8 ? "utf-8" : "windows-1252");
+  if (/^utf-?8$/i.test(encoding)) {
+    const strict = new TextDecoder("utf-8", { fatal: true });
+    return (bytes) => strict.decode(bytes, { stream: bytes !== undefined });
+  }
+  const decoder = iconv.getDecoder(encoding as Parameters<typeof iconv.getDecoder>[0]);
+  return (bytes) => (bytes ? decoder.write(bytes) : (decoder.end() ?? ""));
+}
+
+/** ASCII is the same in UTF-8 and Windows-1252, so the first piece that holds anything else decides. */
+async function* decode(pieces: AsyncIterable<Buffer>, encoding: string | undefined): AsyncGenerator<string> {
+  let decoder: ReturnType<typeof decoderFor> | undefined;
+  for await (const piece of pieces) {
+    if (!decoder && (encoding || !isAscii(piece) || piece.includes(0))) decoder = decoderFor(piece, encoding);
+    for (let from = 0; from < piece.length; from += TEXT_BYTES) {
+      const part = piece.subarray(from, from + TEXT_BYTES);
+      yield decoder ? decoder(part) : part.toString("latin1");
+    }
+  }
+  const rest = decoder?.();
+  if (rest) yield rest;
+}
+
+export async function openSource(file: string, encoding?: string): Promise<Source> {
+  const name = file === "-" ? "standard input" : file;
+  function refuse({ code, message }: NodeJS.ErrnoException): never {
+    const isMixed = code === "ERR_ENCODING_INVALID_ENCODED_DATA";
+    const cause = isMixed ? "not all of it is UTF-8. Name its encoding, as in --encoding windows-1252." : message;
+    throw new Refusal("BAD_VALUE", `Cannot read ${name}: ${cause}`);
+  }
+  const handle = await openRereadable(file).catch(refuse);
+  const { buffer: magic } = await handle.read(Buffer.alloc(4), 0, 4, 0);
+  if (magic.readUInt32BE() === ZIP_MAGIC) refuse(new Error("it is a workbook or a zip archive. Save it as CSV."));
+
+  async function* stored(onProgress?: (bytesRead: number) => void): AsyncGenerator<Buffer> {
+    for (let position = 0; ; ) {
+      const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(PIECE_BYTES), 0, PIECE_BYTES, position);
+      if (bytesRead === 0) return;
+      position += bytesRead;
+      onProgress?.(position);
+      yield buffer.subarray(0, bytesRead);
+    }
+  }
+
+  return {
+    name,
+    bytes: (await handle.stat()).size,
+    async *text(onProgress) {
+      const pieces = stored(onProgress);
+      const isGzip = magic.readUInt16BE() === GZIP_MAGIC;
+      try {
+        // A pipeline's error also reaches whoever reads its last stream.
+        yield* decode(isGzip ? pipeline(pieces, createGunzip({ chunkSize: PIECE_BYTES }), () => {}) : pieces, encoding);
+      } catch (error) {
+        refuse(error as Error);
+      }
+    },
+    close: () => handle.close(),
+  };
+}
