@@ -88,6 +88,15 @@ test.each([
   expect(await imported(content, `${fix} ${options}`)).toEqual([[at(time), value]]);
 });
 
+test("a repeated hour that the file has once is reported, and shuffled rows are refused", async () => {
+  const options = "--component once --zone Europe/Vienna";
+  const { stdout } = await importing(rowsAt("2025-10-26", "01:00 02:00 03:00"), options);
+  expect(stdout).toContain("repeated the hour at 2025-10-26 02:00, but the file has it once");
+  expect((await server.read("meter/once/kwh"))[1]).toEqual([at("2025-10-26T00:00"), 1]);
+  const { stderr } = await importing(rowsAt("2025-10-26", "01:00 02:00 03:00 02:00"), options);
+  expect(stderr).toMatch(/line 5: .*--repeated-time/);
+});
+
 test("a mistyped first time is not taken for a header", async () => {
   const content = "when,v\n2025-01-0x,1\n2025-01-02,2\n";
   const { stderr } = await importing(content, "--component refused --time-column 1 --stream kwh=2 --zone UTC");

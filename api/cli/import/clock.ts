@@ -9,6 +9,8 @@ export interface ClockRules extends Pick<ImportOptions, "skippedTime" | "repeate
   spell(text: string): Spelled;
   /** How long after its interval's start each stamp is. */
   lengthMs: number;
+  /** Collects the first time of each repeated hour that rows go through only once. */
+  passedOnce: Set<string>;
 }
 
 export interface Clock {
@@ -26,6 +28,7 @@ interface Passage {
   direction: number;
   counts: Map<number, number>;
   hasTurned: boolean;
+  isEntered: boolean;
   isSettled: boolean;
 }
 
@@ -57,7 +60,9 @@ export function createClock(rules: ClockRules, wallClock: WallClock | null, onWa
 
   function leave(wall: number): void {
     if (!passage) return;
-    if (!passage.isSettled || (wall - previous) * passage.direction < 0) throw unsettled(passage);
+    const onward = (wall - previous) * passage.direction;
+    if (onward < 0 || !(passage.isSettled || (passage.isEntered && onward > 0))) throw unsettled(passage);
+    if (!passage.isSettled) rules.passedOnce.add(passage.text);
     passedDays.add(passage.day);
     passage = null;
   }
@@ -69,7 +74,16 @@ export function createClock(rules: ClockRules, wallClock: WallClock | null, onWa
       leave(wall);
       if (passedDays.has(day)) throw unsettled({ text, line });
       const direction = previous > wall ? -1 : 1;
-      passage = { text, line, day, direction, counts: new Map(), hasTurned: false, isSettled: false };
+      passage = {
+        text,
+        line,
+        day,
+        direction,
+        counts: new Map(),
+        hasTurned: false,
+        isEntered: !Number.isNaN(previous),
+        isSettled: false,
+      };
     } else if ((wall - previous) * passage.direction < 0) {
       if (passage.hasTurned) throw unsettled({ text, line });
       passage.hasTurned = true;

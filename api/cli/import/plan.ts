@@ -35,6 +35,7 @@ export interface Plan extends Conventions {
   /** These fill as the rows are read. `targets` holds the links' ids by template, with `--create-targets`. */
   clocks: Map<string, Clock>;
   zonesUsed: Set<string>;
+  passedOnce: Set<string>;
   targets: Map<string, Set<string>>;
 }
 
@@ -72,7 +73,7 @@ export async function planImport(
   const conventions = await survey(source, table, { dates, numbers }, options);
   const ownZones = await ownZonesOf(client, template);
   const spell = createSpellingReader(conventions.dateOrder, options.epoch);
-  const rules: ClockRules = { ...options, spell, lengthMs: intervalMs(options.intervalEnd) };
+  const rules: ClockRules = { ...options, spell, lengthMs: intervalMs(options.intervalEnd), passedOnce: new Set() };
   const wallClocks = new Map<string, WallClock>(options.zone ? [[options.zone, createWallClock(options.zone)]] : []);
   const [clocks, zonesUsed, targets] = [new Map<string, Clock>(), new Set<string>(), new Map<string, Set<string>>()];
 
@@ -123,6 +124,7 @@ export async function planImport(
     gridOf: await gridsOf(client, template, ownZones),
     clocks,
     zonesUsed,
+    passedOnce: rules.passedOnce,
     targets,
   };
 }

@@ -44,7 +44,7 @@ export function describePlan({ table, destinations, dateOrder, decimal }: Plan):
   ]);
 }
 
-export function summarize(tally: Tally, { table, zonesUsed }: Plan, options: ImportOptions): string {
+export function summarize(tally: Tally, { table, zonesUsed, passedOnce }: Plan, options: ImportOptions): string {
   const span = tally.samples > 0 ? `, from ${writeStamp(tally.first)} to ${writeStamp(tally.last)}` : "";
   const wrote = options.dryRun ? "would write" : "wrote";
   const zoneOrigin = options.zone ? "" : " (choose another with --zone)";
@@ -56,6 +56,9 @@ export function summarize(tally: Tally, { table, zonesUsed }: Plan, options: Imp
     tally.dropped > 0 && `Dropped ${counted(tally.dropped, "cell")} at times that the clocks skipped.`,
     tally.repeats > 0 &&
       `At least ${counted(tally.repeats, "sample")} repeated an earlier one's time; the last was kept.`,
+    passedOnce.size > 0 &&
+      `The clocks repeated the hour at ${[...passedOnce].slice(0, 3).join(", ")}${passedOnce.size > 3 ? " and more" : ""}, ` +
+        "but the file has it once. It was read as following on from the row before (choose with --repeated-time).",
     zonesUsed.size > 0 && `Times without an offset were read in ${[...zonesUsed].join(", ")}${zoneOrigin}.`,
   ]);
 }
