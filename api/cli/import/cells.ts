@@ -1,6 +1,7 @@
 import type { JsonValue } from "../../engine/json.ts";
 import { ruleOf } from "../../engine/write/value-rules.ts";
 import { Refusal } from "../../errors.ts";
+import { isDecimal, isNoValue } from "../../language/cell-text.ts";
 import type { ValueType } from "../../language/definitions.ts";
 import { MAX_ID_LENGTH } from "../../limits.ts";
 import type { ColumnFacts } from "../operations.ts";
@@ -12,13 +13,6 @@ import { readShortDecimal } from "./short-decimal.ts";
 /** Gives the cell's value as the API takes it, or null if it has none. */
 export type CellReader = (cell: string, component: string) => JsonValue;
 
-const NO_VALUE = /^(|null|nan|-|unavailable|unknown|n\/a|#n\/a|na|none)$/i;
-
-export const isNoValue = (text: string) => NO_VALUE.test(text);
-
-/** `Number` alone would also take 0x10, Infinity and blanks. */
-const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
-
 const WHOLE = /^([+-]?\d+)(\.0*)?$/;
 
 const BOOLEANS = new Map(Object.entries({ true: true, false: false, 1: true, 0: false }));
@@ -27,12 +21,12 @@ const refuse = (text: string, cause: string) =>
   new Refusal("BAD_VALUE", `${JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}...` : text)} ${cause}`);
 
 function noValue(text: string, expected: string): null {
-  if (NO_VALUE.test(text)) return null;
+  if (isNoValue(text)) return null;
   throw refuse(text, `is not ${expected}.`);
 }
 
 function readDecimal(text: string, round: (value: number) => number): number | null {
-  if (!DECIMAL.test(text)) return noValue(text, "a number. Write it as 1234.5, with no unit");
+  if (!isDecimal(text)) return noValue(text, "a number. Write it as 1234.5, with no unit");
   const value = Number(text);
   if (Number.isFinite(round(value))) return value;
   throw refuse(text, "is too large for the stream's type.");

@@ -1,8 +1,8 @@
 // What the command prints.
 import { SingleBar } from "cli-progress";
+import { isNoValue } from "../../language/cell-text.ts";
 import { writeStamp } from "../../time/stamps.ts";
 import { counted } from "../text.ts";
-import { isNoValue } from "./cells.ts";
 import { decimalMarkShownBy } from "./decimals.ts";
 import { type Keys, valueColumnsOf } from "./layout.ts";
 import type { ImportOptions } from "./options.ts";

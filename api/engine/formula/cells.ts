@@ -1,8 +1,10 @@
 // Values as TypeScript holds them and as a column does, and functions of the first kind applied to the second.
+
 import { groupRows } from "../../../core-wasm/distinct.ts";
 import type { Operand } from "../../../core-wasm/formula.ts";
 import type { TextPool } from "../../../core-wasm/pool.ts";
 import { translate } from "../../../core-wasm/samples.ts";
+import { isDecimal } from "../../language/cell-text.ts";
 import type { FormulaType } from "../../language/formula/formula.ts";
 import { MAX_TEXT_LENGTH } from "../../limits.ts";
 import type { JsonValue } from "../references/buckets.ts";
@@ -50,9 +52,7 @@ export function perDistinct(compute: (...values: never[]) => Value): HostStep {
     });
 }
 
-const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
-
-export const numberIn = (text: string): number => (DECIMAL.test(text.trim()) ? Number(text) : FAULT);
+export const numberIn = (text: string): number => (isDecimal(text.trim()) ? Number(text) : FAULT);
 
 export function parseJson(text: string): JsonValue | undefined {
   try {
