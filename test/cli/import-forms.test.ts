@@ -40,6 +40,7 @@ const withTimes = (first, second) => `time,kwh\n${first},1.5\n${second},1234\n`;
 
 test.each([
   ["gzip", gzipSync(CLEAN), ""],
+  ["mixed line ends", CLEAN.replace("\n", "\r\n").replace("1.5\n", '"1.5"\r\n  \n'), ""],
   ["UTF-16", Buffer.from(`\ufeff${CLEAN.replaceAll(",", "\t")}`, "utf16le"), ""],
   ["Windows-1252", Buffer.from(CLEAN.replace("kwh", "Z\xe4hler\x80"), "latin1"), "--stream kwh=Zähler€"],
   ["decimal commas", " Time ;K WH\r\n03.04.2025;1,5\r\n;\r\n13.04.2025 13:30:00;1.234\r\n", ""],

@@ -15,6 +15,7 @@ export function placed(error: unknown, file: string, line?: number): unknown {
 export interface RowFormat {
   text: AsyncIterable<string>;
   delimiter: string;
+  newline: "\n" | "\r";
   rowsAboveData: number;
 }
 
@@ -63,6 +64,7 @@ export function readRows(
       // A blank line would spoil the guess for a short file of two columns.
       delimiter:
         format?.delimiter ?? ((start) => Papa.parse(start, { preview: 1, skipEmptyLines: true }).meta.delimiter),
+      newline: format?.newline,
       // Despite its name, it is the slower way.
       fastMode: false,
       chunk(results, parser) {

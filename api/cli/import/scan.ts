@@ -39,7 +39,7 @@ export async function scanFile(
   spool: Pick<Spool, "add">,
 ): Promise<Tally> {
   const { table, keys, streams, groups, timeText, clockOf } = plan;
-  const { header, delimiter, rowsAboveData } = table;
+  const { header } = table;
   const cycles = new Map(plan.destinations.map(({ stream, cycle }) => [stream, cycle]));
   const batches = createBatches(plan.template, streams, spool, (id, stream) => {
     const cycle = cycles.get(stream);
@@ -110,7 +110,7 @@ export async function scanFile(
     }
   }
 
-  await readRows(file, readRow, { text, delimiter, rowsAboveData });
+  await readRows(file, readRow, { ...table, text });
   try {
     for (const clock of plan.clocks.values()) clock.finish();
   } catch (error) {

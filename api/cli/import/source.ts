@@ -33,15 +33,15 @@ async function openRereadable(file: string): Promise<FileHandle> {
   return copy;
 }
 
+/** A piece may end inside a character. */
+function mayBeUtf8(piece: Buffer): boolean {
+  const starts = [0, 1, 2, 3].map((cut) => piece.subarray(0, piece.length - cut));
+  return starts.some((start) => isUtf8(start) && (piece.length === PIECE_BYTES || !isAscii(start)));
+}
+
 function decoderFor(piece: Buffer, named: string | undefined): (bytes?: Buffer) => string {
   const isUtf16 = piece[0] === 0 || piece[1] === 0 || /^(fffe|feff)/.test(piece.toString("hex", 0, 2));
-  // The piece may end inside a character.
-  const mayBeUtf8 =
-    (piece.length === PIECE_BYTES && isAscii(piece.subarray(0, -3))) ||
-    [0, 1, 2, 3].some(
-      (cut) => isUtf8(piece.subarray(0, piece.length - cut)) && !isAscii(piece.subarray(0, piece.length - cut)),
-    );
-  const encoding = named ?? (isUtf16 ? "utf-16" : mayBeUtf8 ? "utf-8" : "windows-1252");
+  const encoding = named ?? (isUtf16 ? "utf-16" : mayBeUtf8(piece) ? "utf-8" : "windows-1252");
   if (/^utf-?8$/i.test(encoding)) {
     const strict = new TextDecoder("utf-8", { fatal: true });
     return (bytes) => strict.decode(bytes, { stream: bytes !== undefined });

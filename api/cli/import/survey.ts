@@ -17,7 +17,7 @@ export async function survey(
   columns: { dates: number[]; numbers: number[] },
   { dateOrder, decimal }: ImportOptions,
 ): Promise<Conventions> {
-  const { delimiter, rowsAboveData } = table;
+  const { delimiter } = table;
   let isOrderOpen = false;
   // Between commas, a decimal comma is rare enough not to read a whole file for.
   let isMarkOpen = delimiter !== "," && columns.numbers.length > 0;
@@ -46,7 +46,7 @@ export async function survey(
 
   table.sample.slice(0, table.sample.length > 100 ? -1 : undefined).forEach(look);
   if (!isDone()) {
-    await readRows(source.name, look, { text: textUntilDone(), delimiter, rowsAboveData }).catch((error) => {
+    await readRows(source.name, look, { ...table, text: textUntilDone() }).catch((error) => {
       // Stopping early may cut a quoted cell in two.
       if (!isDone()) throw error;
     });

@@ -10,6 +10,8 @@ const HEAD_CHARACTERS = 200_000;
 
 export interface Table {
   delimiter: string;
+  /** Rows that end in both are split at the line feed, so that the two kinds may be mixed. */
+  newline: "\n" | "\r";
   /** In a file that has none, the columns' numbers. */
   header: string[];
   titles: string[][];
@@ -38,7 +40,8 @@ function firstTimedRow(rows: string[][]): { index: number; times: number } {
 }
 
 function candidate(head: string, delimiter: string, names: string[]) {
-  const rows = Papa.parse<string[]>(head, { delimiter, preview: HEAD_ROWS, skipEmptyLines: "greedy" }).data;
+  const newline: Table["newline"] = head.split(/\r(?!\n)/).length > head.split("\n").length ? "\r" : "\n";
+  const rows = Papa.parse<string[]>(head, { delimiter, newline, preview: HEAD_ROWS, skipEmptyLines: "greedy" }).data;
   const matches = rows.map((row) => {
     const cells = new Set(row.map(foldHeading));
     return names.filter((name) => cells.has(name)).length;
@@ -50,7 +53,8 @@ function candidate(head: string, delimiter: string, names: string[]) {
   const header = rows[at] ?? (rows[0] ?? []).map((_, column) => String(column + 1));
   const table = {
     delimiter,
-    header,
+    newline,
+    header: header.map((cell) => cell.trim()),
     titles: rows.slice(0, Math.max(at, 0)),
     rowsAboveData: at + 1,
     sample: rows.slice(at + 1),
