@@ -69,6 +69,11 @@ test("refused messages are acknowledged, counted and shown", async () => {
   });
 });
 
+test("a time under another name is refused, not replaced by the time of arrival", async () => {
+  await publish("org/feed/cid/a/sid/celsius", { data: [{ time: T0, d: 1 }] });
+  expect(await site.refused("MQTT org/feed/cid/a/sid/celsius")).toMatchObject([{ code: "BAD_VALUE" }]);
+});
+
 test("subscriptions are refused", async () => {
   await expect(device.subscribeAsync("#")).rejects.toThrow("Subscribe error");
 });

@@ -20,14 +20,23 @@ export interface Arrival {
 /** The components that have an id. */
 type Namesakes = Map<string, { template: number; zone: string | null }[]>;
 
-/** As milliseconds these are early 1970; as seconds, 2001 to 2286. */
-const looksLikeSeconds = (time: unknown) => typeof time === "number" && time >= 1e9 && time < 1e10;
+/** 20250601, 202506011030 or 20250601103000, which as milliseconds are in 1970, 1976 and 2611. */
+const COMPACT_DATE = /^20\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?$/;
+
+/** What a number more likely is than milliseconds. */
+function mistakeIn(time: unknown): string | null {
+  if (typeof time !== "number" || (time >= 1e12 && time < 1e13)) return null;
+  // As milliseconds these are early 1970; as seconds, 2001 to 2286.
+  if (time >= 1e9 && time < 1e10) return "looks like epoch seconds";
+  return COMPACT_DATE.test(String(time)) ? "looks like a date without separators" : null;
+}
 
 function timeOf(given: unknown, ref: StreamRef): number {
   const spelled = typeof given === "string" && /^-?\d+$/.test(given) ? Number(given) : given;
   const time = readInstant(spelled);
-  if (time !== undefined && !looksLikeSeconds(spelled)) return time;
-  const problem = looksLikeSeconds(spelled) ? "looks like epoch seconds" : "cannot be read";
+  const mistake = mistakeIn(spelled);
+  if (time !== undefined && mistake === null) return time;
+  const problem = mistake ?? "cannot be read";
   const fix = "give epoch milliseconds, or RFC 3339 with an offset";
   throw new Refusal("BAD_VALUE", `${pathOf(ref)}: the time ${shown(given)} ${problem}; ${fix}`);
 }

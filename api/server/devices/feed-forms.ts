@@ -1,7 +1,7 @@
 // The three forms of a feed: in the URL, as a list, and nested by component.
 import type { Readings } from "../../engine/devices/api.ts";
 import { Refusal } from "../../errors.ts";
-import { type Fields, fieldsOf, listOf, nameOf, present, templateOf } from "./fields.ts";
+import { type Fields, fieldsOf, listOf, nameOf, present, refuseMisnamedTime, templateOf } from "./fields.ts";
 
 /** Every other parameter names a stream. */
 const OPTIONS = new Set([
@@ -35,6 +35,7 @@ export function readingsInUrl(query: URLSearchParams): Readings[] {
 /** The URL's parameters stand in for what the fields leave out. */
 function readingsOf(fields: Fields, query: URLSearchParams): Readings {
   refuseStartDate(fields);
+  refuseMisnamedTime(fields, "time");
   const time = fields.time ?? query.get("time");
   return {
     template: templateOf(fields.compTmplId ?? query.get("compTmplId")),

@@ -19,6 +19,15 @@ export function nameOf(value: unknown, field: string): string {
 
 export const templateOf = (value: unknown): string | null => (value == null ? null : nameOf(value, "compTmplId"));
 
+const TIME_NAME = /^(t|ts|time|times|timestamp|date|datetime)$/i;
+
+/** Ignoring a time under another name would store the reading at the time of arrival. */
+export function refuseMisnamedTime(fields: Fields, name: string): void {
+  if (fields[name] != null) return;
+  const other = Object.keys(fields).find((key) => TIME_NAME.test(key) && fields[key] != null);
+  if (other) throw new Refusal("BAD_VALUE", `\`${other}\` is not read. Give the time as \`${name}\`.`);
+}
+
 export function present(value: unknown, field: string): unknown {
   if (value !== undefined) return value;
   throw new Refusal("BAD_VALUE", `\`${field}\` is missing. Give a value, or null for none.`);

@@ -4,7 +4,7 @@ import type { Readings } from "../../engine/devices/api.ts";
 import { Refusal } from "../../errors.ts";
 import { MAX_BODY_BYTES } from "../../limits.ts";
 import { parseJson } from "../body.ts";
-import { fieldsOf, listOf, nameOf, present, templateOf } from "./fields.ts";
+import { fieldsOf, listOf, nameOf, present, refuseMisnamedTime, templateOf } from "./fields.ts";
 
 const FEED_TOPIC = /^[^/]*\/feed(?:\/cid\/([^/]+)(?:\/sid\/([^/]+)(?:\/data\/([^/]*)(?:\/time\/([^/]+))?)?)?)?$/;
 const PLAIN_TOPIC = /^headrace\/([^/]+)\/([^/]+)\/([^/]+)$/;
@@ -16,6 +16,7 @@ function readingsInPayload(payload: Buffer, cid: string | undefined, sid: string
   const { data, ...shared } = fieldsOf(parseJson(payload), '{"data": [{"t", "sid", "d"}]}');
   return listOf(present(data, "data")).map((item) => {
     const fields = { ...shared, ...fieldsOf(item, '{"t", "sid", "d"}') };
+    refuseMisnamedTime(fields, "t");
     const value = present(fields.d, "d");
     return {
       template: templateOf(fields.compTmplId),
