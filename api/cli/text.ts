@@ -19,8 +19,8 @@ export async function* readText(file: string): AsyncGenerator<string> {
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** Text that a spreadsheet would run, that would be taken for an empty cell, or that looks as if it were guarded already. */
-const FORMULA = /^'*([=+\-@\t\r]|\s*$)/;
+/** Text that a spreadsheet would run, that would be taken for no value, or that looks as if it were guarded already. */
+const FORMULA = /^'*([=+\-@\t\r]|\s*(null|nan|-|unavailable|unknown)?\s*$)/i;
 
 export const guardFormula = (text: string): string => (FORMULA.test(text) ? `'${text}` : text);
 

@@ -146,3 +146,17 @@ test("a dry run writes nothing, and gives DDL that the file then fits", async ()
   await run(...args);
   expect(await server.read("pump/p/flow_rate")).toEqual([[at("2025-01-01T00:00"), 1.5]]);
 });
+
+test("a text stream skips the no-value words, unless they are guarded", async () => {
+  const rows = ["unavailable", "NULL", "'unknown", "NA"].map((text, i) => `2025-04-0${i + 1}T00:00Z,${text}`);
+  expect(await imported(`time,note\n${rows.join("\n")}\n`, "--stream note", "note")).toEqual([
+    [at("2025-04-03T00:00"), "unknown"],
+    [at("2025-04-04T00:00"), "NA"],
+  ]);
+});
+
+test("an interval's end at 00:00 right after its own date's last rows stops the import", async () => {
+  const options = "--component late --zone UTC --interval-end 30min";
+  const { stderr } = await importing(rowsAt("2025-03-20", "23:00 23:30 00:00"), options);
+  expect(stderr).toMatch(/line 4: .*Write 24:00/);
+});

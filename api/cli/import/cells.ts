@@ -13,6 +13,9 @@ import { readShortDecimal } from "./short-decimal.ts";
 /** Gives the cell's value as the API takes it, or null if it has none. */
 export type CellReader = (cell: string, component: string) => JsonValue;
 
+/** Fewer words than elsewhere, since "none" and "NA" are likely to be meant as text. */
+const NO_TEXT = /^\s*(null|nan|-|unavailable|unknown)\s*$/i;
+
 const WHOLE = /^([+-]?\d+)(\.0*)?$/;
 
 const BOOLEANS = new Map(Object.entries({ true: true, false: false, 1: true, 0: false }));
@@ -80,6 +83,10 @@ function parserOf(column: ColumnFacts, mark: DecimalMark | undefined, readTime: 
   if (type === "DATETIME")
     return (cell, component) => (isNoValue(cell.trim()) ? null : readTime(cell.trim(), component));
   const parse = column.references && type === "STRING" ? readId : READERS[type];
+  if (type === "STRING") {
+    const listed = new Set(column.values?.map(({ value }) => value));
+    return (cell) => (NO_TEXT.test(cell) && !listed.has(cell) ? null : parse(cell));
+  }
   if (!isNumeric(column)) return parse;
   const unusual = mark === "point" ? /[^\d.-]/ : /[^\d-]/;
   const takesFractions = mark === "point" && (type === "FLOAT" || type === "DOUBLE");

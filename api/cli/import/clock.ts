@@ -113,6 +113,12 @@ export function createClock(rules: ClockRules, wallClock: WallClock | null, onWa
     }
     if (Number.isNaN(previous)) onWallTime();
     let wall = wallMs - lengthMs;
+    if (lengthMs > 0 && lengthMs < DAY_MS / 2 && wallMs % DAY_MS === 0 && previous + lengthMs === wall + DAY_MS) {
+      throw refuseTime(
+        text,
+        "follows the late rows of its own date, so it may mean that day's end. Write 24:00, or sort the rows.",
+      );
+    }
     if (lengthMs > 0 && wall <= previous && previous < wallMs + DAY_MS / 24 && (passage?.direction ?? 1) > 0) {
       // Likewise as they go back.
       const end = wallClock.place(wallMs);
