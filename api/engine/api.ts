@@ -17,6 +17,8 @@ export interface SeriesInput {
   /** Epoch milliseconds, in any order. */
   times?: readonly number[] | null;
   start?: number | null;
+  /** A null leaves the stored sample as it is. */
+  skipNulls?: boolean | null;
   values: readonly unknown[];
 }
 

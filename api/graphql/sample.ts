@@ -107,6 +107,7 @@ const SeriesInput = builder.inputType("SeriesInput", {
     }),
     times: t.field({ type: "Times", required: false, description: "A time for each value, in any order." }),
     start: t.field({ type: "Instant", required: false, description: "The first of consecutive intervals." }),
+    skipNulls: t.boolean({ required: false, description: "Has a null leave the stored sample as it is." }),
     values: t.field({
       type: "Values",
       description: "Null removes a sample; on a regular link it means linked to nothing.",

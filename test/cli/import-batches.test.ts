@@ -17,8 +17,8 @@ async function spooled(streams, stepMs, fill) {
 
 const ref = (component, stream) => ({ template: "meter", component, stream });
 
-test("only a series with no hole and no repeat is sent by its start", async () => {
-  const times = { whole: [10, 20, 30], holed: [10, 20, 40], repeated: [20, 10, 20] };
+test("only a series with few holes and no repeat is sent by its start", async () => {
+  const times = { whole: [10, 20, 30], holed: [10, 20, 40], sparse: [10, 20, 90], repeated: [20, 10, 20] };
   const { requests, repeats } = await spooled(["kwh"], 10, (add) => {
     for (const row of [0, 1, 2]) for (const id in times) add(id, 0, times[id][row], row);
   });
@@ -26,7 +26,8 @@ test("only a series with no hole and no repeat is sent by its start", async () =
   expect(requests).toEqual([
     [
       { ref: ref("whole", "kwh"), start: 10, values },
-      { ref: ref("holed", "kwh"), times: times.holed, values },
+      { ref: ref("holed", "kwh"), start: 10, values: [0, 1, null, 2], skipNulls: true },
+      { ref: ref("sparse", "kwh"), times: times.sparse, values },
       { ref: ref("repeated", "kwh"), times: times.repeated, values },
     ],
   ]);

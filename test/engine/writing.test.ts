@@ -136,3 +136,22 @@ test.runIf(TEST_DATABASE_URL)("of two engines' writes to the same samples, one w
     expect(await one.read("pair/a/x")).toEqual(await one.read("pair/a/y"));
   }
 });
+
+test("with skipNulls, a null leaves the stored sample as it is", async () => {
+  const { engine, write, read } = await open("CREATE TABLE holed (v DOUBLE INTERVAL BASE_CYCLE 'hour', s STRING)");
+  await write("holed/a/v", [0, HOUR], [1, 2]);
+  await write("holed/a/s", [0], ["kept"]);
+  await engine.writeSamples([
+    { ref: { template: "holed", component: "a", stream: "v" }, start: 0, values: [5, null, null, 8], skipNulls: true },
+    { ...series("holed/a/s", [0, 1], [null, "new"]), skipNulls: true },
+  ]);
+  expect(await read("holed/a/v")).toEqual([
+    [0, 5],
+    [HOUR, 2],
+    [3 * HOUR, 8],
+  ]);
+  expect(await read("holed/a/s")).toEqual([
+    [0, "kept"],
+    [1, "new"],
+  ]);
+});

@@ -18,9 +18,13 @@ function countRepeats(times: Float64Array): number {
   return 0;
 }
 
-function isConsecutive(times: Float64Array, stepMs: number): boolean {
-  for (let i = 1; i < times.length; i++) if ((times[i] as number) - (times[i - 1] as number) !== stepMs) return false;
-  return stepMs > 0;
+/** Whether the times ascend by whole steps, and fill at least half of them. */
+function isDense(times: Float64Array, stepMs: number): boolean {
+  for (let i = 1; i < times.length; i++) {
+    const gapMs = (times[i] as number) - (times[i - 1] as number);
+    if (gapMs !== stepMs && (gapMs <= 0 || gapMs % stepMs !== 0)) return false;
+  }
+  return stepMs > 0 && (times.at(-1) as number) - (times[0] as number) < 2 * times.length * stepMs;
 }
 
 /** Gathers samples into columns, and hands them to the spool in batches of bounded size. */
@@ -67,9 +71,11 @@ export function createBatches(
       if (count === 0) continue;
       const to = ends[index] as number;
       const times = grouped.times.subarray(to - count, to);
-      const consecutive = isConsecutive(times, stepOf(ref.component, index % streams.length));
-      if (!consecutive) totals.repeats += countRepeats(times);
-      batch.series.push({ ref, from: to - count, to, consecutive, others });
+      const step = stepOf(ref.component, index % streams.length);
+      // A link's null is a value, so it cannot also stand for a hole.
+      const stepMs = !others?.includes(null) && isDense(times, step) ? step : 0;
+      if (stepMs === 0) totals.repeats += countRepeats(times);
+      batch.series.push({ ref, from: to - count, to, stepMs, others });
     }
     spool.add(batch);
     totals.samples += samples;

@@ -11,8 +11,8 @@ export interface BatchSeries {
   /** Its part of the batch's columns. */
   from: number;
   to: number;
-  /** Whether it has one sample for each interval from its first on. */
-  consecutive: boolean;
+  /** If not 0, its samples lie in order on intervals of this length, with few holes. */
+  stepMs: number;
   /** The values that are not numbers, in order. The column has NaN for each. */
   others: unknown[] | null;
 }
@@ -30,14 +30,17 @@ function listOf(column: Float64Array, from: number, to: number): number[] {
   return list;
 }
 
-function inputOf(batch: Batch, { ref, from, to, consecutive, others }: BatchSeries): SeriesInput {
+function inputOf(batch: Batch, { ref, from, to, stepMs, others }: BatchSeries): SeriesInput {
   const numbers = listOf(batch.values, from, to);
   let taken = 0;
   const values = others ? numbers.map((value) => (Number.isNaN(value) ? others[taken++] : value)) : numbers;
-  // A null would erase a stored sample, so a series with holes needs its times.
-  return consecutive
-    ? { ref, start: batch.times[from], values }
-    : { ref, times: listOf(batch.times, from, to), values };
+  if (stepMs === 0) return { ref, times: listOf(batch.times, from, to), values };
+  // Without its times, a request is half the size.
+  const start = batch.times[from] as number;
+  const slots: unknown[] = [];
+  for (let i = from, time = start; i < to; time += stepMs)
+    slots.push(batch.times[i] === time ? values[i++ - from] : null);
+  return slots.length > values.length ? { ref, start, values: slots, skipNulls: true } : { ref, start, values };
 }
 
 export async function requestOf(batch: Batch): Promise<Uint8Array<ArrayBuffer>> {

@@ -66,7 +66,21 @@ export function checkSeries(series: SeriesInput, column: Column, zone: string, n
     const value = `${shown(series.values[index])} at ${writeStamp(times[index] as number)}`;
     return badSeries(series, `${value} does not fit ${column.type}; give ${wanted}`);
   });
-  return { times, values, pool, removes, type: column.type, cleared: NO_TIME };
+  if (!series.skipNulls || !removes) return { times, values, pool, removes, type: column.type, cleared: NO_TIME };
+  let kept = 0;
+  for (let i = 0; i < times.length; i++) {
+    if (series.values[i] === null) continue;
+    times[kept] = times[i] as number;
+    values[kept++] = values[i] as number;
+  }
+  return {
+    times: times.subarray(0, kept),
+    values: values.subarray(0, kept),
+    pool,
+    removes: false,
+    type: column.type,
+    cleared: NO_TIME,
+  };
 }
 
 function joined(edits: readonly [Edit, ...Edit[]]): Edit {
