@@ -103,7 +103,7 @@ const ELEVEN_FULL_PAGES = Array.from(
 );
 
 test.each([
-  [on("kw", `samples(cycle: "hour")`), "BAD_VALUE", "FUNCTION such as SUM"],
+  [on("kw", `samples(cycle: "hour")`), "BAD_VALUE", "function: LAST"],
   [on("kw", "samples(gaps: true)"), "BAD_VALUE", "need a `cycle`"],
   [on("kw", `samples(cycle: "huor")`), "NOT_FOUND", "did you mean `hour`"],
   [on("kwh", `samples(cycle: "minute")`), "BAD_VALUE", "shorter than"],
