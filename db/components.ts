@@ -149,13 +149,6 @@ export async function deleteComponentsOfTemplate(tx: Transaction, template: numb
 export const keysOfTemplate = (template: number): SQL =>
   sql`array(select key from components where template = ${template})`;
 
-export function componentsOfTemplate(tx: Transaction, template: number) {
-  return select<{ key: number; zone: string | null }>(
-    tx,
-    sql`select key, zone from components where template = ${template}`,
-  );
-}
-
 /** Whether a component is in or under a folder. `0` is the character after `/`. */
 export function isUnder(folder: string | null): SQL {
   if (folder === null || folder === "/") return sql`true`;
