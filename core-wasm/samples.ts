@@ -1,6 +1,7 @@
 import { inCore, kernels, newColumn, pointerTo } from "./host.ts";
 
 const wasm = kernels<{
+  fillCells(column: number, from: number, to: number, value: number): void;
   shiftCells(column: number, count: number, by: number, out: number): void;
   keepInRanges(...parameters: number[]): number;
   dropGaps(times: number, values: number, count: number): number;
@@ -26,7 +27,11 @@ export const NO_SAMPLES: Samples = { times: NO_CELLS, values: NO_CELLS };
 /** As a new value, removes the sample. Stored values are never infinite. */
 export const REMOVED = -Infinity;
 
-export const filledColumn = (length: number, value: number): Float64Array => newColumn(length).fill(value);
+export function filledColumn(length: number, value: number): Float64Array {
+  const column = newColumn(length);
+  wasm.fillCells(column.byteOffset, 0, length, value);
+  return column;
+}
 
 /** The index of the first time that is not before `time`. */
 export function lowerBound(times: Float64Array, time: number): number {

@@ -27,12 +27,12 @@ export async function loadChunks(tx: Transaction, requests: readonly ChunkReques
   const rows = await select<Chunk & { n: number }>(
     tx,
     sql`select n::int4, c.* from ${given(requests, { ...STREAM_KEY, ...RANGE, limit: "int4" })}, lateral (
-      select first_ms as first, last_ms as last, data, false as "isVerified" from chunks
+      select first_ms as first, last_ms as last, data from chunks
       where ${OF_STREAM} and first_ms < given."to" and first_ms >= coalesce(
         (select max(first_ms) from chunks where ${OF_STREAM} and first_ms < given."from"), '-infinity')
       order by first_ms limit given."limit") c`,
   );
-  for (const row of rows) found[row.n - 1]?.push(row);
+  for (const { n, first, last, data } of rows) found[n - 1]?.push({ first, last, data, isVerified: false });
   // Sorting here spares Postgres a copy of every chunk.
   for (const chunks of found) chunks.sort((a, b) => a.first - b.first);
   return found;

@@ -34,6 +34,22 @@ export const emptyHead = ({ component, column }: StreamKey): Head => ({
   state: null,
 });
 
+/** Field by field, so that all heads have one hidden class and the code that reads them stays compiled. */
+export const copyHead = (head: Head): Head => ({
+  component: head.component,
+  column: head.column,
+  version: head.version,
+  stamp: head.stamp,
+  count: head.count,
+  first: head.first,
+  last: head.last,
+  tail: head.tail,
+  tailFrom: head.tailFrom,
+  modifiedAt: head.modifiedAt,
+  progress: head.progress,
+  state: head.state,
+});
+
 /** In the order given, with an empty head for a stream that has never been stored. */
 export async function loadHeads(tx: Transaction, streams: readonly StreamKey[]): Promise<Head[]> {
   const heads = streams.map(emptyHead);
@@ -45,7 +61,7 @@ export async function loadHeads(tx: Transaction, streams: readonly StreamKey[]):
         tail_from_ms as "tailFrom", modified_ms as "modifiedAt", progress, state
       from heads where component = given.component and column_id = given."column" limit 1) h`,
   );
-  for (const row of rows) heads[row.n - 1] = row;
+  for (const row of rows) heads[row.n - 1] = copyHead(row);
   return heads;
 }
 

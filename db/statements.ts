@@ -8,8 +8,7 @@ export async function select<Row>(tx: Transaction, query: SQL): Promise<Row[]> {
 type Cell = number | string | null;
 type ArrayType = "int4" | "int8" | "float8" | "text";
 
-const quoted = (cell: Cell) =>
-  cell === null ? "NULL" : `"${String(cell).replaceAll("\\", "\\\\").replaceAll('"', '\\"')}"`;
+const quoted = (cell: Cell) => (cell === null ? "NULL" : `"${String(cell).replace(/["\\]/g, "\\$&")}"`);
 
 /** Any number of values as one parameter, so that a statement is prepared once for every batch size. */
 export function array(type: ArrayType, cells: readonly Cell[]): SQL {

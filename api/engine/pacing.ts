@@ -11,3 +11,9 @@ export function breathe(): Promise<void> | undefined {
     lastPause = performance.now();
   });
 }
+
+/** For work that goes on beside the caller's: its failure waits, without ending the process, for whoever awaits it. */
+export function handledLater<T>(work: Promise<T>): Promise<T> {
+  work.catch(() => {});
+  return work;
+}

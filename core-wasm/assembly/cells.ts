@@ -21,8 +21,14 @@ export function lowerBound(column: usize, low: i32, high: i32, value: f64): i32 
 export function fillCells(column: usize, from: i32, to: i32, value: f64): void {
   const pair = f64x2.splat(value);
   let index = from;
-  for (; index + 1 < to; index += 2) v128.store(column + ((<usize>index) << 3), pair);
-  if (index < to) set(column, index, value);
+  for (; index + 7 < to; index += 8) {
+    const at = column + ((<usize>index) << 3);
+    v128.store(at, pair);
+    v128.store(at, pair, 16);
+    v128.store(at, pair, 32);
+    v128.store(at, pair, 48);
+  }
+  for (; index < to; index++) set(column, index, value);
 }
 
 export function copyCells(target: usize, at: i32, source: usize, from: i32, count: i32): void {

@@ -3,6 +3,7 @@ export function firstFreeByte(): usize {
   return __heap_base;
 }
 export { CalendarField, calendarField, markRanges, wallTimes } from "./calendar";
+export { fillCells } from "./cells";
 export { decodeColumns, encodeColumns } from "./codec/chunk";
 export { groupRows } from "./distinct";
 export { combine, combineSparse } from "./fan";

@@ -30,11 +30,17 @@ export function foldWindows(
   lasts: usize,
   windowCount: i32,
 ): i32 {
+  let index = intervalAt(grid, get(times, 0) + shift) - 1;
   for (let i = 0; i < count; ) {
-    const index = intervalAt(grid, get(times, i) + shift);
+    // It is mostly the next window, and guessing so keeps a division off the path from one window to the next.
+    index += 1;
+    let end = boundaryAt(grid, index + 1) - shift;
+    if (get(times, i) >= end) {
+      index = intervalAt(grid, get(times, i) + shift);
+      end = boundaryAt(grid, index + 1) - shift;
+    }
     const start = boundaryAt(grid, index);
-    const end = boundaryAt(grid, index + 1) - shift;
-    const resumed = windowCount > 0 && get(starts, windowCount - 1) === start;
+    const resumed = i === 0 && windowCount > 0 && get(starts, windowCount - 1) === start;
     if (resumed) windowCount--;
     let value = resumed ? get(values, windowCount) : get(samples, i);
     let extra = resumed ? get(extras, windowCount) : fold === Fold.Sum ? 1 : get(times, i);

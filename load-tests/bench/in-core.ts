@@ -5,10 +5,9 @@ import { BUILT_IN_CYCLES, type Cycle } from "../../api/time/cycles.ts";
 import { gridOf } from "../../api/time/grid.ts";
 import { UTC } from "../../api/time/zones.ts";
 import { boundariesIn, endsOf, lastMillisecondsOf } from "../../core-wasm/grid.ts";
-import { inCore, newColumn, scratch, scratchAcrossAwaits } from "../../core-wasm/host.ts";
+import { inCore, newColumn, scratch } from "../../core-wasm/host.ts";
 import { TextPool } from "../../core-wasm/pool.ts";
 import {
-  concatenate,
   dropGaps,
   filledColumn,
   lowerBound,
@@ -47,7 +46,7 @@ export function columnsOf({ start, end, meters, customers }: Fleet): Columns {
 const filledOnto = ({ times, values }: Samples, rows: Float64Array, during: Range): Float64Array =>
   gather(times, values, timesWithin(rows, during), "ownOrEarlier");
 
-async function billing({ meters, rates }: Columns): Promise<Samples[]> {
+async function billing({ meters, rates: tariffs }: Columns): Promise<Samples[]> {
   const variables = ["kwh", "rate"].map((name) => ({ name, type: "number" as const }));
   const formula = compileFormula("kwh * rate", variables, {
     cycles: BUILT_IN_CYCLES,
@@ -56,28 +55,28 @@ async function billing({ meters, rates }: Columns): Promise<Samples[]> {
   });
   const pool = new TextPool();
   const results: Samples[] = [];
+  const rates = newColumn(meters.reduce((most, { kwh }) => Math.max(most, kwh.times.length), 0));
   for (const { kwh, owners } of meters) {
+    // As in the deriver, the rows are the readings' own column of times.
     const { times } = kwh;
-    const billed = { times: concatenate([times]), values: newColumn(times.length) };
-    await scratchAcrossAwaits(async () => {
-      const rate = filledColumn(times.length, NaN);
-      for (const owner of owners)
-        rate.set(filledOnto(rates[owner.value] as Samples, times, owner), lowerBound(times, owner.from));
-      const { result } = await evaluateFormula(formula, {
-        times,
-        ends: () => endsOf(times, HOURS),
-        lasts: () => lastMillisecondsOf(times, HOURS),
-        variables: [kwh.values, rate],
-        allowNulls: false,
-        pool,
-        zone: UTC,
-        references: { lookUp: async () => [] },
-        carry: new Map(),
-        feedback: null,
-      });
-      billed.values.set(result);
+    const rate = rates.subarray(0, times.length);
+    // A meter always has an owner, so every row gets a rate.
+    for (const owner of owners) {
+      scratch(() => rate.set(filledOnto(tariffs[owner.value] as Samples, times, owner), lowerBound(times, owner.from)));
+    }
+    const { result } = await evaluateFormula(formula, {
+      times,
+      ends: () => endsOf(times, HOURS),
+      lasts: () => lastMillisecondsOf(times, HOURS),
+      variables: [kwh.values, rate],
+      allowNulls: false,
+      pool,
+      zone: UTC,
+      references: { lookUp: async () => [] },
+      carry: new Map(),
+      feedback: null,
     });
-    results.push(billed);
+    results.push({ times, values: result });
   }
   return results;
 }
@@ -110,5 +109,5 @@ async function rollup({ span, meters }: Columns): Promise<Samples[]> {
   });
 }
 
-/** Each gives every component's times and values as new columns, which last as long as the caller's scratch. */
+/** Each gives every component's times and values as columns that last as long as the caller's scratch. */
 export const IN_CORE: Record<JobName, (columns: Columns) => Promise<Samples[]>> = { billing, "fan-in": fanIn, rollup };

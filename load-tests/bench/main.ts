@@ -19,7 +19,7 @@ import { rollups } from "./sections/rollups.ts";
 import { scaling } from "./sections/scaling.ts";
 import { storedToStored } from "./sections/stored-to-stored.ts";
 import { width } from "./sections/width.ts";
-import { tableOf } from "./table.ts";
+import { lineOf, tableOf } from "./table.ts";
 
 const BY_DEFAULT: Section[] = [...storedToStored, compute, ingest, scaling, k6, latency, memory, embedded, live];
 const SECTIONS: Section[] = [...BY_DEFAULT, devices, rollups, functions, width, importing, exporting];
@@ -40,15 +40,14 @@ async function report(bench: Bench, sections: Section[]): Promise<void> {
   console.log(`Headrace on ${bench.storage.name}; Node ${process.version}; ${availableParallelism()} cores`);
   console.log(`${meters} meters, ${customers} customers, ${days} days, seed ${seed}`);
   const measures: Measure[] = [];
-  try {
-    for (const section of sections) {
-      const began = performance.now();
-      measures.push(...(await section.measure(bench)));
-      console.log(`${section.name} took ${Math.round((performance.now() - began) / 1000)} s`);
-    }
-  } finally {
-    if (measures.length > 0) console.log(`\n${tableOf(measures)}`);
+  for (const section of sections) {
+    const began = performance.now();
+    const measured = await section.measure(bench);
+    measures.push(...measured);
+    for (const measure of measured) console.log(`  ${lineOf(measure)}`);
+    console.log(`${section.name} took ${Math.round((performance.now() - began) / 1000)} s`);
   }
+  if (measures.length > 0) console.log(`\n${tableOf(measures)}`);
 }
 
 const { runs, only, all, ...sizes } = new Command("npm run bench --")

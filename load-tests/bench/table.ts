@@ -42,6 +42,8 @@ function cellsOf(measure: Measure): string[] {
   ];
 }
 
+export const lineOf = (measure: Measure): string => cellsOf(measure).join("; ");
+
 /** A Markdown table, aligned to be read in a terminal too. The warm server's lines come first. */
 export function tableOf(measures: Measure[]): string {
   const rows = ["warm", "fresh"].flatMap((state) => measures.filter(({ server }) => server === state)).map(cellsOf);

@@ -1,5 +1,5 @@
 // Derives one job's page, and turns it into rewrites of the stream and of its hidden streams of faults.
-import { concatenate, filledColumn, NO_SAMPLES, sortDistinct, timesWithin } from "../../../core-wasm/samples.ts";
+import { concatenate, filledColumn, NO_CELLS, sortDistinct, timesWithin } from "../../../core-wasm/samples.ts";
 import type { Checkpoint } from "../../../db/checkpoints.ts";
 import { emptyHead } from "../../../db/heads.ts";
 import { clip, isEmpty, NO_TIME, overlap, type Range } from "../../time/ranges.ts";
@@ -68,7 +68,7 @@ export async function deriveJob(context: Context, job: Job): Promise<Outcome> {
   const { page, claim } = job;
   const { column } = page;
   const faultReaders = new Map([...claim.faultHeads].map(([cause, head]) => [cause, new StreamReader(context, head)]));
-  const cleared = { ...job.replaced };
+  const cleared = { from: job.replaced.from, to: job.replaced.to };
   await page.prefetcher.ready(job.outputBatch);
   // The rows that are replaced must fit in a step too.
   for (const reader of isEmpty(cleared) ? [] : [job.output, ...faultReaders.values()])
@@ -76,7 +76,7 @@ export async function deriveJob(context: Context, job: Job): Promise<Outcome> {
 
   const start = job.checkpoints?.before;
   const carry: Carry = start ? carryFromText(start.state, page.pool) : new Map();
-  let derived: DerivedRows = { ...NO_SAMPLES, checkpoints: [] };
+  let derived: DerivedRows = { times: NO_CELLS, values: NO_CELLS, checkpoints: [] };
   page.range = overlap(page.range, cleared);
   if (!isEmpty(page.range)) {
     const rows = await findRows(page, job.givers);

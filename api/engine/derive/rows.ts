@@ -86,7 +86,7 @@ export async function sampledRows(
   others: readonly number[],
   keep: boolean,
 ): Promise<Rows> {
-  const range = { ...page.range };
+  const range = { from: page.range.from, to: page.range.to };
   const { step } = page.sizes;
   let found: Float64Array[] = [];
   let foundCount = 0;

@@ -12,7 +12,7 @@ import { type RunTerms, runColumn } from "./run.ts";
 export const CHANGES_PER_EXPANSION = 10_000;
 /** A commit stalls the work, so a turn is short only when somebody is waiting for its end. */
 const TURN_MS = { contended: 25, alone: 500 };
-const LARGEST_CLAIM = 1024;
+const LARGEST_CLAIM = 2048;
 
 /** What the deriver remembers between turns. It only steers the order and size of runs. */
 export interface Habits {

@@ -7,6 +7,10 @@ import { CHUNK_CACHE_BYTES } from "../../limits.ts";
 /** What a chunk's objects take beside its bytes. */
 const OVERHEAD_BYTES = 200;
 
+/** A scan of more than the cache holds would otherwise replace all of it, never hit, and leave it as garbage. */
+const ADMITTED_WHEN_FULL = 1 / 16;
+const FULL_SHARE = 7 / 8;
+
 export const newStamp = (): number => randomInt(1, 2 ** 48);
 
 /** All the chunks of recently used streams, still encoded. An entry counts only while the head shows its stamp. */
@@ -25,6 +29,9 @@ export class ChunkCache {
   }
 
   set({ component, column, stamp }: Head, chunks: Chunk[]): void {
-    this.streams.set(`${component} ${column}`, { stamp, chunks });
+    const key = `${component} ${column}`;
+    const isFull = this.streams.calculatedSize > CHUNK_CACHE_BYTES * FULL_SHARE;
+    if (isFull && !this.streams.has(key) && Math.random() > ADMITTED_WHEN_FULL) return;
+    this.streams.set(key, { stamp, chunks });
   }
 }

@@ -2,7 +2,7 @@ import { type Chunk, chunkedExtents, deleteChunks, insertChunks } from "../../..
 import { type Head, saveHeads } from "../../../db/heads.ts";
 import type { StreamKey } from "../../../db/statements.ts";
 import type { Context } from "../context.ts";
-import { breathe } from "../pacing.ts";
+import { breathe, handledLater } from "../pacing.ts";
 import { readersOf } from "../readers.ts";
 import { newStamp } from "./cache.ts";
 import type { Rewrite } from "./rewrite.ts";
@@ -11,7 +11,7 @@ import type { Rewrite } from "./rewrite.ts";
 export class Conflict extends Error {}
 
 const BATCH_BYTES = 1 << 19;
-const BATCH_HEADS = 256;
+const BATCH_HEADS = 128;
 
 /** Collects the rewrites of many streams, each at most once, and stores them in a few statements. */
 export class Outbox {
@@ -79,14 +79,9 @@ export class Outbox {
   private send(isLast = false): void {
     const { tx } = this.context;
     const heads = isLast || this.heads.length >= BATCH_HEADS ? this.heads.splice(0) : [];
-    this.sending = Promise.all([
-      this.sending,
-      this.save(heads),
-      deleteChunks(tx, this.removed),
-      insertChunks(tx, this.added),
-    ]);
-    // `drain` or `close` reports a failure.
-    this.sending.catch(() => {});
+    this.sending = handledLater(
+      Promise.all([this.sending, this.save(heads), deleteChunks(tx, this.removed), insertChunks(tx, this.added)]),
+    );
     [this.removed, this.added, this.bytes] = [[], [], 0];
   }
 }

@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { loadChunks } from "../../../db/chunks.ts";
 import { ALL_TIME, normalize, type Range } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
+import { handledLater } from "../pacing.ts";
 import { estimateSamples, FEWEST_CHUNKS, type StreamReader } from "./reader.ts";
 
 interface Batch {
@@ -65,9 +66,7 @@ export class Prefetcher {
   private load(index: number): Promise<unknown> | undefined {
     const batch = this.batches[index];
     if (!batch) return;
-    batch.loading ??= this.fetch(batch);
-    // A failure reaches whoever waits for this batch, and fails the transaction in any case.
-    batch.loading.catch(() => {});
+    batch.loading ??= handledLater(this.fetch(batch));
     return batch.loading;
   }
 

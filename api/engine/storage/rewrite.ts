@@ -2,7 +2,7 @@
 import { scratch } from "../../../core-wasm/host.ts";
 import { lowerBound, overlay, type Samples, samplesWithin, sliceSamples } from "../../../core-wasm/samples.ts";
 import type { Chunk } from "../../../db/chunks.ts";
-import type { Head } from "../../../db/heads.ts";
+import { copyHead, type Head } from "../../../db/heads.ts";
 import { isEmpty, normalize, type Range } from "../../time/ranges.ts";
 import type { Sizes } from "../context.ts";
 import { box, type TypedSamples } from "./boxing.ts";
@@ -109,7 +109,7 @@ async function chunksFor(reader: StreamReader, ranges: readonly Range[]): Promis
 export async function rewrite(reader: StreamReader, edit: Edit, sizes: Sizes): Promise<Rewrite> {
   const old = reader.head;
   const parts = partsOf(old, await chunksFor(reader, rangesToRead(old, edit, sizes)), edit, sizes);
-  const result: Rewrite = { old, head: { ...old }, removed: [], added: [], changed: [], lostEdge: false };
+  const result: Rewrite = { old, head: copyHead(old), removed: [], added: [], changed: [], lostEdge: false };
   const { head } = result;
 
   parts.forEach(({ from, chunks }, i) => {

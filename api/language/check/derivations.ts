@@ -24,12 +24,13 @@ export function checkDerivation(scope: Scope, column: Column, readings: Reading[
     arrival: UNTIL || readings.length === 0 || followsPoints ? "UNTIL_NOW" : ANY_ARRIVE ? "ANY_ARRIVE" : "ALL_ARRIVE",
     effective: EFFECTIVE ? timeOf(EFFECTIVE.value, column.template.zone) : null,
   } as const;
+  // A spread that comes first would give each catalog's objects a new hidden class, and V8 would recompile the deriver.
   return {
-    ...derivation,
     schedule: SCHEDULE ? scope.cycle(SCHEDULE.value) : null,
     // The column's own derivation is not set yet, so reading itself adds nothing.
     rank: 1 + Math.max(0, ...variables.map(({ input }) => input.derivation?.rank ?? 0)),
     fingerprint: fingerprintOf(column, derivation),
+    ...derivation,
   };
 }
 

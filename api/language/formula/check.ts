@@ -46,7 +46,7 @@ const NOUNS: Record<FormulaType, string> = { number: "a number", boolean: "a boo
 const LONGEST_QUOTE = 40;
 
 export function append({ steps }: Draft, term: Term, { from, to }: Span): Expression {
-  return { step: steps.push({ ...term, from, to }) - 1, type: term.type, from, to };
+  return { step: steps.push({ from, to, ...term }) - 1, type: term.type, from, to };
 }
 
 function operation(op: FormulaFunction["op"], operands: Expression[], type: FormulaType, literals?: Literals): Term {
