@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { destination, pino } from "pino";
 import { Refusal } from "../errors.ts";
 import { type ServerOptions, type StartedServer, startServer } from "../server/server.ts";
@@ -22,6 +23,8 @@ export async function startWithSettings(
   mqttPort?: number,
 ): Promise<StartedServer> {
   const { maxIntervals, logLevel } = readSettings(process.env);
+  // On a machine with memory to spare, V8 lets garbage grow to four times the live heap during a long backfill.
+  setFlagsFromString("--heap-growing-percent=50");
   const log = pino({ level: logLevel }, destination(2));
   return startServer({ storage, port, mqttPort, maxIntervals, log }).catch((error) => {
     // The system and Postgres give their errors a code, which our bugs do not have.
