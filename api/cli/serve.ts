@@ -24,7 +24,7 @@ export async function startWithSettings(
 ): Promise<StartedServer> {
   const { maxIntervals, logLevel } = readSettings(process.env);
   // On a machine with memory to spare, V8 lets garbage grow to four times the live heap during a long backfill.
-  setFlagsFromString("--heap-growing-percent=50");
+  setFlagsFromString("--heap-growing-percent=100");
   const log = pino({ level: logLevel }, destination(2));
   return startServer({ storage, port, mqttPort, maxIntervals, log }).catch((error) => {
     // The system and Postgres give their errors a code, which our bugs do not have.

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 
-const WORK_MS = 2;
+const WORK_MS = 1;
 
 let lastPause = 0;
 
