@@ -107,3 +107,31 @@ export const MAX_REFUSAL_TEXT = 500;
 
 /** Seconds that a device may wait for the dependents of its write. */
 export const MAX_DEVICE_WAIT_S = 300;
+
+/** Milliseconds that a script may take on one page. */
+export const MAX_SCRIPT_PAGE_MS = 5_000;
+
+/** Rows in a page of a script in row mode. Its state is checkpointed after each. */
+export const SCRIPT_PAGE_ROWS = 1_024;
+
+/** Samples of one variable in a page of a script in series mode, with its look-back and look-ahead. */
+export const MAX_SCRIPT_PAGE_SAMPLES = 1_000_000;
+
+/** Bytes of memory that a script's worker may use. Python's include NumPy and pandas. */
+export const MAX_SCRIPT_MEMORY_BYTES = { js: 256 * 1024 * 1024, python: 2048 * 1024 * 1024 };
+
+/** Bytes in the outputs of one page of a script. */
+export const MAX_SCRIPT_OUTPUT_BYTES = 32 * 1024 * 1024;
+
+/** Bytes in a script's `state`. */
+export const MAX_SCRIPT_STATE_BYTES = 256 * 1024;
+
+/** Outputs of one script. */
+export const MAX_SCRIPT_OUTPUTS = 32;
+
+/** Worker processes of each language. */
+export const MAX_SCRIPT_WORKERS = 4;
+
+/** Printed lines that a preview gives for each component, and characters in each. */
+export const MAX_PRINTED_LINES = 200;
+export const MAX_PRINTED_LENGTH = 1_000;

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import { Refusal } from "./errors.ts";
 import { MAX_DERIVATION_INTVLS } from "./limits.ts";
 
@@ -12,6 +14,8 @@ export interface Settings {
   databaseUrl: string | null;
   maxIntervals: number;
   logLevel: string;
+  /** Null while Python scripts are off. */
+  python: string | null;
 }
 
 /** A variable that is empty counts as not set. */
@@ -32,5 +36,10 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
   if (!LOG_LEVELS.includes(logLevel)) {
     throw new Refusal("BAD_VALUE", `LOG_LEVEL is "${logLevel}". Give one of ${LOG_LEVELS.join(", ")}.`);
   }
-  return { databaseUrl, maxIntervals: Number(maxIntervals), logLevel };
+  const python = environment.HEADRACE_PYTHON || null;
+  if (python && !(isAbsolute(python) && existsSync(python))) {
+    const fix = "Give the full path of an interpreter, as `python3 -c 'import sys; print(sys.executable)'` prints it.";
+    throw new Refusal("BAD_VALUE", `HEADRACE_PYTHON is "${python}". ${fix}`);
+  }
+  return { databaseUrl, maxIntervals: Number(maxIntervals), logLevel, python };
 }

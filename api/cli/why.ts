@@ -24,7 +24,8 @@ interface StreamFacts extends Named {
   tail: string | null;
   derivation: {
     state: string;
-    formula: string;
+    formula: string | null;
+    script: { name: string } | null;
     calculatedUpTo: string | null;
     notices: NoticeFacts[];
     /** Left out at the deepest level, as the blocker is at all but the first. */
@@ -41,7 +42,7 @@ interface Branch {
 function fieldsTo(depth: number): string {
   const targets = () => `targetCount targets(first: $limit) { ranges { from to } stream { ${fieldsTo(depth - 1)} } }`;
   const variables = depth > 0 ? `variables { name source unresolved ${targets()} }` : "";
-  return `${NAMED} count tail derivation { state formula calculatedUpTo notices { ${NOTICE} } ${variables} }`;
+  return `${NAMED} count tail derivation { state formula script { name } calculatedUpTo notices { ${NOTICE} } ${variables} }`;
 }
 
 const leaf = (text: string): Branch => ({ text, branches: [] });
@@ -49,8 +50,8 @@ const leaf = (text: string): Branch => ({ text, branches: [] });
 function summaryOf({ count, tail, derivation }: StreamFacts): string {
   const samples = tail === null ? "no samples" : `${counted(count, "sample")}, the last at ${tail}`;
   if (!derivation) return samples;
-  const { formula, state, calculatedUpTo } = derivation;
-  return `= ${formula.replace(/\s+/g, " ")}  ${state}, ${calculatedUpTo && count > 0 ? `calculated up to ${calculatedUpTo}` : samples}`;
+  const { formula, script, state, calculatedUpTo } = derivation;
+  return `= ${formula?.replace(/\s+/g, " ") ?? `script ${script?.name}`}  ${state}, ${calculatedUpTo && count > 0 ? `calculated up to ${calculatedUpTo}` : samples}`;
 }
 
 function linkText(ranges: VariableFacts["targets"][number]["ranges"]): string {

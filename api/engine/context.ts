@@ -13,6 +13,8 @@ export interface EngineOptions {
   clock: () => number;
   log: Logger;
   maxIntervals?: number;
+  /** The interpreter for Python scripts. Without one they are refused. */
+  python?: string | null;
 }
 
 export interface Sizes {

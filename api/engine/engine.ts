@@ -1,5 +1,7 @@
 import type { Database } from "../../db/database.ts";
 import { READING, RESTRUCTURING } from "../../db/openings.ts";
+import { applyDdl as applyToCatalog } from "../language/apply.ts";
+import { createRunner } from "../scripts/runner.ts";
 import type { Engine } from "./api.ts";
 import { copyComponent, copyFolder } from "./components/copy.ts";
 import { updateComponents } from "./components/update.ts";
@@ -14,6 +16,7 @@ import { devicesOn } from "./devices/devices.ts";
 import { inspectionOn } from "./inspect/inspection.ts";
 import { readSamples } from "./read.ts";
 import { referenceMapsOn } from "./references/references.ts";
+import { checkScripts } from "./scripts/check.ts";
 import { diagnosisOn } from "./status/diagnosis.ts";
 import { typesOverTime } from "./stream-types.ts";
 import { createHub } from "./updates/hub.ts";
@@ -28,7 +31,10 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
   const catalog = () => read(async (context) => context.catalog);
   await catalog();
   const writer = createWriter(transact);
-  const deriver = startDeriver(transact, options.log, database.isContended);
+  const runner = createRunner(options.python ?? null);
+  const checkCode = (sql: string) =>
+    checkScripts(runner, sql, async () => applyToCatalog(await catalog(), sql, options.clock()));
+  const deriver = startDeriver(transact, runner, options.log, database.isContended);
 
   async function thenDerive<T>(change: Promise<T>): Promise<T> {
     const result = await change;
@@ -38,7 +44,10 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
 
   return {
     catalog,
-    applyDdl: (sql) => thenDerive(transact(RESTRUCTURING, (context) => applyDdl(context, sql))),
+    async applyDdl(sql) {
+      await checkCode(sql);
+      return thenDerive(transact(RESTRUCTURING, (context) => applyDdl(context, sql)));
+    },
     createComponents: (template, ids) =>
       thenDerive(writer.inTurn((context) => createComponents(context, template, ids))),
     deleteComponents: (template, ids) =>
@@ -62,7 +71,7 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     readSamples: (requests) => read((context) => readSamples(context, requests)),
     ...dashboardOn(transact),
     typesOverTime: (stream) => read((context) => typesOverTime(context, stream)),
-    ...inspectionOn(transact),
+    ...inspectionOn(transact, runner, checkCode),
     ...referenceMapsOn(transact, thenDerive),
     ...diagnosisOn(read),
     ...devicesOn(read, writer, options.clock),
@@ -71,6 +80,7 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     async close() {
       await writer.idle();
       await deriver.stop();
+      await runner.close();
       await hub.close();
     },
   };

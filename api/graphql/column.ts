@@ -1,5 +1,6 @@
 import type { Column, ValueType } from "../language/definitions.ts";
 import { builder } from "./builder.ts";
+import { ScriptType } from "./script.ts";
 
 /** A name in GraphQL cannot hold brackets. */
 type TypeName<Type = ValueType> = Type extends `${infer Item}[]` ? `${Item}_ARRAY` : Type;
@@ -72,8 +73,15 @@ export const ColumnType = builder.objectRef<Column>("Column").implement({
       description: "For a link, the name of its targets' template.",
       resolve: (column) => column.references?.name,
     }),
+    ddl: t.exposeString("ddl", { description: "Its definition as it was written: for a script's output, the script." }),
+    script: t.field({
+      type: ScriptType,
+      nullable: true,
+      description: "The script that gives its samples, if any.",
+      resolve: (column) => column.derivation?.script,
+    }),
     derived: t.boolean({
-      description: "Whether a formula gives its samples, so that it cannot be written.",
+      description: "Whether a formula or a script gives its samples, so that it cannot be written.",
       resolve: (column) => column.derivation !== null,
     }),
   }),

@@ -2,6 +2,7 @@ import type { DerivationState, DerivationStatus, Stream } from "../engine/api.ts
 import { Refusal } from "../errors.ts";
 import type { Derivation } from "../language/definitions.ts";
 import { builder } from "./builder.ts";
+import { ScriptType } from "./script.ts";
 import { StreamType } from "./stream.ts";
 
 export const DerivationStateEnum = builder.enumType("DerivationState", {
@@ -43,7 +44,17 @@ export const DerivationType = builder.objectRef<DerivationStatus & { stream: Str
 DerivationType.implement({
   description: "How a stream is derived, and how far it has got.",
   fields: (t) => ({
-    formula: t.string({ description: "As it was written.", resolve: ({ definition }) => definition.formula.text }),
+    formula: t.string({
+      nullable: true,
+      description: "As it was written. Null for a script's output.",
+      resolve: ({ definition }) => definition.formula?.text,
+    }),
+    script: t.field({
+      type: ScriptType,
+      nullable: true,
+      description: "Null for a formula.",
+      resolve: ({ definition }) => definition.script,
+    }),
     allowNulls: t.boolean({
       description: "Whether a row with a null variable is evaluated.",
       resolve: ({ definition }) => definition.allowNulls,

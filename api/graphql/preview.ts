@@ -1,10 +1,18 @@
 import type { Preview } from "../engine/inspect/api.ts";
-import { MAX_DRILL_ROWS, MAX_PREVIEW_COMPONENTS } from "../limits.ts";
+import { MAX_DRILL_ROWS, MAX_PREVIEW_COMPONENTS, MAX_PRINTED_LENGTH, MAX_PRINTED_LINES } from "../limits.ts";
 import { builder } from "./builder.ts";
 import { ComponentType } from "./component.ts";
 import { DrillPageType, rowArguments } from "./drill.ts";
 import { checkFirst } from "./paging.ts";
 import { rangeOf } from "./sample.ts";
+
+const PrintedType = builder.objectRef<Preview["printed"][number]>("PrintedLine").implement({
+  description: "What a script gave to one call of `print`.",
+  fields: (t) => ({
+    time: t.expose("time", { type: "Instant", description: "The row's time, or the page's start." }),
+    text: t.exposeString("text", { description: `At most ${MAX_PRINTED_LENGTH} characters.` }),
+  }),
+});
 
 const PreviewType = builder.objectRef<Preview>("Preview").implement({
   description: "What an unsaved column would hold on one component. The counts cover this page of rows.",
@@ -15,6 +23,9 @@ const PreviewType = builder.objectRef<Preview>("Preview").implement({
     changed: t.exposeInt("changed", { description: "Stored samples that would get another value." }),
     added: t.exposeInt("added", { description: "Samples that would be new." }),
     removed: t.exposeInt("removed", { description: "Stored samples whose row would be a gap, or not exist." }),
+    printed: t.expose("printed", { type: [PrintedType], description: `A script's first ${MAX_PRINTED_LINES} lines.` }),
+    warnings: t.exposeStringList("warnings", { description: "Empty inputs, and outputs that were never assigned." }),
+    error: t.exposeString("error", { nullable: true, description: "Why the script failed. There are then no rows." }),
   }),
 });
 

@@ -6,7 +6,7 @@ import { applyStatement } from "./draft.ts";
 import { Mistake } from "./mistakes.ts";
 import { draftOf } from "./stored.ts";
 import { parseDdl } from "./syntax/parser.ts";
-import type { Statement } from "./syntax/tree.ts";
+import type { ScriptSyntax, Statement } from "./syntax/tree.ts";
 
 /**
  * Applies all of a script or none of it. Gives the new catalog and the number of statements, or throws a `Refusal`.
@@ -48,13 +48,25 @@ function culpritOffset(catalog: Catalog, statements: Statement[], now: number, b
     else harmless = middle;
   }
   // An addition breaks nothing: it can only complete an earlier change that names it.
-  return statements.slice(0, harmful).findLast(({ kind }) => kind === "alterColumn" || kind === "set")?.offset ?? 0;
+  return (
+    statements.slice(0, harmful).findLast(({ kind }) => ["alterColumn", "alterScript", "set"].includes(kind))?.offset ??
+    0
+  );
 }
 
-function refusalOf(mistake: Mistake, sql: string): Refusal {
+export function refusalOf(mistake: Mistake, sql: string): Refusal {
   const lines = sql.slice(0, mistake.offset).split(/\r\n?|\n/);
   const line = lines.length;
   const column = [...(lines.at(-1) ?? "")].length + 1;
   const code = mistake instanceof InUse ? "IN_USE" : "BAD_DEFINITION";
   return new Refusal(code, `line ${line}, column ${column}: ${mistake.message}`, { line, column });
+}
+
+/** The scripts that the statements write, which only their own languages can check. */
+export function scriptsIn(sql: string): ScriptSyntax[] {
+  const scripts = parseDdl(sql).flatMap((statement) => {
+    if ("script" in statement) return statement.script;
+    return statement.kind === "createTable" ? statement.columns.flatMap(({ script }) => script ?? []) : [];
+  });
+  return [...new Set(scripts)];
 }

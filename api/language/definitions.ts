@@ -70,10 +70,33 @@ export interface Column {
   /** Set when the column is a link. */
   references: Template | null;
   derivation: Derivation | null;
+  /** Its definition as it was written: for a script's output, the whole script. */
+  ddl: string;
+}
+
+export type ScriptLanguage = "js" | "python";
+
+export interface Script {
+  name: string;
+  language: ScriptLanguage;
+  source: string;
+  outputs: Column[];
+  /** Null in row mode. */
+  series: Paging | null;
+}
+
+export interface Paging {
+  page: Cycle;
+  lookBackMs: number;
+  lookAheadMs: number;
+  /** For each variable, a column that is not stored and holds that variable alone, at its own times. */
+  views: (Column & { derivation: Derivation })[];
 }
 
 export interface Derivation {
-  formula: Formula;
+  /** It has exactly one of these two. */
+  formula: Formula | null;
+  script: Script | null;
   /** In the order that the formula numbers them. */
   variables: Variable[];
   allowNulls: boolean;

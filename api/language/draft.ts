@@ -5,7 +5,8 @@ import { oneOf } from "./check/words.ts";
 import { zoneNamed } from "./check/zones.ts";
 import { withStart } from "./kickers.ts";
 import { didYouMean, Mistake } from "./mistakes.ts";
-import type { ColumnSyntax, Literal, Setting, Statement, Word } from "./syntax/tree.ts";
+import { columnsOfScript } from "./syntax/scripts.ts";
+import type { ColumnSyntax, Literal, ScriptSyntax, Setting, Statement, Word } from "./syntax/tree.ts";
 
 export interface Draft extends Calendar {
   tables: Map<string, DraftTable>;
@@ -75,12 +76,50 @@ export function streamNamed<Stream>(
   throw new Mistake(`no stream \`${text}\` on ${name}${fix}`, offset);
 }
 
-function addColumn(draft: Draft, table: DraftTable, syntax: ColumnSyntax): void {
+function addColumn(draft: Draft, table: DraftTable, syntax: ColumnSyntax, id = draft.nextId++): void {
   const { text, offset } = syntax.name;
   if (table.columns.has(text)) {
     throw new Mistake(`${table.name} already has a stream \`${text}\`; use another name, or ALTER COLUMN`, offset);
   }
-  table.columns.set(text, { id: draft.nextId++, syntax, touched: true });
+  const { script } = syntax;
+  if (script && outputsOf(table, script.name).some((output) => output.syntax.script !== script)) {
+    const message = `${table.name} already has a script \`${script.name.text}\`; use another name, or ALTER SCRIPT`;
+    throw new Mistake(message, script.name.offset);
+  }
+  table.columns.set(text, { id, syntax, touched: true });
+}
+
+const outputsOf = ({ columns }: DraftTable, script: Word): DraftColumn[] =>
+  [...columns.values()].filter(({ syntax }) => syntax.script?.name.text === script.text);
+
+function plainColumnNamed(table: DraftTable, name: Word, verb: "ALTER" | "DROP"): DraftColumn {
+  const column = streamNamed(table, name);
+  const script = column.syntax.script?.name.text;
+  if (script)
+    throw new Mistake(`\`${name.text}\` is an output of a script; write ${verb} SCRIPT ${script}`, name.offset);
+  return column;
+}
+
+/** Outputs that keep their names keep their ids, and so their rows until they are derived again. */
+function replaceScript(
+  draft: Draft,
+  table: DraftTable,
+  name: Word,
+  script: ScriptSyntax | null,
+  at: { now: number; offset: number },
+): void {
+  const old = new Map(outputsOf(table, name).map((output) => [output.syntax.name.text, output]));
+  const [first] = old.values();
+  if (!first) {
+    const names = [...table.columns.values()].flatMap(({ syntax }) => syntax.script?.name.text ?? []);
+    throw new Mistake(`no script \`${name.text}\` on ${table.name}${didYouMean(name.text, names)}`, name.offset);
+  }
+  for (const output of old.keys()) table.columns.delete(output);
+  for (const column of script ? columnsOfScript(script) : []) {
+    addColumn(draft, table, withStart(column, at.now, first.syntax), old.get(column.name.text)?.id);
+    old.delete(column.name.text);
+  }
+  for (const output of old.keys()) draft.drops.set(`${table.name}.${output}`, at.offset);
 }
 
 function createTable(draft: Draft, { text, offset }: Word): DraftTable {
@@ -112,14 +151,23 @@ export function applyStatement(draft: Draft, statement: Statement, now: number):
       addColumn(draft, table, withStart(statement.column, now));
       break;
     case "alterColumn": {
-      const { id, syntax } = streamNamed(table, statement.column.name);
+      const { id, syntax } = plainColumnNamed(table, statement.column.name, "ALTER");
       table.columns.set(syntax.name.text, { id, syntax: withStart(statement.column, now, syntax), touched: true });
       break;
     }
     case "dropColumn":
-      streamNamed(table, statement.name);
+      plainColumnNamed(table, statement.name, "DROP");
       table.columns.delete(statement.name.text);
       draft.drops.set(`${table.name}.${statement.name.text}`, statement.offset);
+      break;
+    case "addScript":
+      for (const column of columnsOfScript(statement.script)) addColumn(draft, table, withStart(column, now));
+      break;
+    case "alterScript":
+      replaceScript(draft, table, statement.script.name, statement.script, { now, offset: statement.offset });
+      break;
+    case "dropScript":
+      replaceScript(draft, table, statement.name, null, { now, offset: statement.offset });
       break;
     case "set":
       applySettings(table, statement.settings);
@@ -129,7 +177,8 @@ export function applyStatement(draft: Draft, statement: Statement, now: number):
 
 /** The table's `CREATE TABLE` statement, with each column as its author wrote it. */
 export function printTable({ name, zone, autoCreate, columns }: DraftTable): string {
-  const lines = [...columns.values()].map(({ syntax }) => `\n  ${syntax.text}`);
+  // A script's outputs lie together, and each has the whole script's text.
+  const lines = [...new Set([...columns.values()].map(({ syntax }) => `\n  ${syntax.text}`))];
   const settings = [zone && `TIMEZONE_ID = '${zone}'`, !autoCreate && "AUTO_CREATE = false"].filter(Boolean).join(", ");
   return `CREATE TABLE ${name} (${lines.join(",")}\n)${settings && ` WITH (${settings})`};`;
 }

@@ -38,6 +38,8 @@ export const SingleQuoted = createToken({
   label: "'text' in single quotes",
   pattern: /(?:'[^']*')+/,
 });
+/** A script's source. */
+export const DollarQuoted = createToken({ name: "DollarQuoted", label: "$$ code $$", pattern: /\$\$[\s\S]*?\$\$/ });
 
 export const LeftParen = symbol("LeftParen", "(");
 export const RightParen = symbol("RightParen", ")");
@@ -68,7 +70,17 @@ const SHARED_TOKENS = [Whitespace, NumberLiteral, LeftParen, RightParen, Comma, 
 const OPERATORS = [NotEqual, LessOrEqual, GreaterOrEqual, Less, Greater, And, Or, Bang, Caret, Slash, Percent, Plus];
 
 export const FORMULA_TOKENS = [...SHARED_TOKENS, DoubleQuoted, ...OPERATORS];
-export const DDL_TOKENS = [Comment, ...SHARED_TOKENS, SingleQuoted, LeftBracket, RightBracket, Dot, Semicolon, At];
+export const DDL_TOKENS = [
+  Comment,
+  ...SHARED_TOKENS,
+  SingleQuoted,
+  DollarQuoted,
+  LeftBracket,
+  RightBracket,
+  Dot,
+  Semicolon,
+  At,
+];
 
 type Mode = "ddl" | "formula";
 
@@ -80,6 +92,7 @@ const lexer = new Lexer(
 const FIXES: Record<Mode, Record<string, string>> = {
   ddl: {
     "'": "this text is never closed; end it with `'`",
+    $: "a script's code begins and ends with `$$`",
     '"': "names take no quotes, and text takes single quotes",
   },
   formula: {

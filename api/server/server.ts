@@ -15,6 +15,8 @@ export interface ServerOptions {
   mqttPort?: number;
   /** Intervals that one step holds in memory. */
   maxIntervals?: number;
+  /** The path of the interpreter for Python scripts. Without one they are refused. */
+  python?: string | null;
   /** By default, warnings and worse go to standard error. */
   log?: Logger;
   clock?: () => number;
@@ -31,6 +33,7 @@ export async function startServer(options: ServerOptions): Promise<StartedServer
     port,
     mqttPort,
     maxIntervals,
+    python,
     clock = Date.now,
     log = pino({ level: "warn" }, destination(2)),
   } = options;
@@ -41,7 +44,7 @@ export async function startServer(options: ServerOptions): Promise<StartedServer
   try {
     const database = await ("url" in storage ? openPostgres(storage.url) : openEmbedded(storage.folder));
     opened.push(database);
-    const engine = await openEngine(database, { clock, log, maxIntervals });
+    const engine = await openEngine(database, { clock, log, maxIntervals, python });
     opened.push(engine);
     const server = await listen(createHandler(engine, log), port, createSockets(engine, log));
     opened.push(server);

@@ -17,11 +17,23 @@ import { live } from "./sections/live.ts";
 import { memory } from "./sections/memory.ts";
 import { rollups } from "./sections/rollups.ts";
 import { scaling } from "./sections/scaling.ts";
+import { scripts } from "./sections/scripts.ts";
 import { storedToStored } from "./sections/stored-to-stored.ts";
 import { width } from "./sections/width.ts";
 import { lineOf, tableOf } from "./table.ts";
 
-const BY_DEFAULT: Section[] = [...storedToStored, compute, ingest, scaling, k6, latency, memory, embedded, live];
+const BY_DEFAULT: Section[] = [
+  ...storedToStored,
+  compute,
+  ingest,
+  scaling,
+  k6,
+  latency,
+  memory,
+  embedded,
+  live,
+  scripts,
+];
 const SECTIONS: Section[] = [...BY_DEFAULT, devices, rollups, functions, width, importing, exporting];
 
 interface Options extends FleetOptions {

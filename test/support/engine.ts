@@ -1,6 +1,7 @@
 import { pino } from "pino";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import type { Stream } from "../../api/engine/api.ts";
+import type { EngineOptions } from "../../api/engine/context.ts";
 import { openEngine } from "../../api/engine/engine.ts";
 import { ALL_TIME } from "../../api/time/ranges.ts";
 import type { Database } from "../../db/database.ts";
@@ -21,7 +22,7 @@ export function enginesOnOneDatabase() {
   });
   afterAll(() => drop());
 
-  return async (ddl: string, options: { maxIntervals?: number; clock?: () => number } = {}) => {
+  return async (ddl: string, options: Partial<EngineOptions> = {}) => {
     const engine = await openEngine(database, { clock: () => NOW, log: pino({ level: "silent" }), ...options });
     onTestFinished(() => engine.close());
     if (ddl) await engine.applyDdl(ddl);

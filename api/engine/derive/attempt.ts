@@ -2,6 +2,8 @@
 import { exclusively } from "../../../core-wasm/host.ts";
 import { NO_TIME } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
+import { StillRunning } from "../scripts/background.ts";
+import { ScriptError } from "../scripts/calls.ts";
 import { loopError } from "./errors.ts";
 import { heldUntil, SLOW_RUN_MS, strikesOf, struck } from "./holding.ts";
 import { deriveJob, type Outcome } from "./job.ts";
@@ -33,8 +35,15 @@ function failed(context: Context, job: Job, error: string, durationMs: number): 
 
 function succeeded({ now }: Context, job: Job, outcome: Outcome, durationMs: number): Done {
   const { claim, before, page } = job;
-  const { rows, reach, clocked, waiting } = job.bounds;
-  const progress: Progress = { rows, reach, clocked, waiting, lastRun: { at: now, durationMs, rows: outcome.rows } };
+  const { rows, reach, clocked, waiting, views } = job.bounds;
+  const progress: Progress = {
+    rows,
+    reach,
+    clocked,
+    waiting,
+    views,
+    lastRun: { at: now, durationMs, rows: outcome.rows },
+  };
   if (claim.cyclic) progress.cyclic = claim.cyclic;
   if (claim.loop) progress.error = loopError(page, claim.loop);
   if (outcome.faults.size > 0) progress.faults = [...outcome.faults.keys()];
@@ -44,8 +53,8 @@ function succeeded({ now }: Context, job: Job, outcome: Outcome, durationMs: num
   return { job, outcome, progress };
 }
 
-/** Work up to the ticket `hurried` is never held back. */
-export async function attempt(context: Context, job: Job, hurried: number): Promise<Done> {
+/** Work up to the ticket `hurried` is never held back. Null while its script is running. */
+export async function attempt(context: Context, job: Job, hurried: number): Promise<Done | null> {
   const until = job.claim.ticket > hurried ? heldUntil(job, context.now) : null;
   if (until !== null) return postponed(job, { heldUntil: until, ...(strikesOf(job) === 0 && { strikes: undefined }) });
   const oversize = oversizeError(context, job);
@@ -60,9 +69,10 @@ export async function attempt(context: Context, job: Job, hurried: number): Prom
     });
     return succeeded(context, job, outcome, elapsedMs());
   } catch (error) {
+    if (error instanceof StillRunning) return null;
     const { column } = job.page;
     const stream = `${column.template.name}/${job.claim.component.id}/${column.name}`;
-    context.log.error({ err: error, stream }, "run failed");
+    context.log[error instanceof ScriptError ? "info" : "error"]({ err: error, stream }, "run failed");
     return failed(context, job, error instanceof Error ? error.message : String(error), elapsedMs());
   }
 }

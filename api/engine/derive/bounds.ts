@@ -6,11 +6,14 @@ import type { Binding, Target } from "./bindings.ts";
 import { NO_REACH, type Progress, progressOf, type Reach, reachAt, reachOfEnd, storable } from "./progress.ts";
 import { followsClock, isFilled, makesRows } from "./traits.ts";
 
-export type Bounds = Pick<Progress, "rows" | "reach" | "clocked" | "waiting">;
+export type Bounds = Pick<Progress, "rows" | "reach" | "clocked" | "waiting" | "views">;
 
 export function ownReach({ variable, reader: { head }, grid }: Target, now: number): Reach {
-  if (variable.input.derivation) return reachAt(progressOf(head), now);
-  return grid === INSTANTS ? head.last : reachOfEnd(grid.endOf(head.last));
+  const { derivation } = variable.input;
+  if (derivation && !derivation.script?.series) return reachAt(progressOf(head), now);
+  const ofSamples = grid === INSTANTS ? head.last : reachOfEnd(grid.endOf(head.last));
+  // A series script may give samples that are later than all of its inputs.
+  return derivation ? Math.max(ofSamples, reachAt(progressOf(head), now)) : ofSamples;
 }
 
 /** `whileLinked` counts only linked time, so that streams that read each other at different times cannot hold each other up. */

@@ -1,7 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
 import { DERIVING } from "../../../db/openings.ts";
+import type { Runner } from "../../scripts/runner.ts";
 import type { Transact } from "../context.ts";
+import { createBackground } from "../scripts/background.ts";
 import { wouldHappenAgain } from "./poison.ts";
 import { type Habits, takeTurn } from "./turn.ts";
 
@@ -19,8 +21,8 @@ export interface Deriver {
 const POLL_MS = 1000;
 
 /** When writes keep coming during turns, the deriver lets them gather: a turn costs much the same for one as for many. */
-const GATHERING_PER_TURN = 4;
-const LONGEST_GATHERING_MS = 250;
+const GATHERING_PER_TURN = 1;
+const LONGEST_GATHERING_MS = 50;
 
 interface Waiter {
   /** Known once a turn that began after the call has ended. */
@@ -30,7 +32,12 @@ interface Waiter {
   finish(settled: boolean): void;
 }
 
-export function startDeriver(transact: Transact, log: Logger, isDatabaseContended: () => boolean): Deriver {
+export function startDeriver(
+  transact: Transact,
+  runner: Runner,
+  log: Logger,
+  isDatabaseContended: () => boolean,
+): Deriver {
   const habits: Habits = { runs: 0, claimSizes: new Map(), suspect: null, probation: [] };
   const waiters = new Set<Waiter>();
   let woken = false;
@@ -44,6 +51,7 @@ export function startDeriver(transact: Transact, log: Logger, isDatabaseContende
     endPause();
   }
 
+  const scripts = createBackground(runner, wake);
   const isContended = () => changed || stopped || isDatabaseContended();
 
   /** Whether work is left. */
@@ -51,12 +59,12 @@ export function startDeriver(transact: Transact, log: Logger, isDatabaseContende
     woken = changed = false;
     const earlier = [...waiters];
     const hurry = earlier.some(({ ticket, isDone }) => ticket === null && !isDone);
-    const report = await transact(DERIVING, (context) => takeTurn(context, habits, { hurry, isContended }));
+    const report = await transact(DERIVING, (context) => takeTurn(context, habits, { hurry, isContended, scripts }));
     for (const waiter of earlier) {
       waiter.ticket ??= report.newestTicket;
       if (waiter.ticket < report.oldestTicket || (await waiter.isDone?.())) waiter.finish(true);
     }
-    return report.oldestTicket !== Infinity;
+    return report.hasWork;
   }
 
   /** Whether to go on at once. */

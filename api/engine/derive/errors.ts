@@ -6,9 +6,9 @@ import { writeStamp } from "../../time/stamps.ts";
 import type { Context } from "../context.ts";
 import type { Binding } from "./bindings.ts";
 import { idsOf } from "./claims.ts";
-import type { Job } from "./jobs.ts";
 import { type Page, windowLag } from "./page.ts";
 import { crowdedTimes } from "./variables.ts";
+import type { View } from "./views.ts";
 
 const NAMES_SHOWN = 10;
 
@@ -36,7 +36,7 @@ function firstCrowdedTime({ grid }: Page, binding: Binding, rows: Range): number
  * Null unless some row has several members and no `FAN`. Which regular rows exist only their evaluation shows, so
  * `crowded` is the head of those; an interval row is crowded whether it was evaluated or skipped as empty.
  */
-export async function severalMembersError(context: Context, { page, bounds }: Job, crowded: Head | undefined) {
+export async function severalMembersError(context: Context, { page, bounds }: View, crowded: Head | undefined) {
   const { grid } = page;
   const regularRows = crowded?.count ? { from: crowded.first, to: crowded.last + 1 } : NO_TIME;
   const rows = grid === INSTANTS ? regularRows : (bounds.rows ?? NO_TIME);

@@ -5,12 +5,15 @@ import { concatenate, filledColumn, type Samples } from "../../../core-wasm/samp
 import { combineInto, gather } from "../../../core-wasm/windows.ts";
 import type { Checkpoint } from "../../../db/checkpoints.ts";
 import type { Variable } from "../../language/definitions.ts";
+import { SCRIPT_PAGE_ROWS } from "../../limits.ts";
 import { INSTANTS } from "../../time/grid.ts";
 import { normalize } from "../../time/ranges.ts";
 import { type Carry, carrySize, carryToText } from "../formula/carry.ts";
 import { evaluateFormula } from "../formula/evaluate.ts";
 import { fitRows } from "../formula/fit.ts";
 import { type Rows, sliceRows } from "../formula/rows.ts";
+import { StillRunning } from "../scripts/background.ts";
+import { evaluateScript } from "../scripts/row-mode.ts";
 import type { Cause } from "./faults.ts";
 import type { Page } from "./page.ts";
 import { cellsOf, probesOf, type RowRange, steppedStarts } from "./probes.ts";
@@ -81,15 +84,29 @@ function noteRows(page: Page, cause: Cause, times: Float64Array): void {
   if (times.length > 0) page.faults.push({ cause, times: times.slice() });
 }
 
-async function resultOf(page: Page, rows: Rows): Promise<Float64Array> {
-  const evaluation = await evaluateFormula(page.column.derivation.formula, rows);
-  if (page.observer) await page.observer.formula(rows, evaluation);
+async function resultOf(page: Page, rows: Rows, isLaterSlice = false): Promise<Float64Array> {
+  const { formula } = page.column.derivation;
+  const evaluation = await (formula ? evaluateFormula(formula, rows) : evaluateScript(page, rows, isLaterSlice));
+  if (page.observer) await page.observer.formula?.(rows, evaluation);
   const { result, beforeFirstLoad } = evaluation;
   noteRows(page, "beforeFirstLoad", beforeFirstLoad);
   return result;
 }
 
-/** For rows that depend on those before them: a slice at a time, with a checkpoint between slices. */
+function withLags(page: Page, slice: Rows, counted: ReadonlyMap<number, Float64Array>, from: number): Rows {
+  for (const [index, all] of counted) {
+    const variable = page.column.derivation.variables[index] as Variable;
+    const values = all.subarray(from, from + slice.times.length);
+    const lagged = laggedValues(variable, slice.carry, slice.times, slice.variables[index] as Float64Array, values);
+    slice.variables[index] = withDefault(page, variable, lagged);
+  }
+  return slice;
+}
+
+/**
+ * For rows that depend on those before them: a slice at a time, with a checkpoint between slices.
+ * The result ends before a slice whose script is still running.
+ */
 async function resultInSlices(
   page: Page,
   rows: Rows,
@@ -99,29 +116,28 @@ async function resultInSlices(
   const { times, carry } = rows;
   const result = newColumn(times.length);
   for (let from = 0, to = 0; from < times.length; from = to) {
-    if (from > 0) checkpoints.push({ time: times[from] as number, state: carryToText(carry, page.pool) });
-    to = from + Math.max(ROWS_PER_CHECKPOINT, ROWS_PER_CARRIED_SAMPLE * carrySize(carry));
-    await scratchAcrossAwaits(async () => {
-      const slice = sliceRows(rows, from, to);
-      for (const [index, values] of counted) {
-        const variable = page.column.derivation.variables[index] as Variable;
-        const lagged = laggedValues(
-          variable,
-          carry,
-          slice.times,
-          slice.variables[index] as Float64Array,
-          values.subarray(from, to),
-        );
-        slice.variables[index] = withDefault(page, variable, lagged);
-      }
-      result.set(await resultOf(page, slice), from);
-    });
+    const before = new Map(carry);
+    const length = Math.max(ROWS_PER_CHECKPOINT, ROWS_PER_CARRIED_SAMPLE * carrySize(carry));
+    to = from + (page.column.derivation.script ? SCRIPT_PAGE_ROWS : length);
+    try {
+      await scratchAcrossAwaits(async () => {
+        result.set(await resultOf(page, withLags(page, sliceRows(rows, from, to), counted, from), from > 0), from);
+      });
+    } catch (error) {
+      if (from === 0 || !(error instanceof StillRunning)) throw error;
+      carry.clear();
+      for (const [key, remembered] of before) carry.set(key, remembered);
+      return result.subarray(0, from);
+    }
+    if (from > 0) checkpoints.push({ time: times[from] as number, state: carryToText(before, page.pool) });
   }
   return result;
 }
 
 export interface DerivedRows extends Samples {
   checkpoints: Checkpoint[];
+  /** The time from which the rows are left for later; Infinity if none is. */
+  end: number;
 }
 
 /** There is at least one row. Advances `carry`, and adds to the page's faults. */
@@ -153,10 +169,18 @@ export async function evaluateRows(page: Page, times: Float64Array, carry: Carry
   const result = inSlices ? await resultInSlices(page, rows, counted, checkpoints) : await resultOf(page, rows);
   if (grid === INSTANTS) for (const range of crowded) noteRows(page, "severalMembers", cellsOf(times, range));
 
-  const fitted = fitRows(times, withGaps(result, crowded), column, pool);
+  const done = times.subarray(0, result.length);
+  const end = times[result.length] ?? Infinity;
+  const fitted = fitting(page, done, withGaps(result, crowded));
+  // A point shows its last row, so it must also know when that is a gap.
+  if (column.kind !== "POINT") return { times: fitted.times, values: fitted.values, checkpoints, end };
+  return { times: done, values: gather(fitted.times, fitted.values, done, "own"), checkpoints, end };
+}
+
+/** The rows that the column can store. The others are gaps, or are added to the page's faults. */
+export function fitting(page: Page, times: Float64Array, result: Float64Array): Samples {
+  const fitted = fitRows(times, result, page.column, page.pool);
   noteRows(page, "notFinite", fitted.faults.notFinite);
   noteRows(page, "misfit", fitted.faults.misfit);
-  // A point shows its last row, so it must also know when that is a gap.
-  if (column.kind === "POINT") return { times, values: gather(fitted.times, fitted.values, times, "own"), checkpoints };
-  return { times: fitted.times, values: fitted.values, checkpoints };
+  return fitted;
 }

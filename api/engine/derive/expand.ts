@@ -16,6 +16,7 @@ import { StreamReader } from "../storage/reader.ts";
 import { type Effect, walkBack } from "./effects.ts";
 import { influenceOf, linkSlackMs, needsNeighbours, rowsReading } from "./spread.ts";
 import { alwaysHasValue } from "./traits.ts";
+import { pagesReading } from "./views.ts";
 
 const effect = (component: number, zone: string | null, { ticket }: Change, dirty: Range, moved = NO_TIME): Effect => ({
   component,
@@ -126,12 +127,15 @@ async function firstEffects(
 async function staleRangesOf(context: Context, reader: Reader, subject: number, changes: readonly Change[]) {
   const { column, variable } = reader;
   const effects = await firstEffects(context, reader, subject, changes);
-  const slackMs = linkSlackMs(variable, column.cycle === null);
+  const series = column.derivation.script?.series;
+  const rowCycle = series ? variable.cycle : column.cycle;
+  const slackMs = linkSlackMs(variable, rowCycle === null);
   const reached = await walkBack(context.tx, column.template, variable.path.slice(0, reader.hop), effects, slackMs);
   return reached.flatMap(({ component, zone: ownZone, ticket, dirty }): StaleRange[] => {
     const zone = zoneOf(column.template, ownZone);
-    const [output, windows] = [gridOrInstants(column.cycle, zone), gridOrInstants(variable.cycle, zone)];
-    const rows = normalize(dirty.map((range) => rowsReading(output, variable, windows, range)));
+    const [output, windows] = [gridOrInstants(rowCycle, zone), gridOrInstants(variable.cycle, zone)];
+    const reading = dirty.map((range) => rowsReading(output, variable, windows, range));
+    const rows = normalize(series ? reading.map((range) => pagesReading(series, zone, range)) : reading);
     return (rows.length > 0 ? rows : [NO_TIME]).map(({ from, to }) => ({
       component,
       column: column.id,

@@ -1,12 +1,11 @@
 // Chooses the variables whose samples give a page's rows, so that empty time costs nothing.
 import type { Derivation, Variable } from "../../language/definitions.ts";
-import { isNullWithout } from "../../language/formula/nulls.ts";
 import { INSTANTS } from "../../time/grid.ts";
 import type { DerivedColumn } from "../readers.ts";
 import { estimateSamples } from "../storage/reader.ts";
 import type { Binding } from "./bindings.ts";
 import type { Page } from "./page.ts";
-import { alwaysHasValue, holdsToReach, makesRows } from "./traits.ts";
+import { alwaysHasValue, holdsToReach, isGapWithout, makesRows } from "./traits.ts";
 
 /** Merging the times of many targets costs more than this many rows that turn out to be gaps. */
 const ROWS_PER_MERGED_SAMPLE = 8;
@@ -29,7 +28,7 @@ function choicesOf(column: DerivedColumn): number[][] {
     lastingMs(variable) < Infinity;
   const bounded = derivation.variables.flatMap((variable, i) => (isBounded(variable) ? [i] : []));
   const choices = [...bounded.map((i) => [i]), ...(bounded.length > 1 ? [bounded] : [])].filter((choice) =>
-    isNullWithout(derivation.formula, new Set(choice), derivation.allowNulls),
+    isGapWithout(derivation, new Set(choice)),
   );
   knownChoices.set(derivation, choices);
   return choices;

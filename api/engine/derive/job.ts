@@ -13,6 +13,7 @@ import { type DerivedRows, evaluateRows } from "./evaluate.ts";
 import { type Cause, faultColumn } from "./faults.ts";
 import type { Job } from "./jobs.ts";
 import { findRows } from "./rows.ts";
+import { evaluateSeries } from "./series.ts";
 
 export interface Outcome {
   output: Rewrite;
@@ -76,13 +77,15 @@ export async function deriveJob(context: Context, job: Job): Promise<Outcome> {
 
   const start = job.checkpoints?.before;
   const carry: Carry = start ? carryFromText(start.state, page.pool) : new Map();
-  let derived: DerivedRows = { times: NO_CELLS, values: NO_CELLS, checkpoints: [] };
+  let derived: DerivedRows = { times: NO_CELLS, values: NO_CELLS, checkpoints: [], end: Infinity };
   page.range = overlap(page.range, cleared);
-  if (!isEmpty(page.range)) {
+  if (!isEmpty(page.range) && job.views) derived = await evaluateSeries(context, page, job.views);
+  else if (!isEmpty(page.range)) {
     const rows = await findRows(page, job.givers);
     if (rows.to < page.range.to) cleared.to = rows.to;
     if (rows.times.length > 0) derived = await evaluateRows(page, rows.times, carry);
   }
+  if (derived.end < page.range.to) cleared.to = derived.end;
 
   const { times, values, checkpoints } = derived;
   const pool = isText(column.type) ? page.pool : null;

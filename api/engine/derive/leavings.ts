@@ -2,6 +2,7 @@
 import { type Alarm, setAlarms } from "../../../db/alarms.ts";
 import type { Change } from "../../../db/changes.ts";
 import { type Checkpoint, replaceCheckpoints } from "../../../db/checkpoints.ts";
+import type { Head } from "../../../db/heads.ts";
 import { deleteStale, insertStale, type StaleRange } from "../../../db/stale.ts";
 import { ALL_TIME, type Range } from "../../time/ranges.ts";
 import { movedBetween, recordChanges, sampleChanges } from "../changes.ts";
@@ -12,16 +13,14 @@ import type { Progress } from "./progress.ts";
 import { followsClock } from "./traits.ts";
 
 function changesOf({ job: { claim, before }, progress, outcome: { output } }: Done) {
-  const extentOf = (first: number, { reach, clocked }: Progress) => ({
+  const extentOf = ({ first, last }: Head, { reach, clocked }: Progress) => ({
     first,
-    last: clocked?.to ?? reach ?? -Infinity,
+    last: Math.max(last, clocked?.to ?? reach ?? -Infinity),
   });
   // Every stream on a loop must look at it when it forms and when it breaks. A lost edge is not known yet.
   const movedAnywhere =
     output.lostEdge || before.cyclic !== progress.cyclic || before.clocked?.from !== progress.clocked?.from;
-  const moved = movedAnywhere
-    ? ALL_TIME
-    : movedBetween(extentOf(claim.head.first, before), extentOf(output.head.first, progress));
+  const moved = movedAnywhere ? ALL_TIME : movedBetween(extentOf(claim.head, before), extentOf(output.head, progress));
   return sampleChanges(output.head, output.changed, moved, claim.ticket);
 }
 

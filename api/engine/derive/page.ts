@@ -2,6 +2,7 @@
 import { endsOf, startsOf } from "../../../core-wasm/grid.ts";
 import type { TextPool } from "../../../core-wasm/pool.ts";
 import { sortDistinct } from "../../../core-wasm/samples.ts";
+import type { ComponentRow } from "../../../db/components.ts";
 import type { Variable } from "../../language/definitions.ts";
 import { type Grid, INSTANTS, stepped, widen } from "../../time/grid.ts";
 import { clip, extent, NO_TIME, overlap, type Range } from "../../time/ranges.ts";
@@ -9,6 +10,7 @@ import type { Sizes } from "../context.ts";
 import type { Evaluation } from "../formula/evaluate.ts";
 import type { Rows } from "../formula/rows.ts";
 import type { DerivedColumn } from "../readers.ts";
+import type { RunScript, ScriptLog } from "../scripts/calls.ts";
 import type { Prefetcher } from "../storage/prefetcher.ts";
 import type { Binding, Target } from "./bindings.ts";
 import type { Cause } from "./faults.ts";
@@ -19,7 +21,8 @@ export interface Observer {
   target?(binding: Binding, target: Target, values: TargetValues, view: View, role: "member" | "former"): void;
   beforeDefault?(variable: Variable, values: Float64Array): void;
   /** Called for consecutive slices of the rows. */
-  formula(rows: Rows, evaluation: Evaluation): Promise<void>;
+  formula?(rows: Rows, evaluation: Evaluation): Promise<void>;
+  script?: ScriptLog;
 }
 
 /** What the pages of one run share. */
@@ -30,9 +33,11 @@ export interface Surroundings {
   references: Rows["references"];
   /** When the reference maps that the formula reads were loaded, in order. */
   loadTimes: readonly number[];
+  runScript: RunScript;
 }
 
 export interface Page extends Surroundings {
+  component: ComponentRow;
   zone: string;
   /** The output's intervals; instants for a regular output. */
   grid: Grid;

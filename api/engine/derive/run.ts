@@ -7,6 +7,8 @@ import { handledLater } from "../pacing.ts";
 import { TooWide } from "../paths/edges.ts";
 import { variablesOnItself } from "../paths/loops.ts";
 import { type DerivedColumn, readersOf } from "../readers.ts";
+import type { Background } from "../scripts/background.ts";
+import type { RunScript } from "../scripts/calls.ts";
 import { Outbox } from "../storage/outbox.ts";
 import { updateOf } from "../updates/update.ts";
 import { attempt, type Done } from "./attempt.ts";
@@ -18,8 +20,8 @@ import { addLeavings, noLeavings, storeLeavings } from "./leavings.ts";
 
 /** Puts the stream's progress and state into its new head, and tells subscribers if it has changed. */
 async function recordState(context: Context, { job, progress, outcome: { output, faults } }: Done): Promise<void> {
-  if (!progress.retry && !progress.error) {
-    progress.error = (await severalMembersError(context, job, faults.get("severalMembers")?.head)) ?? undefined;
+  for (const rows of progress.retry ? [] : (job.views ?? [job])) {
+    progress.error ??= (await severalMembersError(context, rows, faults.get("severalMembers")?.head)) ?? undefined;
   }
   const state = restingState(progress);
   output.head.progress = JSON.stringify(progress);
@@ -34,6 +36,15 @@ export interface RunTerms {
   isOver(): boolean;
   /** Work up to this ticket is never held back. */
   hurried: number;
+  scripts: Background;
+  runScript: RunScript;
+}
+
+export interface RunReport {
+  /** The components whose streams it has dealt with. */
+  finished: number[];
+  /** How many it has left stale because their script is running. */
+  skipped: number;
 }
 
 /** The database resolves the next group and stores the last while the core derives this one. */
@@ -45,13 +56,12 @@ function groupsOf(column: DerivedColumn, keys: number[]): number[][] {
   return Array.from({ length: Math.ceil(keys.length / size) }, (_, i) => keys.slice(i * size, (i + 1) * size));
 }
 
-/** Gives how many streams it has dealt with. */
 export async function runColumn(
   context: Context,
   column: DerivedColumn,
   claimed: readonly StaleRange[],
-  { isOver, hurried }: RunTerms,
-): Promise<number> {
+  { isOver, hurried, scripts, runScript }: RunTerms,
+): Promise<RunReport> {
   const staleRanges = groupBy(claimed, ({ component }) => component);
   const groups = groupsOf(column, [...staleRanges.keys()]);
   async function load(keys: number[]) {
@@ -64,29 +74,33 @@ export async function runColumn(
   const loadAhead = (keys: number[] | undefined) =>
     keys && handledLater(load(keys).catch((error) => (error instanceof TooWide ? undefined : Promise.reject(error))));
 
-  const surroundings = await surroundingsOf(context, column);
+  const surroundings = await surroundingsOf(context, column, runScript);
+  const { script } = column.derivation;
   const isRead = readersOf(context.catalog, column.id).length > 0;
   const outbox = new Outbox(context);
   const storing: Promise<unknown>[] = [];
-  let finished = 0;
+  const report: RunReport = { finished: [], skipped: 0 };
   let goesOn = true;
   for (let i = 1, group = groups[0] && (await load(groups[0])); group && goesOn; i++) {
     const next = loadAhead(groups[i]);
     const left = noLeavings(group.gone);
     for (const job of await planJobs(context, surroundings, group.claims)) {
-      const done = await attempt(context, job, hurried);
-      await recordState(context, done);
-      outbox.add(done.outcome.output);
-      for (const fault of done.outcome.faults.values()) if (fault.changed.length > 0) outbox.add(fault);
-      addLeavings(left, done, isRead);
+      const isBusy = script && scripts.isBusy({ script, component: job.claim.component });
+      const done = isBusy ? null : await attempt(context, job, hurried);
+      if (done) {
+        await recordState(context, done);
+        outbox.add(done.outcome.output);
+        for (const fault of done.outcome.faults.values()) if (fault.changed.length > 0) outbox.add(fault);
+        addLeavings(left, done, isRead);
+      } else report.skipped++;
       await outbox.drain();
       goesOn = !isOver();
       if (!goesOn) break;
     }
     storing.push(handledLater(storeLeavings(context, column, left)));
-    finished += left.finished.length;
+    report.finished.push(...left.finished);
     group = await next;
   }
   await Promise.all([outbox.close(), ...storing]);
-  return finished;
+  return report;
 }

@@ -1,6 +1,7 @@
 // What follows from a variable's definition, for the rest of the deriver to ask.
-import type { Column, RollupFunction, Variable } from "../../language/definitions.ts";
+import type { Column, Derivation, RollupFunction, Variable } from "../../language/definitions.ts";
 import { hasHistory } from "../../language/formula/formula.ts";
+import { isNullWithout } from "../../language/formula/nulls.ts";
 import type { DerivedColumn } from "../readers.ts";
 
 const COUNTS: readonly RollupFunction[] = ["NONGAPCOUNT", "INTVLCOUNT", "GAPCOUNT"];
@@ -52,9 +53,13 @@ export function makesRows(column: DerivedColumn, variable: Variable): boolean {
   return column.kind === "POINT" && column.derivation.variables.every(readsPoint);
 }
 
+/** Whether a row can be skipped if the variables at these positions are null. */
+export const isGapWithout = ({ formula, script, allowNulls }: Derivation, absent: ReadonlySet<number>): boolean =>
+  formula ? isNullWithout(formula, absent, allowNulls) : !allowNulls && !script?.series;
+
 /** Whether a row depends on the rows before it, so that a run must begin at a checkpoint. */
 export const carriesState = (column: DerivedColumn): boolean =>
-  hasHistory(column.derivation.formula) ||
+  (column.derivation.formula ? hasHistory(column.derivation.formula) : !column.derivation.script?.series) ||
   column.derivation.variables.some((variable) => feedsBack(column, variable) || lagsByValues(column, variable));
 
 const clockFollowers = new WeakMap<Column, boolean>();

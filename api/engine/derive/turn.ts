@@ -1,10 +1,11 @@
 // A turn is one transaction of the deriver: it expands changes and runs stale streams until they or its time run out.
 import { currentTickets, hurryUpTo, ringAlarms } from "../../../db/alarms.ts";
 import { oldestChangeTicket, takeChanges } from "../../../db/changes.ts";
-import { type Backlog, backlogs, claimStale, insertStale, staleOf } from "../../../db/stale.ts";
+import { type Backlog, backlogs, claimStale, insertStale, type StaleRange, staleOf } from "../../../db/stale.ts";
 import type { Context } from "../context.ts";
 import { TooWide } from "../paths/edges.ts";
 import { type DerivedColumn, derivedAmong, isDerived } from "../readers.ts";
+import type { Background } from "../scripts/background.ts";
 import { expand } from "./expand.ts";
 import { giveUp, type Suspect } from "./poison.ts";
 import { type RunTerms, runColumn } from "./run.ts";
@@ -30,6 +31,8 @@ export interface TurnReport {
   newestTicket: number;
   /** Of the work that is left; Infinity if there is none. */
   oldestTicket: number;
+  /** Whether any of that can be done now, without waiting for a script. */
+  hasWork: boolean;
 }
 
 /** Precedents go first. But one run in four serves the oldest ticket and one the newest, so nothing starves. */
@@ -41,27 +44,42 @@ function choose(context: Context, waiting: readonly Backlog[], runs: number) {
   return { column: columnOf(chosen as Backlog), end: runs % 4 === 2 ? ("newest" as const) : ("oldest" as const) };
 }
 
-async function runOnce(context: Context, waiting: readonly Backlog[], habits: Habits, terms: RunTerms): Promise<void> {
+/** A script's other outputs follow at once, while its replies are at hand. */
+async function runOutputs(context: Context, column: DerivedColumn, claimed: StaleRange[], terms: RunTerms) {
+  const report = await runColumn(context, column, claimed, terms);
+  for (const output of column.derivation.script?.outputs.filter(isDerived) ?? []) {
+    const stale = output === column ? [] : await staleOf(context.tx, output.id, report.finished);
+    if (stale.length > 0) await runColumn(context, output, stale, { ...terms, isOver: () => false });
+  }
+  return report;
+}
+
+/** Gives the column's id if all its streams wait for their script. */
+async function runOnce(context: Context, waiting: readonly Backlog[], habits: Habits, terms: RunTerms) {
   const { column, end } = choose(context, waiting, habits.runs++);
   const size = habits.claimSizes.get(column.id) ?? LARGEST_CLAIM;
   const claimed = await claimStale(context.tx, column.id, end, size);
   habits.suspect = { column: column.id, components: [...new Set(claimed.map(({ component }) => component))] };
+  let isStalled = false;
   try {
-    const derived = await runColumn(context, column, claimed, terms);
-    const next = derived < habits.suspect.components.length ? derived * 2 : size * 2;
-    habits.claimSizes.set(column.id, Math.max(1, Math.min(LARGEST_CLAIM, next)));
+    const { finished, skipped } = await runOutputs(context, column, claimed, terms);
+    const dealt = finished.length + skipped;
+    const tookAll = dealt >= habits.suspect.components.length;
+    habits.claimSizes.set(column.id, Math.max(1, Math.min(LARGEST_CLAIM, 2 * (tookAll ? size : dealt))));
+    isStalled = finished.length === 0 && tookAll && (claimed.length < size || size === LARGEST_CLAIM);
   } catch (error) {
     if (!(error instanceof TooWide) || size === 1) throw error;
     habits.claimSizes.set(column.id, Math.ceil(Math.min(size, claimed.length) / 4));
   }
   habits.suspect = null;
+  return isStalled ? column.id : null;
 }
 
 /**
  * The streams of a run that failed its whole turn are tried in ever smaller groups, until one alone is to blame.
  * Gives whether it did anything: each step is committed by itself, so that the next failure cannot undo it.
  */
-async function narrowDown(context: Context, habits: Habits, hurried: number): Promise<boolean> {
+async function narrowDown(context: Context, habits: Habits, terms: RunTerms): Promise<boolean> {
   const { suspect, probation } = habits;
   habits.suspect = null;
   if (suspect?.error) {
@@ -74,10 +92,7 @@ async function narrowDown(context: Context, habits: Habits, hurried: number): Pr
   const column = group && context.catalog.columns.get(group.column);
   if (!group || !column || !isDerived(column)) return false;
   habits.suspect = group;
-  await runColumn(context, column, await staleOf(context.tx, column.id, group.components), {
-    hurried,
-    isOver: () => false,
-  });
+  await runColumn(context, column, await staleOf(context.tx, column.id, group.components), terms);
   habits.suspect = null;
   return true;
 }
@@ -87,12 +102,13 @@ export interface TurnTerms {
   hurry: boolean;
   /** Whether new changes, or other users of the database, are waiting. */
   isContended(): boolean;
+  scripts: Background;
 }
 
 export async function takeTurn(
   context: Context,
   habits: Habits,
-  { hurry, isContended }: TurnTerms,
+  { hurry, isContended, scripts }: TurnTerms,
 ): Promise<TurnReport> {
   const { tx, catalog } = context;
   const lastedSince = (began: number) =>
@@ -105,14 +121,26 @@ export async function takeTurn(
     takeChanges(tx, CHANGES_PER_EXPANSION),
   ]);
   const hurried = hurry ? tickets.newest : tickets.hurried;
-  const isVerdict = await narrowDown(context, habits, hurried);
+  const termsOf = (isOver: () => boolean): RunTerms => ({
+    hurried,
+    isOver,
+    scripts,
+    runScript: scripts.runUntil(isOver),
+  });
+  const isVerdict = await narrowDown(
+    context,
+    habits,
+    termsOf(() => false),
+  );
+  const stalled = new Set<number | null>();
   for (let ran = false; ; ran = true) {
     const [, waiting] = await Promise.all([insertStale(tx, await expand(context, changes)), backlogs(tx, columns)]);
-    if (waiting.length === 0 || isVerdict || (ran && lastedSince(turnBegan))) {
+    const ready = waiting.filter(({ column }) => !stalled.has(column));
+    if (ready.length === 0 || isVerdict || (ran && lastedSince(turnBegan))) {
       const unexpanded = changes.length === CHANGES_PER_EXPANSION ? await oldestChangeTicket(tx) : Infinity;
       const oldestTicket = Math.min(unexpanded, ...waiting.map(({ oldest }) => oldest));
       if (hurry && oldestTicket <= hurried) await hurryUpTo(tx, hurried);
-      return { newestTicket: tickets.newest, oldestTicket };
+      return { newestTicket: tickets.newest, oldestTicket, hasWork: ready.length > 0 || unexpanded < Infinity };
     }
     // A run's time counts from its first stream, so that a slow claim still gets some way.
     let runBegan: number | undefined;
@@ -120,7 +148,7 @@ export async function takeTurn(
       runBegan ??= performance.now();
       return lastedSince(runBegan);
     };
-    await runOnce(context, waiting, habits, { hurried, isOver });
+    stalled.add(await runOnce(context, ready, habits, termsOf(isOver)));
     changes = await takeChanges(tx, CHANGES_PER_EXPANSION);
   }
 }

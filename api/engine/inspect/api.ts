@@ -1,3 +1,4 @@
+import type { Printed } from "../../scripts/protocol.ts";
 import type { Range } from "../../time/ranges.ts";
 import type { Component, ReferenceLoad, SamplesRequest, Stream } from "../api.ts";
 
@@ -78,6 +79,10 @@ export interface Preview {
   changed: number;
   added: number;
   removed: number;
+  printed: Printed[];
+  warnings: string[];
+  /** Why its script failed. It then has no rows. */
+  error: string | null;
 }
 
 /** Each evaluates rows as the deriver would now, and stores nothing. */

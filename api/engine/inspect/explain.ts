@@ -14,7 +14,7 @@ import { apiValue, PART_TYPES } from "./values.ts";
 /** How much further back each search for a regular row reaches. */
 const SEARCH_GROWTH = 32;
 
-async function rowHolding(replay: Replay, at: number): Promise<number | null> {
+export async function rowHolding(replay: Replay, at: number): Promise<number | null> {
   const { rows } = replay.job.bounds;
   const { grid } = replay.job.page;
   if (!rows) return null;
@@ -53,7 +53,7 @@ function partsShown(page: Page, parts: readonly Part[]): ExplainedPart[] {
   }));
 }
 
-async function explainRow(replay: Replay, page: Page, times: Float64Array, limit: number) {
+export async function explainRow(replay: Replay, page: Page, times: Float64Array, limit: number) {
   const looks = page.bindings.map((binding) => lookAt(page, binding, times));
   const given: Contributions = new Map();
   const found = new Map<string, ExplainedLookup>();

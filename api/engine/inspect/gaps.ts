@@ -18,7 +18,8 @@ export interface Part {
 
 export const sentence = (clause: string): string => `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
 
-export const textOf = ({ column }: Page, { from, to }: Step): string => column.derivation.formula.text.slice(from, to);
+export const textOf = ({ column }: Page, { from, to }: Step): string =>
+  column.derivation.formula?.text.slice(from, to) ?? "";
 
 export function whyNoRow({ context, job: { page, bounds, claim } }: Replay, at: number): string {
   const { column, grid, bindings, upTo } = page;
@@ -70,12 +71,22 @@ function whyMisfit({ column: { type, min, max, values }, pool }: Page, { step, c
   return values ? `${result} is not among the column's VALUES` : `${result} does not fit the column's type, ${type}`;
 }
 
+export function whyScriptGaveNone({ column, faults }: Page, variables: readonly ExplainedVariable[]): string {
+  const skipped = column.derivation.allowNulls ? undefined : variables.find(({ value, gap }) => value === null && gap);
+  if (skipped) return `the script is not run, as \`${skipped.name}\` is null because ${skipped.gap}`;
+  const has = (cause: string) => faults.some((fault) => fault.cause === cause);
+  if (has("notFinite")) return `\`${column.name}\`, or a variable, is not a finite number that can be held exactly`;
+  if (has("misfit")) return `what the script gives \`${column.name}\` does not fit its type, MIN, MAX or VALUES`;
+  return `the script gives \`${column.name}\` no value there`;
+}
+
 export function whyNoValue(
   page: Page,
   parts: readonly Part[],
   variables: readonly ExplainedVariable[],
   lookups: readonly ExplainedLookup[],
 ): string {
+  if (page.column.derivation.script) return whyScriptGaveNone(page, variables);
   const last = parts.at(-1) as Part;
   const has = (cause: string) => page.faults.some((fault) => fault.cause === cause);
   if (has("notFinite")) return whyFault(page, parts);

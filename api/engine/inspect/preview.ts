@@ -3,7 +3,8 @@ import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "../../errors.ts";
 import { applyDdl } from "../../language/apply.ts";
 import type { Catalog, Column } from "../../language/definitions.ts";
-import { MAX_PREVIEW_COMPONENTS, MAX_SAMPLES_PER_READ } from "../../limits.ts";
+import { MAX_PREVIEW_COMPONENTS, MAX_PRINTED_LINES, MAX_SAMPLES_PER_READ } from "../../limits.ts";
+import type { Printed } from "../../scripts/protocol.ts";
 import type { Range } from "../../time/ranges.ts";
 import type { SamplePage, Stream } from "../api.ts";
 import { existingComponents } from "../components.ts";
@@ -12,9 +13,10 @@ import { feedsBack } from "../derive/traits.ts";
 import { toComponent } from "../names.ts";
 import { readSamples } from "../read.ts";
 import type { DerivedColumn } from "../readers.ts";
+import { ScriptError, type ScriptLog } from "../scripts/calls.ts";
 import type { DrillPage, Preview, PreviewRequest } from "./api.ts";
-import { drill } from "./drill.ts";
-import { derivedColumnNamed, replayOf } from "./replay.ts";
+import { drill, noRows } from "./drill.ts";
+import { derivedColumnNamed, type Inspecting, type Replay, replayOf } from "./replay.ts";
 
 /** All that decides what is stored for a column. */
 const shapeOf = ({ derivation, type, kind, cycle, references, template }: Column) =>
@@ -68,7 +70,52 @@ async function compare(context: Context, { component, column }: Stream, range: R
   return { stored, ...counts };
 }
 
-export async function preview(saved: Context, request: PreviewRequest): Promise<Preview[]> {
+async function previewOf(replay: Replay, range: Range, first: number): Promise<Preview> {
+  const { column, component: row } = replay.job.page;
+  const component = toComponent(column.template, row);
+  const printed: Printed[] = [];
+  const assigned = new Set<string>();
+  let hasRun = false;
+  const log: ScriptLog = {
+    room: () => MAX_PRINTED_LINES - printed.length,
+    note(reply) {
+      hasRun = true;
+      printed.push(...reply.printed);
+      for (const name of reply.assigned) assigned.add(name);
+    },
+  };
+  const rows = await drill(replay, range, first, log).catch((error) =>
+    error instanceof ScriptError ? error : Promise.reject(error),
+  );
+  if (rows instanceof ScriptError) {
+    const unchanged = { stored: [], changed: 0, added: 0, removed: 0 };
+    return { component, rows: noRows(replay), ...unchanged, printed, warnings: [], error: rows.message };
+  }
+  const unassigned = hasRun ? (column.derivation.script?.outputs.filter(({ name }) => !assigned.has(name)) ?? []) : [];
+  return {
+    component,
+    rows,
+    ...(await compare(replay.context, { component, column }, range, rows)),
+    printed: printed.filter(({ time }) => time < (rows.next ?? Infinity)),
+    warnings: [...emptyInputs(replay, rows), ...unassigned.map(({ name }) => `The script never assigned \`${name}\`.`)],
+    error: null,
+  };
+}
+
+function emptyInputs({ job: { page } }: Replay, rows: DrillPage): string[] {
+  const on = `${page.column.template.name}/${page.component.id}`;
+  const empty = page.bindings.flatMap(({ variable, targets }, i) => {
+    if (feedsBack(page.column, variable) || rows.variables[i]?.values.some((value) => value !== null)) return [];
+    const name = `\`${variable.name}\` is empty on ${on}`;
+    if (targets.length === 0) return `${name}: its path leads to no component.`;
+    if (targets.every(({ reader }) => reader.head.count === 0))
+      return `${name}: \`${variable.input.name}\` has no samples.`;
+    return rows.times.length > 0 ? `${name} in these rows.` : [];
+  });
+  return empty.length > 0 || rows.times.length > 0 ? empty : [`The inputs of ${on} give no rows in this range.`];
+}
+
+export async function preview(saved: Inspecting, request: PreviewRequest): Promise<Preview[]> {
   const { components, range, first } = request;
   if (components.length > MAX_PREVIEW_COMPONENTS) {
     const message = `\`components\` names ${components.length}. Preview at most ${MAX_PREVIEW_COMPONENTS} at a time.`;
@@ -79,9 +126,7 @@ export async function preview(saved: Context, request: PreviewRequest): Promise<
   refuseChangedPrecedents(saved.catalog, column);
   const previews: Preview[] = [];
   for (const row of await existingComponents(context, column.template, components)) {
-    const component = toComponent(column.template, row);
-    const rows = await drill(await replayOf(context, column, row), range, first);
-    previews.push({ component, rows, ...(await compare(context, { component, column }, range, rows)) });
+    previews.push(await previewOf(await replayOf(context, column, row), range, first));
   }
   return previews;
 }

@@ -5,23 +5,26 @@ import { TextPool } from "../../../core-wasm/pool.ts";
 import { checkpointsAround } from "../../../db/checkpoints.ts";
 import type { ComponentRow } from "../../../db/components.ts";
 import { Refusal } from "../../errors.ts";
-import { INSTANTS } from "../../time/grid.ts";
 import { NO_TIME, overlap, type Range } from "../../time/ranges.ts";
 import type { Stream } from "../api.ts";
 import { existingComponents } from "../components.ts";
 import type { Context } from "../context.ts";
 import { loadClaims } from "../derive/claims.ts";
 import { evaluateRows } from "../derive/evaluate.ts";
-import { rowGivers } from "../derive/givers.ts";
-import { draftJob, endBeforeOwnRows, type Job, prefetch, surroundingsOf } from "../derive/jobs.ts";
+import { draftJob, type Job, surroundingsOf } from "../derive/jobs.ts";
 import type { Page } from "../derive/page.ts";
-import { findRows, firstIntervals } from "../derive/rows.ts";
+import { firstRowsOf, freshPage } from "../derive/pages.ts";
+import { type DerivedPages, evaluateSeries } from "../derive/series.ts";
 import { carriesState } from "../derive/traits.ts";
 import { carryFromText, carryToText } from "../formula/carry.ts";
 import { columnNamed } from "../names.ts";
 import { type DerivedColumn, isDerived } from "../readers.ts";
+import type { RunScript } from "../scripts/calls.ts";
 import { derivationStatuses } from "../status.ts";
-import { Prefetcher } from "../storage/prefetcher.ts";
+
+export interface Inspecting extends Context {
+  runScript: RunScript;
+}
 
 export interface Replay {
   context: Context;
@@ -38,15 +41,15 @@ export function derivedColumnNamed({ catalog }: Context, template: string, strea
   throw new Refusal("BAD_VALUE", `${template}.${stream} is written, not derived. Read its samples instead.`);
 }
 
-export async function replayOf(context: Context, column: DerivedColumn, component: ComponentRow): Promise<Replay> {
+export async function replayOf(context: Inspecting, column: DerivedColumn, component: ComponentRow): Promise<Replay> {
   const [claim] = await loadClaims(context, column, [component], new Map());
   assert(claim, "a stream that is claimed alone waits for no other");
-  const job = draftJob(context, await surroundingsOf(context, column), claim);
+  const job = draftJob(context, await surroundingsOf(context, column, context.runScript), claim);
   return { context, job, hasCheckpoints: false, state: null };
 }
 
 /** The stream was found in an earlier transaction, so it is looked up again. */
-export async function replayOfSaved(context: Context, stream: Stream): Promise<Replay> {
+export async function replayOfSaved(context: Inspecting, stream: Stream): Promise<Replay> {
   const column = derivedColumnNamed(context, stream.column.template.name, stream.column.name);
   const [component] = await existingComponents(context, column.template, [stream.component.id]);
   const replay = await replayOf(context, column, component as ComponentRow);
@@ -66,20 +69,30 @@ export async function forEachPage(
 ): Promise<void> {
   const { from: start, to } = overlap(range, job.bounds.rows ?? NO_TIME);
   for (let from = start, room = limit; from < to && room > 0; ) {
-    const prefetcher = new Prefetcher(context);
-    const page: Page = { ...job.page, range: { from, to }, prefetcher, pool: new TextPool(), faults: [] };
-    for (const { targets } of page.bindings) {
-      for (const target of targets) Object.assign(target, { batch: -1, decoded: undefined });
-    }
-    page.range = { from, to: endBeforeOwnRows(page) };
-    const givers = sparse || page.grid === INSTANTS ? rowGivers(page) : null;
-    if (!givers) page.range = firstIntervals(page.grid, page.range, Math.min(room, page.sizes.step));
-    prefetch({ ...job, page, givers });
+    const page = freshPage(context, { ...job.page, pool: new TextPool(), faults: [] }, { from, to });
     await exclusively(async () => {
-      const rows = await findRows(page, givers);
-      if (rows.times.length > 0) await visit(page, rows.times.subarray(0, room));
-      room -= rows.times.length;
-      from = rows.to;
+      const times = await firstRowsOf(page, room, sparse);
+      if (times.length > 0) await visit(page, times);
+      room -= times.length;
+      from = page.range.to;
+    });
+  }
+}
+
+/** As `forEachPage`, for a series script. `visit` tells whether to go on. */
+export async function forEachCall(
+  { context, job }: Replay,
+  range: Range,
+  observer: Page["observer"],
+  visit: (page: Page, derived: DerivedPages) => boolean,
+): Promise<void> {
+  const { from: start, to } = overlap(range, job.bounds.rows ?? NO_TIME);
+  for (let from = start; from < to; ) {
+    const page: Page = { ...job.page, range: { from, to }, pool: new TextPool(), faults: [], observer };
+    await exclusively(async () => {
+      const derived = await evaluateSeries(context, page, job.views ?? []);
+      page.range = { from, to: Math.min(to, derived.end) };
+      from = visit(page, derived) ? derived.end : to;
     });
   }
 }

@@ -22,10 +22,10 @@ async function makeCoveredRowsStale({ tx, catalog }: Context, map: string, effec
   // A regular output has a row at the next load too.
   const to = (await nextLoadTime(tx, map, effectiveAt)) + 1;
   for (const { id, template, cycle, derivation } of derivedAmong(catalog.columns)) {
-    const { maps, looksUpAnyTime } = derivation.formula;
-    if (!maps.includes(map)) continue;
+    const { formula } = derivation;
+    if (!formula?.maps.includes(map)) continue;
     const from = effectiveAt - (cycle ? longestLengthMs(cycle) : 0);
-    await makeColumnStale(tx, template.id, id, looksUpAnyTime ? ALL_TIME : { from, to });
+    await makeColumnStale(tx, template.id, id, formula.looksUpAnyTime ? ALL_TIME : { from, to });
   }
 }
 

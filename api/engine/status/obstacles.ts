@@ -1,12 +1,11 @@
 // What can stand in one stream's way. Each sentence follows the name of the stream that it is about.
-import { isNullWithout } from "../../language/formula/nulls.ts";
 import { INSTANTS } from "../../time/grid.ts";
 import { writeStamp } from "../../time/stamps.ts";
 import type { Stream } from "../api.ts";
 import type { Binding, Target } from "../derive/bindings.ts";
 import { ownReach } from "../derive/bounds.ts";
 import { SLOW_RUN_MS } from "../derive/holding.ts";
-import { alwaysHasValue, isFilled, makesRows, readsOwnPast } from "../derive/traits.ts";
+import { alwaysHasValue, isFilled, isGapWithout, makesRows, readsOwnPast } from "../derive/traits.ts";
 import { pathOf } from "../names.ts";
 import { MESSAGES } from "./notices.ts";
 import type { Node } from "./tree.ts";
@@ -44,10 +43,10 @@ export function notYetEffective({ column, progress, status }: Node, now: number)
 
 /** The variables without which it has no value: each by itself or, if it has no rows, those that give it rows. */
 export function neededBindings({ column, bindings, progress }: Node): Binding[] {
-  const { formula, allowNulls } = column.derivation;
+  const { derivation } = column;
   const needed = bindings.filter(({ variable }, i) => {
     if (variable.default !== null || alwaysHasValue(variable) || readsOwnPast(column, variable)) return false;
-    return isNullWithout(formula, new Set([i]), allowNulls);
+    return isGapWithout(derivation, new Set([i]));
   });
   if (progress.rows) return needed;
   const makers = bindings.filter(({ variable }) => makesRows(column, variable));

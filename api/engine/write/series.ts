@@ -11,6 +11,7 @@ import { writeStamp } from "../../time/stamps.ts";
 import type { SeriesInput } from "../api.ts";
 import { pathOf, shown } from "../names.ts";
 import type { Edit } from "../storage/rewrite.ts";
+import { inTimeOrder } from "../storage/time-order.ts";
 import { checkValues } from "./values.ts";
 
 function badSeries(series: SeriesInput, problem: string): never {
@@ -100,19 +101,6 @@ function joined(edits: readonly [Edit, ...Edit[]]): Edit {
   return { ...edits[0], times, values, pool, removes: edits.some((edit) => edit.removes) };
 }
 
-function ascends(times: Float64Array): boolean {
-  for (let i = 1; i < times.length; i++) if ((times[i] as number) <= (times[i - 1] as number)) return false;
-  return true;
-}
-
-/** One stream's edits as one, in time order. Of samples at the same time, the last wins. */
-export function inTimeOrder(edits: readonly [Edit, ...Edit[]]): Edit {
-  const edit = edits.length === 1 ? edits[0] : joined(edits);
-  if (ascends(edit.times)) return edit;
-  const timeAt = (index: number | undefined) => edit.times[index as number] as number;
-  const order = Array.from(edit.times.keys())
-    .sort((a, b) => timeAt(a) - timeAt(b))
-    .filter((index, i, sorted) => timeAt(index) !== timeAt(sorted[i + 1]));
-  const pick = (cells: Float64Array) => new Float64Array(order.map((index) => cells[index] as number));
-  return { ...edit, times: pick(edit.times), values: pick(edit.values) };
-}
+/** One stream's edits as one, in time order. */
+export const asOneEdit = (edits: readonly [Edit, ...Edit[]]): Edit =>
+  inTimeOrder(edits.length === 1 ? edits[0] : joined(edits));

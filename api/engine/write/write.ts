@@ -9,7 +9,7 @@ import { groupBy } from "../groups.ts";
 import { checkId, columnNamed, noComponent, pathOf, zoneOf } from "../names.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { applyEdits } from "./apply.ts";
-import { checkSeries, inTimeOrder } from "./series.ts";
+import { asOneEdit, checkSeries } from "./series.ts";
 
 export function writableColumn(catalog: Catalog, ref: StreamRef): Column {
   const column = columnNamed(catalog, ref);
@@ -69,7 +69,7 @@ export async function storeWrites(context: Context, writes: readonly (readonly S
       column: first.column,
       componentId: first.id,
       reader: new StreamReader(context, heads[i] as Head),
-      edit: inTimeOrder([first.edit, ...others.map(({ edit }) => edit)]),
+      edit: asOneEdit([first.edit, ...others.map(({ edit }) => edit)]),
     })),
   );
   return { refusals, changes };

@@ -34,6 +34,7 @@ export function declareColumn(scope: Scope, template: Template): Column {
     unit: clauses.UNIT?.value.text ?? null,
     references: clauses.REFERENCES ? scope.table(clauses.REFERENCES.value) : null,
     derivation: null,
+    ddl: scope.syntax.text,
   };
 }
 

@@ -4,6 +4,7 @@ import { fingerprintOf } from "./fingerprint.ts";
 import { checkFormula } from "./formulas.ts";
 import { timeOf } from "./literals.ts";
 import type { Scope } from "./scope.ts";
+import { checkScript } from "./scripts.ts";
 import { type Reading, readsOwnPast } from "./sources.ts";
 import { checkVariable } from "./variables.ts";
 
@@ -12,16 +13,25 @@ export function checkDerivation(scope: Scope, column: Column, readings: Reading[
   const { DERIVED, AS, ALLOW_NULLS, ANY_ARRIVE, UNTIL, EFFECTIVE, SCHEDULE } = scope.syntax.clauses;
   if (!DERIVED) return null;
   checkHasRows(scope, column, readings, DERIVED.offset);
+  const { script: written } = scope.syntax;
   const source = AS?.value ?? (readings.length === 1 ? readings[0]?.syntax.name : undefined);
-  if (!source) throw new Mistake("say how its value is computed: DERIVED AS 'formula'", DERIVED.offset);
-  const variables = readings.map((reading) => checkVariable(scope, reading, column));
+  if (!source && !written) throw new Mistake("say how its value is computed: DERIVED AS 'formula'", DERIVED.offset);
+  const isSeries = Boolean(written?.clauses.SERIES);
+  const rows = isSeries ? { ...column, cycle: null } : column;
+  const variables = readings.map((reading) => checkVariable(scope, reading, rows));
   // The latest change of a point may lie ahead, so only the clock can say which one is current.
   const followsPoints = column.kind === "POINT" && variables.every(({ input }) => input.kind === "POINT");
   const derivation = {
-    formula: checkFormula(scope, source, variables, column),
+    formula: source && !written ? checkFormula(scope, source, variables, column) : null,
+    script: written ? checkScript(scope, written, column, readings, variables) : null,
     variables,
     allowNulls: Boolean(ALLOW_NULLS),
-    arrival: UNTIL || readings.length === 0 || followsPoints ? "UNTIL_NOW" : ANY_ARRIVE ? "ANY_ARRIVE" : "ALL_ARRIVE",
+    arrival:
+      UNTIL || readings.length === 0 || followsPoints
+        ? "UNTIL_NOW"
+        : ANY_ARRIVE || isSeries
+          ? "ANY_ARRIVE"
+          : "ALL_ARRIVE",
     effective: EFFECTIVE ? timeOf(EFFECTIVE.value, column.template.zone) : null,
   } as const;
   // A spread that comes first would give each catalog's objects a new hidden class, and V8 would recompile the deriver.

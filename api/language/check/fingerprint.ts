@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Cycle } from "../../time/cycles.ts";
-import type { Column, Derivation, Hop, Variable } from "../definitions.ts";
+import type { Column, Derivation, Hop, Script, Variable } from "../definitions.ts";
+import type { Formula } from "../formula/formula.ts";
 import { tokenize } from "../lexer.ts";
 
 const ofCycle = (cycle: Cycle | null): unknown => cycle && [cycle.count, cycle.unit, cycle.anchor, cycle.zone];
@@ -28,14 +29,32 @@ const ofVariable = ({ path, input, cycle, ...options }: Variable): unknown => [
   options,
 ];
 
+const ofFormula = ({ text, cycles, filters }: Formula): unknown => [
+  tokenize(text, "formula").map((token) => token.image),
+  cycles.map(ofCycle),
+  filters,
+];
+
+const ofScript = ({ language, source, outputs, series }: Script): unknown => [
+  language,
+  source,
+  outputs.map(({ name, type }) => [name, type]),
+  series && [ofCycle(series.page), series.lookBackMs, series.lookAheadMs],
+];
+
 export function fingerprintOf(
   column: Column,
   derivation: Omit<Derivation, "rank" | "fingerprint" | "schedule">,
 ): string {
-  const { formula, variables, ...options } = derivation;
-  const tokens = tokenize(formula.text, "formula").map((token) => token.image);
-  const named = [formula.cycles.map(ofCycle), formula.filters];
+  const { formula, script, variables, ...options } = derivation;
   const allowed = [column.min, column.max, column.values?.map(({ value }) => value)];
-  const facts = JSON.stringify([ofColumn(column), allowed, tokens, named, variables.map(ofVariable), options]);
+  const facts = JSON.stringify([
+    ofColumn(column),
+    allowed,
+    formula && ofFormula(formula),
+    script && ofScript(script),
+    variables.map(ofVariable),
+    options,
+  ]);
   return createHash("sha256").update(facts).digest("hex").slice(0, 16);
 }

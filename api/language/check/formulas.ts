@@ -7,7 +7,7 @@ import type { Word } from "../syntax/tree.ts";
 import { typeOfVariable } from "./defaults.ts";
 import type { Scope } from "./scope.ts";
 
-const TYPE_FOR = { number: "DOUBLE", boolean: "BOOLEAN", text: "STRING" };
+export const TYPE_FOR = { number: "DOUBLE", boolean: "BOOLEAN", text: "STRING" } as const;
 
 export function checkFormula(scope: Scope, source: Word, variables: Variable[], column: Column): Formula {
   const formula = compileQuoted(scope, source, variables, column);

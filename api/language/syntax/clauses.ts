@@ -4,7 +4,7 @@ import { Mistake } from "../mistakes.ts";
 export interface Clause {
   /** A second keyword, between the first and the argument. */
   second?: string;
-  argument: "none" | "name" | "text" | "literal" | "literals" | "choices" | "span" | "variables";
+  argument: "none" | "name" | "text" | "literal" | "literals" | "choices" | "span" | "variables" | "outputs" | "code";
   /** Clauses of one group exclude each other. */
   group?: string;
   /** The clause without which this one means nothing. */
@@ -13,11 +13,15 @@ export interface Clause {
 
 export type ClauseTable = Record<string, Clause>;
 
-export const COLUMN_CLAUSES = {
+const KINDS = {
   REGULAR: { argument: "none", group: "kind" },
   INTERVAL: { second: "BASE_CYCLE", argument: "text", group: "kind" },
   POINT: { argument: "none", group: "kind" },
-  SNAP: { argument: "none", group: "origin", needs: "INTERVAL" },
+} as const satisfies ClauseTable;
+
+/** Those of a column that a script's output takes too. */
+export const OUTPUT_CLAUSES = {
+  ...KINDS,
   ROLLUP: { argument: "name" },
   PER: { argument: "text", needs: "ROLLUP" },
   UNIT: { argument: "text" },
@@ -26,6 +30,11 @@ export const COLUMN_CLAUSES = {
   VALUES: { argument: "choices" },
   COUNTER: { argument: "none" },
   WRAPS: { argument: "literal", needs: "COUNTER" },
+} as const satisfies ClauseTable;
+
+export const COLUMN_CLAUSES = {
+  ...OUTPUT_CLAUSES,
+  SNAP: { argument: "none", group: "origin", needs: "INTERVAL" },
   REFERENCES: { argument: "name" },
   DERIVED: { argument: "none", group: "origin" },
   AS: { argument: "text", needs: "DERIVED" },
@@ -36,6 +45,24 @@ export const COLUMN_CLAUSES = {
   UNTIL: { second: "NOW", argument: "none", needs: "DERIVED" },
   EFFECTIVE: { argument: "text", needs: "DERIVED" },
   SCHEDULE: { argument: "text", needs: "DERIVED" },
+} as const satisfies ClauseTable;
+
+export const SCRIPT_CLAUSES = {
+  LANGUAGE: { argument: "name" },
+  SERIES: { argument: "none" },
+  PAGE: { argument: "text", needs: "SERIES" },
+  LOOK_BACK: { argument: "text", needs: "SERIES" },
+  LOOK_AHEAD: { argument: "text", needs: "SERIES" },
+  OUTPUTS: { argument: "outputs" },
+  DEPENDS: { second: "ON", argument: "variables" },
+  AS: { argument: "code" },
+  ...KINDS,
+  ALLOW_NULLS: { argument: "none" },
+  ALL_ARRIVE: { argument: "none", group: "arrival" },
+  ANY_ARRIVE: { argument: "none", group: "arrival" },
+  UNTIL: { second: "NOW", argument: "none" },
+  EFFECTIVE: { argument: "text" },
+  SCHEDULE: { argument: "text" },
 } as const satisfies ClauseTable;
 
 export const VARIABLE_OPTIONS = {

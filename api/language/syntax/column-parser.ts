@@ -1,6 +1,7 @@
 import { type ParserMethod, tokenMatcher } from "chevrotain";
 import {
   Comma,
+  DollarQuoted,
   Equal,
   Identifier,
   LeftBracket,
@@ -11,13 +12,32 @@ import {
   RightParen,
 } from "../lexer.ts";
 import { alternatives, didYouMean, Mistake } from "../mistakes.ts";
-import { type ClauseTable, COLUMN_CLAUSES, collectClauses, VARIABLE_OPTIONS, type WrittenClause } from "./clauses.ts";
+import {
+  type ClauseTable,
+  COLUMN_CLAUSES,
+  collectClauses,
+  OUTPUT_CLAUSES,
+  SCRIPT_CLAUSES,
+  VARIABLE_OPTIONS,
+  type WrittenClause,
+} from "./clauses.ts";
 import { keyword } from "./keywords.ts";
 import { endOf } from "./messages.ts";
+import { columnsOfScript, scriptOf } from "./scripts.ts";
 import { SourceParser } from "./source-parser.ts";
-import type { Arguments, Choice, Clauses, ColumnSyntax, Literal, VariableSyntax, Word } from "./tree.ts";
+import type {
+  Arguments,
+  Choice,
+  Clauses,
+  ColumnSyntax,
+  Literal,
+  OutputSyntax,
+  ScriptSyntax,
+  VariableSyntax,
+  Word,
+} from "./tree.ts";
 
-/** The grammar of a column's definition. */
+/** The grammar of a column's definition, and of a script's. */
 export abstract class ColumnParser extends SourceParser {
   /** The text being parsed. */
   protected sql = "";
@@ -27,6 +47,48 @@ export abstract class ColumnParser extends SourceParser {
     const type = this.SUBRULE(this.type);
     const clauses = this.clauses(COLUMN_CLAUSES, "column");
     return this.ACTION(() => ({ name, type, clauses, text: this.sql.slice(name.offset, endOf(this.LA(0))) }));
+  });
+
+  protected script = this.RULE("script", (): ScriptSyntax => {
+    const { startOffset } = this.CONSUME(keyword("SCRIPT"));
+    const name = this.SUBRULE(this.name);
+    const clauses = this.clauses(SCRIPT_CLAUSES, "script");
+    return this.ACTION(() => scriptOf(name, clauses, this.sql.slice(startOffset, endOf(this.LA(0)))));
+  });
+
+  /** A column may be called `script`, so only the third word tells. */
+  private isAtScript = () => ["LANGUAGE", "OUTPUTS", "SERIES"].some((word) => this.LA(3).tokenType === keyword(word));
+
+  protected columnsOrScript = this.RULE("columnsOrScript", (): ColumnSyntax[] =>
+    this.OR({
+      IGNORE_AMBIGUITIES: true,
+      DEF: [
+        {
+          GATE: this.isAtScript,
+          ALT: () => {
+            const script = this.SUBRULE(this.script);
+            return this.ACTION(() => columnsOfScript(script));
+          },
+        },
+        { ALT: () => [this.SUBRULE(this.column)] },
+      ],
+    }),
+  );
+
+  private outputs = this.RULE("outputs", (): OutputSyntax[] => this.list(this.output));
+
+  private output = this.RULE(
+    "output",
+    (): OutputSyntax => ({
+      name: this.SUBRULE(this.name),
+      type: this.SUBRULE(this.type),
+      clauses: this.clauses(OUTPUT_CLAUSES, "script's output"),
+    }),
+  );
+
+  private code = this.RULE("code", (): Word => {
+    const { image, startOffset } = this.CONSUME(DollarQuoted);
+    return { text: image.slice(2, -2), offset: startOffset + 2 };
   });
 
   private type = this.RULE("type", (): Word => {
@@ -107,7 +169,7 @@ export abstract class ColumnParser extends SourceParser {
       const next = this.LA(1);
       if (tokenMatcher(next, Identifier)) {
         const known = Object.keys(table);
-        const separator = owner === "column" || owner === "variable" ? `a comma before the next ${owner}` : "`;`";
+        const separator = owner === "cycle" || owner === "time filter" ? "`;`" : `a comma before the next ${owner}`;
         const fix = didYouMean(next.image, known) || `; write ${alternatives(known)}, or ${separator}`;
         throw new Mistake(`a ${owner} has no clause \`${next.image}\`${fix}`, next.startOffset);
       }

@@ -2,15 +2,22 @@
 import assert from "node:assert";
 import { createToken, type IToken, type TokenType } from "chevrotain";
 import { Identifier, tokenize } from "../lexer.ts";
-import { type ClauseTable, COLUMN_CLAUSES, CYCLE_CLAUSES, FILTER_CLAUSES, VARIABLE_OPTIONS } from "./clauses.ts";
+import {
+  type ClauseTable,
+  COLUMN_CLAUSES,
+  CYCLE_CLAUSES,
+  FILTER_CLAUSES,
+  SCRIPT_CLAUSES,
+  VARIABLE_OPTIONS,
+} from "./clauses.ts";
 
 const wordsOf = (table: ClauseTable): string[] =>
   Object.entries(table).flatMap(([first, { second }]) => (second ? [first, second] : [first]));
 
 const WORDS = [
   ...["CREATE", "ALTER", "DROP", "ADD", "SET", "TABLE", "COLUMN", "WITH", "EVERY", "TIME", "FILTER", "TO"],
-  ...["FROM", "VIA", "SELECT", "WHERE", "IN", "JOIN", "FOLDER"],
-  ...[COLUMN_CLAUSES, VARIABLE_OPTIONS, CYCLE_CLAUSES, FILTER_CLAUSES].flatMap(wordsOf),
+  ...["FROM", "VIA", "SELECT", "WHERE", "IN", "JOIN", "FOLDER", "SCRIPT"],
+  ...[COLUMN_CLAUSES, SCRIPT_CLAUSES, VARIABLE_OPTIONS, CYCLE_CLAUSES, FILTER_CLAUSES].flatMap(wordsOf),
 ];
 
 export const KEYWORDS: ReadonlyMap<string, TokenType> = new Map(

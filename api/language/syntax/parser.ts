@@ -43,7 +43,7 @@ class DdlParser extends ColumnParser {
 
   private createTable = this.RULE("createTable", (): Action => {
     const table = this.SUBRULE(this.tableName);
-    const columns = this.list(this.column);
+    const columns = this.list(this.columnsOrScript).flat();
     const settings = this.OPTION(() => {
       this.CONSUME(keyword("WITH"));
       return this.SUBRULE(this.settings);
@@ -82,27 +82,8 @@ class DdlParser extends ColumnParser {
     "change",
     (): Change =>
       this.OR<Change>([
-        {
-          ALT: () => {
-            this.CONSUME(keyword("ADD"));
-            this.CONSUME(keyword("COLUMN"));
-            return { kind: "addColumn", column: this.SUBRULE(this.column) };
-          },
-        },
-        {
-          ALT: () => {
-            this.CONSUME(keyword("ALTER"));
-            this.CONSUME2(keyword("COLUMN"));
-            return { kind: "alterColumn", column: this.SUBRULE2(this.column) };
-          },
-        },
-        {
-          ALT: () => {
-            this.CONSUME(keyword("DROP"));
-            this.CONSUME3(keyword("COLUMN"));
-            return { kind: "dropColumn", name: this.SUBRULE(this.name) };
-          },
-        },
+        { ALT: () => this.SUBRULE(this.definition) },
+        { ALT: () => this.SUBRULE(this.removal) },
         {
           ALT: () => {
             this.CONSUME(keyword("SET"));
@@ -111,6 +92,31 @@ class DdlParser extends ColumnParser {
         },
       ]),
   );
+
+  private definition = this.RULE("definition", (): Change => {
+    const isNew = this.OR([
+      { ALT: () => Boolean(this.CONSUME(keyword("ADD"))) },
+      { ALT: () => !this.CONSUME(keyword("ALTER")) },
+    ]);
+    return this.OR2<Change>([
+      {
+        ALT: () => {
+          this.CONSUME(keyword("COLUMN"));
+          return { kind: isNew ? "addColumn" : "alterColumn", column: this.SUBRULE(this.column) };
+        },
+      },
+      { ALT: () => ({ kind: isNew ? "addScript" : "alterScript", script: this.SUBRULE(this.script) }) },
+    ]);
+  });
+
+  private removal = this.RULE("removal", (): Change => {
+    this.CONSUME(keyword("DROP"));
+    const isColumn = this.OR([
+      { ALT: () => Boolean(this.CONSUME(keyword("COLUMN"))) },
+      { ALT: () => !this.CONSUME(keyword("SCRIPT")) },
+    ]);
+    return { kind: isColumn ? "dropColumn" : "dropScript", name: this.SUBRULE(this.name) };
+  });
 
   private settings = this.RULE("settings", (): Setting[] => this.list(this.setting));
 

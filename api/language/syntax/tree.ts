@@ -1,5 +1,13 @@
 // DDL as it was written. Every offset points into the text that was parsed.
-import type { ClauseTable, COLUMN_CLAUSES, CYCLE_CLAUSES, FILTER_CLAUSES, VARIABLE_OPTIONS } from "./clauses.ts";
+import type {
+  ClauseTable,
+  COLUMN_CLAUSES,
+  CYCLE_CLAUSES,
+  FILTER_CLAUSES,
+  OUTPUT_CLAUSES,
+  SCRIPT_CLAUSES,
+  VARIABLE_OPTIONS,
+} from "./clauses.ts";
 
 /** A name, or quoted text without its quotes and escapes. */
 export interface Word {
@@ -38,7 +46,8 @@ export type TableChange = { kind: "createTable"; columns: ColumnSyntax[]; settin
 /** What follows `ALTER TABLE t`. */
 export type Change =
   | { kind: "addColumn" | "alterColumn"; column: ColumnSyntax }
-  | { kind: "dropColumn"; name: Word }
+  | { kind: "addScript" | "alterScript"; script: ScriptSyntax }
+  | { kind: "dropColumn" | "dropScript"; name: Word }
   | { kind: "set"; settings: Setting[] };
 
 export interface Setting {
@@ -56,7 +65,25 @@ export interface ColumnSyntax {
   name: Word;
   type: Word;
   clauses: Clauses<typeof COLUMN_CLAUSES>;
-  /** The whole definition. */
+  /** The whole definition: for a script's output, the script's. */
+  text: string;
+  /** Set for a script's output, whose `clauses` include the script's. */
+  script?: ScriptSyntax;
+}
+
+export interface OutputSyntax {
+  name: Word;
+  type: Word;
+  clauses: Clauses<typeof OUTPUT_CLAUSES>;
+}
+
+export interface ScriptSyntax {
+  name: Word;
+  language: Word;
+  /** Its offset is that of its first character. */
+  code: Word;
+  outputs: OutputSyntax[];
+  clauses: Clauses<typeof SCRIPT_CLAUSES>;
   text: string;
 }
 
@@ -76,6 +103,8 @@ export interface Arguments {
   choices: Choice[];
   span: { from: Word; to: Word };
   variables: VariableSyntax[];
+  outputs: OutputSyntax[];
+  code: Word;
 }
 
 /** The clauses that were written, by their first keyword. */
