@@ -1,15 +1,17 @@
 // What becomes of one job: it is derived, it is held back, or it fails. Each gives the stream's new progress.
 import { exclusively } from "../../../core-wasm/host.ts";
-import { NO_TIME } from "../../time/ranges.ts";
+import { TextPool } from "../../../core-wasm/pool.ts";
+import { isEmpty, NO_TIME } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
 import { StillRunning } from "../scripts/background.ts";
-import { ScriptError } from "../scripts/calls.ts";
+import { type RunScript, ScriptError } from "../scripts/calls.ts";
 import { loopError } from "./errors.ts";
 import { heldUntil, SLOW_RUN_MS, strikesOf, struck } from "./holding.ts";
 import { deriveJob, type Outcome } from "./job.ts";
 import type { Job } from "./jobs.ts";
 import { oversizeError } from "./oversize.ts";
 import { type Progress, storable } from "./progress.ts";
+import { evaluateSeries } from "./series.ts";
 
 export interface Done {
   job: Job;
@@ -53,9 +55,22 @@ function succeeded({ now }: Context, job: Job, outcome: Outcome, durationMs: num
   return { job, outcome, progress };
 }
 
-/** Work up to the ticket `hurried` is never held back. Null while its script is running. */
+/** Work up to the ticket `hurried` is never held back. */
+const holdOn = ({ now }: Context, job: Job, hurried: number) =>
+  job.claim.ticket > hurried ? heldUntil(job, now) : null;
+
+/** Hands a series script its next stream, so that a second worker runs it while this one is derived. */
+export async function startEarly(context: Context, job: Job, hurried: number, runScript: RunScript): Promise<void> {
+  const { page, views } = job;
+  if (!views || isEmpty(page.range) || holdOn(context, job, hurried) !== null) return;
+  const trial = { ...page, pool: new TextPool(), faults: [], runScript };
+  // Whatever goes wrong here does so again in the job's own attempt.
+  await exclusively(() => evaluateSeries(context, trial, views)).catch(() => {});
+}
+
+/** Null while its script is running. */
 export async function attempt(context: Context, job: Job, hurried: number): Promise<Done | null> {
-  const until = job.claim.ticket > hurried ? heldUntil(job, context.now) : null;
+  const until = holdOn(context, job, hurried);
   if (until !== null) return postponed(job, { heldUntil: until, ...(strikesOf(job) === 0 && { strikes: undefined }) });
   const oversize = oversizeError(context, job);
   if (oversize) return failed(context, job, await oversize, 0);

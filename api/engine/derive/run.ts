@@ -11,7 +11,7 @@ import type { Background } from "../scripts/background.ts";
 import type { RunScript } from "../scripts/calls.ts";
 import { Outbox } from "../storage/outbox.ts";
 import { updateOf } from "../updates/update.ts";
-import { attempt, type Done } from "./attempt.ts";
+import { attempt, type Done, startEarly } from "./attempt.ts";
 import { loadClaims } from "./claims.ts";
 import { severalMembersError } from "./errors.ts";
 import { restingState } from "./holding.ts";
@@ -84,7 +84,10 @@ export async function runColumn(
   for (let i = 1, group = groups[0] && (await load(groups[0])); group && goesOn; i++) {
     const next = loadAhead(groups[i]);
     const left = noLeavings(group.gone);
-    for (const job of await planJobs(context, surroundings, group.claims)) {
+    const jobs = await planJobs(context, surroundings, group.claims);
+    for (const [at, job] of jobs.entries()) {
+      const upcoming = script?.series && jobs.length > 1 ? jobs.slice(at === 0 ? 0 : at + 1, at + 2) : [];
+      for (const early of upcoming) await startEarly(context, early, hurried, scripts.startEarly);
       const isBusy = script && scripts.isBusy({ script, component: job.claim.component });
       const done = isBusy ? null : await attempt(context, job, hurried);
       if (done) {
