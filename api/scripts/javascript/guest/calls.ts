@@ -54,13 +54,19 @@ function runRows(script: Compiled, [, ...given]: Float64Array[]) {
   return { state, pages: 1, columns };
 }
 
-function inputOfPage(port: Port, [times, values, starts, ends]: Float64Array[], page: number): unknown {
-  const [from, to] = [starts?.[page], ends?.[page]];
-  const cells = valuesOf(port, (values as Float64Array).subarray(from, to));
-  // Plain lists, since a typed array's `map` would turn null into 0.
-  return port.isPoint
-    ? (cells[0] ?? null)
-    : { times: [...(times as Float64Array).subarray(from, to)], values: Array.from(cells) };
+/** A spread, or `Array.from`, takes several times as long. */
+function listOf(cells: ArrayLike<unknown>): unknown[] {
+  return Array.prototype.slice.call(cells);
+}
+
+/** Gives the function that makes a page's input: plain lists, since a typed array's `map` would turn null into 0. */
+function pagerOf(port: Port, [times, cells, starts, ends]: Float64Array[]): (page: number) => unknown {
+  const allTimes = listOf(times as Float64Array);
+  return (page) => {
+    const [from, to] = [starts?.[page], ends?.[page]];
+    const values = listOf(valuesOf(port, (cells as Float64Array).subarray(from, to)));
+    return port.isPoint ? (values[0] ?? null) : { times: allTimes.slice(from, to), values };
+  };
 }
 
 function keepOutput(port: Port, output: unknown, from: number, to: number, [keptTimes, kept]: [number[], number[]]) {
@@ -71,7 +77,7 @@ function keepOutput(port: Port, output: unknown, from: number, to: number, [kept
   const write = writerOf(port, running.texts);
   for (let i = 0, { length } = times; i < length; i++) {
     const given = times[i];
-    const time = given instanceof Date ? given.getTime() : (given as number);
+    const time = typeof given === "object" && given instanceof Date ? given.getTime() : (given as number);
     if (!Number.isInteger(time)) throw new Misuse(`\`${port.name}\` has the time ${time}; give whole milliseconds`);
     if (time < from || time >= to) continue;
     keptTimes.push(time);
@@ -84,11 +90,12 @@ function runSeries(script: Compiled, [, ends, ...given]: Float64Array[], beginPa
   const { inputs, outputs } = call.program;
   const kept = outputs.map((): [number[], number[]] => [[], []]);
   const bytes = () => kept.reduce((sum, [times]) => sum + 16 * times.length, texts.bytes);
+  const pagers = inputs.map((port, i) => pagerOf(port, given.slice(4 * i)));
   let pages = 0;
   while (pages < starts.length && ((beginPage() && bytes() < call.limits.replyBytes / 4) || pages === 0)) {
     running.at = pages++;
     const [from, to, before] = [starts[running.at] as number, ends?.[running.at] as number, bytes()];
-    const series = inputs.map((port, i) => inputOfPage(port, given.slice(4 * i), running.at));
+    const series = pagers.map((pager) => pager(running.at));
     for (const [i, output] of script.page(series, { from, to }).entries()) {
       if (output !== undefined) assigned[i] = true;
       if (output != null) keepOutput(outputs[i] as Port, output, from, to, kept[i] as [number[], number[]]);
