@@ -10,6 +10,7 @@ import { readJsonBody } from "./body.ts";
 import { FEED_PATH, serveFeed } from "./devices/feed.ts";
 import { refusalResponse, send, useErrorCodes } from "./errors.ts";
 import { GRAPHQL_PATH, refuseForeign, refuseOtherPaths } from "./guards.ts";
+import { createStudio } from "./studio.ts";
 
 interface Exchange {
   body: unknown;
@@ -47,11 +48,14 @@ export function createHandler(engine: Engine, log: Logger): RequestListener {
     renderGraphiQL: async (options) => (await import("@graphql-yoga/render-graphiql")).renderGraphiQL(options),
   });
 
+  const serveStudio = createStudio();
+
   return async (request, response) => {
     try {
       response.setHeader("x-content-type-options", "nosniff").setHeader("x-frame-options", "DENY");
       refuseForeign(request);
       if (request.url?.split("?", 1)[0] === FEED_PATH) return await serveFeed(engine, log, request, response);
+      if (serveStudio(request, response)) return;
       refuseOtherPaths(request);
       await yoga(request, response, { response, body: request.method === "POST" ? await readJsonBody(request) : null });
     } catch (error) {
