@@ -25,6 +25,11 @@ export function createPool(command: Command): Pool {
   function take(): Worker {
     const resting = idle.pop();
     clearTimeout(resting?.timer);
+    // One that died while idle, say for want of memory, is not the next script's fault.
+    if (resting?.worker.hasEnded()) {
+      workers.delete(resting.worker);
+      return take();
+    }
     const worker = resting?.worker ?? startWorker(command);
     workers.add(worker);
     return worker;

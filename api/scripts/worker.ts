@@ -10,6 +10,7 @@ import { type Message, messagesFrom, type Reply } from "./protocol.ts";
 export interface Worker {
   /** Takes a call's frame. If the process dies or hangs, the reply says so and is spent. */
   ask(frame: Buffer): Promise<Message<Reply>>;
+  hasEnded(): boolean;
   kill(): Promise<unknown>;
 }
 
@@ -55,7 +56,7 @@ export function startWorker([program, ...parameters]: Command): Worker {
     complaint = (complaint + text).slice(-KEPT_ERROR_CHARACTERS);
   });
   const ending = once(child, "exit").then(
-    ([code, signal]) => complaint.trim().split("\n").at(-1) || `it ended with ${signal ?? `code ${code}`}`,
+    ([code, signal]) => (!signal && complaint.trim().split("\n").at(-1)) || `it ended with ${signal ?? `code ${code}`}`,
     (error: Error) => error.message,
   );
   function kill(): Promise<string> {
@@ -78,11 +79,14 @@ export function startWorker([program, ...parameters]: Command): Worker {
     async ask(frame) {
       const started = await greeting;
       if (typeof started === "string") return failedReply(started);
+      // Warnings from earlier calls do not say why it died in this one.
+      complaint = "";
       pipe.write(frame);
       const tooLong = `it took more than ${MAX_SCRIPT_PAGE_MS / 1000} s on one page`;
       const reply = await nextReply(MAX_SCRIPT_PAGE_MS + GRACE_MS, tooLong, "its worker died");
       return typeof reply === "string" ? failedReply(reply) : reply;
     },
+    hasEnded: () => child.exitCode !== null || child.signalCode !== null,
     kill,
   };
 }

@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { MAX_SCRIPT_PAGE_SAMPLES } from "../../api/limits.ts";
 import { ALL_TIME } from "../../api/time/ranges.ts";
 import { enginesOnOneDatabase, HOUR } from "../support/engine.ts";
 import { listOf } from "../support/random.ts";
-import { inBothLanguages, python } from "./languages.ts";
+import { earliestInPandas, inBothLanguages, python } from "./languages.ts";
 
 const open = enginesOnOneDatabase();
 let tables = 0;
@@ -54,7 +55,7 @@ inBothLanguages((language, pick) => {
     await engine.applyDdl(`CREATE TABLE meanwhile_${language} (v DOUBLE)`);
     expect((await status(at("stuck/y"))).state).toBe("PENDING");
     expect((await state("stuck/y")).error).toMatch(
-      `${pick("`s`", "line 2 .*")} failed on .* more than 5 s on one page`,
+      new RegExp(`${pick("`s`", "line 2 .*")} failed on .* more than 5 s on one page`),
     );
     await put("stuck", [0]);
     expect(await values("stuck/y")).toEqual([0]);
@@ -104,7 +105,7 @@ inBothLanguages((language, pick) => {
     ["STRING", ['é\u0000"😀', ""]],
     ["JSON", [{ a: [1, null] }, "text"]],
     ["DOUBLE[]", [[1.5, 2], []]],
-    ["DATETIME", ["2025-06-01T00:00:00.123Z", "0001-01-01T00:00:00Z"]],
+    ["DATETIME", ["2025-06-01T00:00:00.123Z", pick("0001-01-01T00:00:00Z", earliestInPandas)]],
     ["LONG", [2 ** 53 - 1, -7]],
   ])("%s passes through both modes unchanged", async (type, written) => {
     for (const more of ["", "SERIES"]) {
@@ -129,6 +130,19 @@ inBothLanguages((language, pick) => {
     await put("a", [5], [5000 * HOUR]);
     expect(await values("a/y")).toEqual(listOf(10_000, (i) => (i === 0 ? 1 : i === 5000 || i === 5001 ? 6 : 2)));
     expect((await state("a/y")).lastRun.rows).toBeLessThanOrEqual(1024);
+  });
+
+  test("a page may hold as many samples as the limit allows", async () => {
+    const code = pick(
+      "y = { times: [page.from], values: [x.values.reduce((a, b) => a + b)] }",
+      "y = pd.Series([x.sum()], [page.left])",
+    );
+    const { put, values } = await withScript(language, code, { more: "SERIES" });
+    for (let from = 0; from < MAX_SCRIPT_PAGE_SAMPLES; from += 100_000) {
+      const times = listOf(100_000, (i) => from + i);
+      await put("a", times, times);
+    }
+    expect(await values("a/y")).toEqual([(MAX_SCRIPT_PAGE_SAMPLES * (MAX_SCRIPT_PAGE_SAMPLES - 1)) / 2]);
   });
 
   test("a series script sees a point as a value, and an interval output refuses a stray time", async () => {

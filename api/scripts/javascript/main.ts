@@ -3,8 +3,8 @@ import { Socket } from "node:net";
 import { type Call, frameOf, messagesFrom } from "../protocol.ts";
 import { openSandbox, type Sandbox } from "./sandbox.ts";
 
-// Ctrl-C reaches every process of the terminal. The server ends this one, or its pipe does.
-process.on("SIGINT", () => {});
+// Ctrl-C and a service manager's stop reach every process of the server. The server ends this one, or its pipe does.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 
 const pipe = new Socket({ fd: 3 });
 let sandbox: Sandbox | undefined;

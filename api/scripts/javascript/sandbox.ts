@@ -45,13 +45,15 @@ export async function openSandbox(memoryBytes: number): Promise<Sandbox> {
     return scope.manage(vm.callFunction(scope.manage(vm.getProp(guest, name)), vm.undefined, ...parameters));
   }
 
+  const isNearlyFull = () => wasmMemory.buffer.byteLength > 0.8 * memoryBytes;
+
   function failure(scope: Scope, thrown: unknown): Message<Reply> {
     const wasLate = isLate;
     [deadline, isLate] = [Infinity, false];
     const { time, ...header } = JSON.parse(vm.getString(vm.unwrapResult(invoke(scope, "progress"))));
     const error = mishapOf(thrown, time);
     // With no memory left for an error, QuickJS throws null.
-    const isFull = /out of memory/.test(error.message) || wasmMemory.buffer.byteLength > 0.8 * memoryBytes;
+    const isFull = /out of memory/.test(error.message) || isNearlyFull();
     // When it is interrupted, QuickJS knows only the line of the last call, which may lie before the loop.
     if (wasLate)
       Object.assign(error, { message: `it took more than ${limits.pageMs / 1000} s on one page`, line: null });
@@ -65,9 +67,9 @@ export async function openSandbox(memoryBytes: number): Promise<Sandbox> {
     const given = [vm.newString(JSON.stringify([header, lengths])), vm.newArrayBuffer(cells)];
     const result = invoke(scope, "run", ...given.map(scope.manage), compile, beginPage);
     if (result.error) return failure(scope, vm.dump(result.error));
-    const [json, ...buffers] = Array.from({ length: vm.getLength(result.value) ?? 0 }, (_, i) =>
-      scope.manage(vm.getProp(result.value, i)),
-    );
+    // `getLength` reads a view of the memory that is lost once that grows.
+    const length = vm.getNumber(scope.manage(vm.getProp(result.value, "length")));
+    const [json, ...buffers] = Array.from({ length }, (_, i) => scope.manage(vm.getProp(result.value, i)));
     return {
       header: JSON.parse(vm.getString(json as QuickJSHandle)),
       columns: buffers.map((buffer) => new Float64Array(scope.manage(vm.getArrayBuffer(buffer)).value.slice().buffer)),
@@ -82,6 +84,8 @@ export async function openSandbox(memoryBytes: number): Promise<Sandbox> {
       const reply = Scope.withScope((scope) => exchange(scope, call));
       // Nothing would ever run what a promise has queued, or free it.
       reply.header.isSpent ||= runtime.hasPendingJob();
+      // Memory never shrinks, so a later script's error would be put down to it.
+      reply.header.isSpent ||= isNearlyFull();
       return reply;
     },
   };

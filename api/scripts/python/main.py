@@ -80,8 +80,9 @@ def stop_slow_script(*_):
 
 
 def main():
-    # Ctrl-C reaches every process of the terminal. The server ends this one, or its pipe does.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Ctrl-C and a service manager's stop reach every process of the server. The server ends this one, or its pipe does.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: None)
     signal.signal(signal.SIGALRM, stop_slow_script)
     reading, writing = open(PIPE, "rb"), open(PIPE, "wb", closefd=False)
     write_message(writing, {}, [])

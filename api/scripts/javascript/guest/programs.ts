@@ -24,7 +24,10 @@ export interface Compiled {
   page(inputs: unknown[], page: { from: number; to: number }): unknown[];
 }
 
-/** A script's source cannot hold `$$`, so it cannot name what begins with that. */
+/**
+ * A script's source cannot hold `$$`, so it cannot name what begins with that. It is a block of its own, so that it may
+ * declare a `time` or a `page`.
+ */
 function wrapped({ source, inputs, outputs }: Program): string {
   const names = outputs.map(({ name }) => name);
   const taken = new Set([...names, ...inputs.map(({ name }) => name)]);
@@ -36,8 +39,8 @@ function wrapped({ source, inputs, outputs }: Program): string {
   const each = (ports: readonly unknown[], code: (i: number) => string, separator = "") =>
     ports.map((_, i) => code(i)).join(separator);
   const clear = `${names.join(" = ")} = undefined;`;
-  return `(() => { "use strict"; let state, ${names}; const $$script = (${parameters}) => { ${source}
-    };
+  return `(() => { "use strict"; let state, ${names}; const $$script = (${parameters}) => {{ ${source}
+    }};
     return {
       rows($$stage, $$times, [${each(inputs, (i) => `$$in${i}`, ",")}], [${each(names, (i) => `$$out${i}`, ",")}], [${each(names, (i) => `$$write${i}`, ",")}]) {
         const $$assigned = $$stage.assigned;
@@ -64,7 +67,7 @@ export function check(program: Program, compile: Compile): void {
   const [inputs, outputs] = [program.inputs, program.outputs].map((ports) => ports.map(({ name }) => name));
   compile(`"use strict"; (${inputs}) => { let state, ${outputs}; ${program.source}\n}`);
   // A source that closes the function early gets through only one of two different wrappers.
-  compile(`"use strict"; (class { static run(${inputs}) { ${program.source}\n} })`);
+  compile(`"use strict"; (class { static run(${inputs}) {{ ${program.source}\n}} })`);
 }
 
 let last: { key: string; compiled: Compiled } | undefined;
