@@ -15,7 +15,7 @@ import { attempt, type Done, startEarly } from "./attempt.ts";
 import { loadClaims } from "./claims.ts";
 import { severalMembersError } from "./errors.ts";
 import { restingState } from "./holding.ts";
-import { planJobs, surroundingsOf } from "./jobs.ts";
+import { type Job, planJobs, surroundingsOf } from "./jobs.ts";
 import { addLeavings, noLeavings, storeLeavings } from "./leavings.ts";
 
 /** Puts the stream's progress and state into its new head, and tells subscribers if it has changed. */
@@ -76,6 +76,7 @@ export async function runColumn(
 
   const surroundings = await surroundingsOf(context, column, runScript);
   const { script } = column.derivation;
+  const isBusy = ({ claim: { component } }: Job) => script !== null && scripts.isBusy({ script, component });
   const isRead = readersOf(context.catalog, column.id).length > 0;
   const outbox = new Outbox(context);
   const storing: Promise<unknown>[] = [];
@@ -87,9 +88,8 @@ export async function runColumn(
     const jobs = await planJobs(context, surroundings, group.claims);
     for (const [at, job] of jobs.entries()) {
       const upcoming = script?.series && jobs.length > 1 ? jobs.slice(at === 0 ? 0 : at + 1, at + 2) : [];
-      for (const early of upcoming) await startEarly(context, early, hurried, scripts.startEarly);
-      const isBusy = script && scripts.isBusy({ script, component: job.claim.component });
-      const done = isBusy ? null : await attempt(context, job, hurried);
+      for (const early of upcoming) if (!isBusy(early)) await startEarly(context, early, hurried, scripts.startEarly);
+      const done = isBusy(job) ? null : await attempt(context, job, hurried);
       if (done) {
         await recordState(context, done);
         outbox.add(done.outcome.output);
