@@ -2,10 +2,11 @@ import type { Stream } from "../engine/api.ts";
 import type { ResolvedTarget } from "../engine/status/api.ts";
 import type { Variable } from "../language/definitions.ts";
 import { sourceDdl } from "../language/variable-ddl.ts";
-import type { Range } from "../time/ranges.ts";
+import { clip, normalize, type Range } from "../time/ranges.ts";
 import { builder } from "./builder.ts";
 import { DerivationType } from "./derivation.ts";
 import { checkSlice, sliceArguments } from "./places.ts";
+import { rangeOf } from "./sample.ts";
 import { StreamType } from "./stream.ts";
 
 const bounded = (time: number) => (Number.isFinite(time) ? time : null);
@@ -32,7 +33,16 @@ const TargetType = builder.objectRef<ResolvedTarget>("Target").implement({
   description: "A stream that a variable reads.",
   fields: (t) => ({
     stream: t.expose("stream", { type: StreamType, description: "What is read." }),
-    ranges: t.expose("spans", { type: [LinkedRange], description: "When it is a member, oldest first." }),
+    ranges: t.field({
+      type: [LinkedRange],
+      description: "When it is a member, oldest first.",
+      args: {
+        from: t.arg({ type: "Instant", required: false, description: "Cuts off what is earlier." }),
+        to: t.arg({ type: "Instant", required: false, description: "Cuts off all from this time on." }),
+        gapMs: t.arg.float({ defaultValue: 0, description: "Joins ranges at most this far apart, as for a chart." }),
+      },
+      resolve: ({ spans }, { from, to, gapMs }) => normalize(clip(spans, rangeOf(from, to)), gapMs),
+    }),
   }),
 });
 
@@ -87,8 +97,13 @@ const VariableType = builder.objectRef<{ stream: Stream; variable: Variable }>("
     targets: t.field({
       type: [TargetType],
       description: "What it reads at any time, oldest component first.",
-      args: sliceArguments,
-      resolve: async (own, slice, { targets }) => (await targets.load({ ...own, ...checkSlice(slice) })).targets,
+      args: {
+        from: t.arg({ type: "Instant", required: false, description: "Only members at this time or later." }),
+        to: t.arg({ type: "Instant", required: false, description: "Only members before this time." }),
+        ...sliceArguments,
+      },
+      resolve: async (own, { from, to, ...slice }, { targets }) =>
+        (await targets.load({ ...own, ...checkSlice(slice), range: rangeOf(from, to) })).targets,
     }),
     targetCount: t.int({
       description: "How many targets it has in all.",

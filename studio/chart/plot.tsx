@@ -98,7 +98,6 @@ export function Plot({ lines, zone, unit, label, range, onRange, picked, onPick,
     return made;
   });
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new shape needs a new uPlot
   useEffect(() => {
     const element = frame.current as HTMLElement;
     const made = create(element);

@@ -24,7 +24,7 @@ export function Failure({ error, retry }: { error: Error; retry?: () => unknown 
 }
 
 interface LoadedProps<Data> {
-  query: Pick<UseQueryResult<Data>, "data" | "error" | "refetch">;
+  query: Pick<UseQueryResult<Data>, "data" | "error"> & { refetch(): unknown };
   children(data: Data): ReactNode;
 }
 

@@ -12,7 +12,7 @@ interface Question {
 }
 
 export async function ask<Item, Answer>(
-  client: Client,
+  client: Pick<Client, "call">,
   items: Item[],
   questionOf: (item: Item, index: number) => Question,
 ): Promise<Answer[]> {

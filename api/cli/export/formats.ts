@@ -1,6 +1,6 @@
 import type { ValueType } from "../../language/definitions.ts";
 import { readInstant } from "../../time/instants.ts";
-import { guardFormula } from "../text.ts";
+import { guardFormula } from "../spreadsheet.ts";
 
 export interface Table {
   namesComponent: boolean;

@@ -27,10 +27,10 @@ export interface PageOptions {
 /** Adds a page to each source. */
 export type PageReader = (sources: Source[], sizeOf: (source: Source) => number) => Promise<void>;
 
-export const countSamples = (client: Client, refs: StreamRef[]): Promise<number[]> =>
+export const countSamples = (client: Pick<Client, "call">, refs: StreamRef[]): Promise<number[]> =>
   ask(client, refs, (ref) => ({ ref, field: "count", variables: {} }));
 
-export function createPageReader(client: Client, options: PageOptions): PageReader {
+export function createPageReader(client: Pick<Client, "call">, options: PageOptions): PageReader {
   const shared = "to: $to, cycle: $cycle, function: $function, per: $per";
   return async (sources, sizeOf) => {
     const pages = await ask<Source, Page>(client, sources, (source, i) => ({

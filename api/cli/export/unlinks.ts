@@ -13,7 +13,7 @@ interface LinkPage extends Range {
   values: unknown[];
 }
 
-export async function addUnlinks(client: Client, pages: LinkPage[]): Promise<void> {
+export async function addUnlinks(client: Pick<Client, "call">, pages: LinkPage[]): Promise<void> {
   const links = pages.map((page) => ({
     page,
     samples: new Map(page.times.map((time, i) => [time, page.values[i]])),

@@ -5,7 +5,7 @@ import { isDecimal, isNoValue } from "../../language/cell-text.ts";
 import type { ValueType } from "../../language/definitions.ts";
 import { MAX_ID_LENGTH } from "../../limits.ts";
 import type { ColumnFacts } from "../operations.ts";
-import { unguardFormula } from "../text.ts";
+import { unguardFormula } from "../spreadsheet.ts";
 import { plainNumber } from "./decimals.ts";
 import type { DecimalMark } from "./options.ts";
 import { readShortDecimal } from "./short-decimal.ts";

@@ -1,7 +1,7 @@
 // Which cell of a row holds what.
 import { Refusal } from "../../errors.ts";
 import { type ColumnFacts, columnOf, type TemplateFacts } from "../operations.ts";
-import { unguardFormula } from "../text.ts";
+import { unguardFormula } from "../spreadsheet.ts";
 import { readId } from "./cells.ts";
 import type { ImportOptions } from "./options.ts";
 import { looksLikeTime } from "./spellings.ts";

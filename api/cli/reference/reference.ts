@@ -3,7 +3,8 @@ import Papa from "papaparse";
 import { writeStamp } from "../../time/stamps.ts";
 import { connect } from "../client.ts";
 import { allNodes } from "../operations.ts";
-import { counted, guardFormula } from "../text.ts";
+import { guardFormula } from "../spreadsheet.ts";
+import { counted } from "../text.ts";
 import { createTimeReader } from "../times.ts";
 import { type CsvOptions, readEntries } from "./entries.ts";
 

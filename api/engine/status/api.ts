@@ -21,6 +21,8 @@ export interface SliceRequest {
 
 export interface TargetsRequest extends SliceRequest {
   variable: Variable;
+  /** Only the targets that are members at some time in it. */
+  range?: Range;
 }
 
 export interface ResolvedTarget {

@@ -2,6 +2,7 @@
 import { componentsUnder } from "../../../db/components.ts";
 import type { StreamKey } from "../../../db/statements.ts";
 import type { Column, Hop, Variable } from "../../language/definitions.ts";
+import { clip } from "../../time/ranges.ts";
 import type { Stream } from "../api.ts";
 import type { Context } from "../context.ts";
 import { readsOwnPast } from "../derive/traits.ts";
@@ -97,10 +98,14 @@ export async function targets(context: Context, requests: readonly TargetsReques
     ({ variable }) => variable,
     async ({ path, input }, group) => {
       const reached = await reachedFrom(context, path, componentsOf(group));
-      return group.map((request, i) => ({
-        count: reached[i]?.length ?? 0,
-        shown: sliced(reached[i], request).map(({ component, spans }) => ({ component, column: input.id, spans })),
-      }));
+      return group.map((request, i) => {
+        const { range } = request;
+        const members = range ? reached[i]?.filter(({ spans }) => clip(spans, range).length > 0) : reached[i];
+        return {
+          count: members?.length ?? 0,
+          shown: sliced(members, request).map(({ component, spans }) => ({ component, column: input.id, spans })),
+        };
+      });
     },
   );
   const streamAt = await streamsAt(
