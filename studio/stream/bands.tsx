@@ -27,7 +27,13 @@ function Lane({ bands, view, zone }: { bands: Band[]; view: View; zone: string }
         const common = { title, style: placeOf(band, view.shown), tabIndex: names.indexOf(target?.name) < i ? -1 : 0 };
         if (!target) {
           return (
-            <button key={from} type="button" className="band dense" onClick={() => view.move(denseZoom(band, view))} {...common}>
+            <button
+              key={from}
+              type="button"
+              className="band dense"
+              onClick={() => view.move(denseZoom(band, view))}
+              {...common}
+            >
               {name}
             </button>
           );

@@ -87,7 +87,9 @@ export function Chart({ stream, grid, view, at, onPick, lit }: ChartProps) {
               <Bands stream={stream} view={view} />
             </Plot>
             {cutAt !== null && (
-              <p className="callout warn">Too many values to draw after {formatTime(cutAt, zone)}. Zoom in to see them.</p>
+              <p className="callout warn">
+                Too many values to draw after {formatTime(cutAt, zone)}. Zoom in to see them.
+              </p>
             )}
             <p className="muted hint">
               Drag or scroll to zoom, Shift-drag to pan, click to explain. Keys: <kbd>+</kbd> <kbd>-</kbd> zoom,{" "}

@@ -51,7 +51,13 @@ function Samples({ stream, cycles }: { stream: ShownStream } & CyclesQuery) {
           </button>
           <div className="moves">
             {MOVES.map(({ name, sign, move }) => (
-              <button key={name} type="button" aria-label={name} title={name} onClick={() => view.move(move(view.shown))}>
+              <button
+                key={name}
+                type="button"
+                aria-label={name}
+                title={name}
+                onClick={() => view.move(move(view.shown))}
+              >
                 {sign}
               </button>
             ))}
@@ -86,6 +92,8 @@ function Samples({ stream, cycles }: { stream: ShownStream } & CyclesQuery) {
 export default function Stream() {
   const cycles = useRead(CyclesDocument, {});
   return (
-    <StreamPage>{(stream) => <Loaded query={cycles}>{(read) => <Samples stream={stream} {...read} />}</Loaded>}</StreamPage>
+    <StreamPage>
+      {(stream) => <Loaded query={cycles}>{(read) => <Samples stream={stream} {...read} />}</Loaded>}
+    </StreamPage>
   );
 }

@@ -18,7 +18,9 @@ interface TableProps {
 
 function textOf(value: unknown, { column, component }: ShownStream): string {
   if (value === null) return "(linked to nothing)";
-  return column.type === "DATETIME" && typeof value === "string" ? formatTime(value, component.zone) : formatValue(value);
+  return column.type === "DATETIME" && typeof value === "string"
+    ? formatTime(value, component.zone)
+    : formatValue(value);
 }
 
 export function Table({ stream, range, at, onPick, lit }: TableProps) {
