@@ -83,13 +83,37 @@ const matches = ({ templates, folder, hasOwnZone, name, linked }: ComponentFilte
     linked === null ? undefined : isLinked(linked),
   );
 
-export async function pageOfComponents(tx: Transaction, filter: ComponentFilter, after: number, limit: number) {
+export async function pageOfComponents(
+  tx: Transaction,
+  filter: ComponentFilter,
+  after: number,
+  limit: number,
+  skip: number,
+) {
   return await tx
     .select()
     .from(components)
     .where(and(matches(filter), gt(components.key, after)))
     .orderBy(components.key)
-    .limit(limit);
+    .limit(limit)
+    .offset(skip);
+}
+
+export interface Folder {
+  path: string;
+  componentCount: number;
+}
+
+/** The folders directly under the filter's, in the order of their paths. */
+export function pageOfFolders(tx: Transaction, filter: ComponentFilter, after: string, limit: number) {
+  const prefix = (filter.folder ?? "/").replace(/\/?$/, "/");
+  return select<Folder>(
+    tx,
+    sql`select path, sum(count)::int4 as "componentCount"
+      from (select folder, count(*) from components where ${matches(filter)} and folder > ${prefix} group by folder) f,
+        lateral (select ${prefix}::text || split_part(substr(folder, length(${prefix}::text) + 1), '/', 1) as path) p
+      where path > ${after} group by path order by path limit ${limit}`,
+  );
 }
 
 export async function countComponentRows(tx: Transaction, filter: ComponentFilter): Promise<number> {

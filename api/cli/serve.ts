@@ -50,6 +50,7 @@ export async function serve(options: { port: number; mqttPort?: number; data?: s
     options.mqttPort,
   );
   console.log(`Headrace is serving ${server.url} with its data in ${databaseUrl ? "Postgres" : folder}`);
+  console.log(`The studio is at ${new URL("/", server.url)}`);
   if (server.mqttUrl) console.log(`Devices can publish to ${server.mqttUrl}`);
   await stopped;
   await server.close();

@@ -46,6 +46,7 @@ export interface ComponentSearch {
 }
 
 export interface ComponentsRequest extends ComponentSearch {
+  skip?: number;
   after: number | null;
   first: number;
 }

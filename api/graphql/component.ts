@@ -1,4 +1,5 @@
 import type { Component } from "../engine/api.ts";
+import { Refusal } from "../errors.ts";
 import { builder } from "./builder.ts";
 import { loadOrderedPage } from "./ordered-paging.ts";
 import { connectionOf, loadPage, pageArguments } from "./paging.ts";
@@ -57,8 +58,11 @@ builder.queryField("components", (t) =>
       linkedTo: t.arg({ type: LinkedToInput, required: false, description: "Only those linked to this component." }),
       orderBy: t.arg({ type: ComponentOrderInput, required: false, description: "It needs a `template`." }),
       ...pageArguments,
+      skip: t.arg.int({ defaultValue: 0, description: "How many to leave out at the start. Not with `orderBy`." }),
     },
-    async resolve(_, { first, after, orderBy, ...filters }, { engine }) {
+    async resolve(_, { first, after, skip, orderBy, ...filters }, { engine }) {
+      if (skip < 0) throw new Refusal("BAD_VALUE", `\`skip\` is ${skip}; give 0 or more`);
+      if (skip > 0 && orderBy) throw new Refusal("BAD_VALUE", "`skip` cannot go with `orderBy`; page with `after`");
       const search = { ...filters, template: filters.template ?? null };
       const page = orderBy
         ? await loadOrderedPage({ first, after }, async (after, first) => {
@@ -68,7 +72,7 @@ builder.queryField("components", (t) =>
         : await loadPage<Component>(
             { first, after },
             (component) => component.key,
-            (after, first) => engine.listComponents({ ...search, after, first }),
+            (after, first) => engine.listComponents({ ...search, after, first, skip }),
           );
       return { ...page, count: () => engine.countComponents(search) };
     },

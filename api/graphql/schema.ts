@@ -9,6 +9,7 @@ import "./explain.ts";
 import "./latest.ts";
 import "./link.ts";
 import "./fleet.ts";
+import "./folder.ts";
 import "./neighbours.ts";
 import "./notice.ts";
 import "./preview.ts";

@@ -12,6 +12,10 @@ TemplateType.implement({
     zone: t.exposeString("zone", { nullable: true, description: "The IANA time zone that it names, if any." }),
     autoCreate: t.exposeBoolean("autoCreate", { description: "Whether the first write to a component creates it." }),
     ddl: t.exposeString("ddl", { description: "The `CREATE TABLE` statement that gives it as it is now." }),
+    componentCount: t.int({
+      description: "How many components it has.",
+      resolve: ({ name }, _, { engine }) => engine.countComponents({ template: name }),
+    }),
     columns: t.field({
       type: [ColumnType],
       description: "In the order of their declaration.",

@@ -28,5 +28,5 @@ export function refuseForeign({ headers, method }: IncomingMessage): void {
 
 export function refuseOtherPaths({ url }: IncomingMessage): void {
   if (url?.split("?", 1)[0] === GRAPHQL_PATH) return;
-  throw new Refusal("NOT_FOUND", `There is nothing at ${url}. The API is at ${GRAPHQL_PATH}.`);
+  throw new Refusal("NOT_FOUND", `There is nothing at ${url}. The studio is at /, and the API at ${GRAPHQL_PATH}.`);
 }

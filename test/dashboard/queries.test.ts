@@ -128,3 +128,32 @@ test.each([
 ])("refusal %#", async (query, code, message) => {
   await expect(server.call(query)).rejects.toMatchObject({ code, message: expect.stringContaining(message) });
 });
+
+test("`skip` jumps into the list of components", async () => {
+  const page = (rest) =>
+    server.call(`{ components(template: "meter", first: 2, ${rest}) { nodes { id } totalCount } }`);
+  expect((await page("skip: 3")).components).toEqual({ nodes: [{ id: "c" }, { id: "d" }], totalCount: 6 });
+  expect((await page("skip: 6")).components.nodes).toEqual([]);
+  await expect(page("skip: -1")).rejects.toThrow("`skip` is -1");
+  await expect(page(`skip: 1, orderBy: { stream: "kw" }`)).rejects.toThrow("page with `after`");
+  expect(await server.call(`{ template(name: "meter") { componentCount } }`)).toEqual({
+    template: { componentCount: 6 },
+  });
+});
+
+test("folders are listed a level at a time, with all that is under them counted", async () => {
+  await server.call(`mutation {
+    meters: componentsUpdate(template: "meter", updates: [{ id: "a", folder: "/n🌲" }, { id: "b", folder: "/n🌲/x/deep" },
+      { id: "c", folder: "/n🌲 2" }, { id: "d", folder: "/n🌲/x" }]) { count }
+    sites: componentsUpdate(template: "site", updates: [{ id: "s1", folder: "/S" }]) { count }
+  }`);
+  async function folders(filters) {
+    const query = `folders(${filters} ${PAGE}) { nodes { path componentCount } ${INFO} }`;
+    return (await allNodes(query, (data) => data.folders)).map((node) => `${node.path}: ${node.componentCount}`);
+  }
+  expect(await folders("")).toEqual(["/S: 1", "/n🌲: 3", "/n🌲 2: 1"]);
+  expect(await folders(`template: "site"`)).toEqual(["/S: 1"]);
+  expect(await folders(`parent: "/n🌲/"`)).toEqual(["/n🌲/x: 2"]);
+  expect(await folders(`parent: "/n🌲/x/deep"`)).toEqual([]);
+  await expect(folders(`parent: "north"`)).rejects.toThrow("a path from the root");
+});

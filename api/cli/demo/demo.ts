@@ -20,7 +20,9 @@ export async function demo({ port, meters, data }: DemoOptions): Promise<void> {
     try {
       const told = await Promise.race([tellStory(server.url, meters).then(() => true), stopped]);
       if (told && process.stdout.isTTY) {
-        console.log(`\nExplore it at ${server.url} and press Ctrl+C to stop.`);
+        console.log(
+          `\nExplore it in the studio at ${new URL("/", server.url)} (the API is at ${server.url}). Press Ctrl+C to stop.`,
+        );
         await stopped;
       }
     } finally {

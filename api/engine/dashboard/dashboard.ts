@@ -1,11 +1,21 @@
+import type { Folder } from "../../../db/components.ts";
 import { READING } from "../../../db/openings.ts";
 import type { Component, ComponentSearch, SamplePage, Stream } from "../api.ts";
 import type { Transact } from "../context.ts";
 import { type DownsampleRequest, downsample } from "./downsample.ts";
 import { type LatestSample, latestSamples } from "./latest.ts";
 import { type LinkSpan, type LinkSpansRequest, linkSpans } from "./links.ts";
-import { countComponents, type Rank, type RankingRequest, rankComponents } from "./listing.ts";
+import {
+  countComponents,
+  type FoldersRequest,
+  listFolders,
+  type Rank,
+  type RankingRequest,
+  rankComponents,
+} from "./listing.ts";
 import { type RollupRequest, readRollups } from "./rollup.ts";
+
+export type { Folder };
 
 export interface Dashboard {
   latestSamples(streams: readonly Stream[]): Promise<(LatestSample | null)[]>;
@@ -13,6 +23,7 @@ export interface Dashboard {
   downsample(requests: readonly DownsampleRequest[]): Promise<(SamplePage | Error)[]>;
   linkSpans(requests: readonly LinkSpansRequest[]): Promise<(LinkSpan[] | Error)[]>;
   countComponents(search: ComponentSearch): Promise<number>;
+  listFolders(request: FoldersRequest): Promise<Folder[]>;
   rankComponents(request: RankingRequest): Promise<{ rank: Rank; component: Component }[]>;
 }
 
@@ -22,5 +33,6 @@ export const dashboardOn = (transact: Transact): Dashboard => ({
   downsample: (requests) => transact(READING, (context) => downsample(context, requests)),
   linkSpans: (requests) => transact(READING, (context) => linkSpans(context, requests)),
   countComponents: (search) => transact(READING, (context) => countComponents(context, search)),
+  listFolders: (request) => transact(READING, (context) => listFolders(context, request)),
   rankComponents: (request) => transact(READING, (context) => rankComponents(context, request)),
 });

@@ -6,6 +6,7 @@ import {
   findComponents,
   lastOfComponents,
   pageOfComponents,
+  pageOfFolders,
 } from "../../../db/components.ts";
 import { Refusal } from "../../errors.ts";
 import type { Template } from "../../language/definitions.ts";
@@ -27,6 +28,13 @@ export interface RankingRequest extends ComponentSearch {
   stream: string;
   descending: boolean;
   after: Rank | null;
+  first: number;
+}
+
+export interface FoldersRequest {
+  template: string | null;
+  folder: string;
+  after: string | null;
   first: number;
 }
 
@@ -62,12 +70,22 @@ async function filterOf(context: Context, search: ComponentSearch): Promise<Comp
 
 export async function listComponents(context: Context, page: ComponentsRequest): Promise<Component[]> {
   const templates = new Map([...context.catalog.templates.values()].map((template) => [template.id, template]));
-  const rows = await pageOfComponents(context.tx, await filterOf(context, page), page.after ?? 0, page.first);
+  const rows = await pageOfComponents(
+    context.tx,
+    await filterOf(context, page),
+    page.after ?? 0,
+    page.first,
+    page.skip ?? 0,
+  );
   return rows.map((row) => toComponent(templates.get(row.template) as Template, row));
 }
 
 export const countComponents = async (context: Context, search: ComponentSearch): Promise<number> =>
   countComponentRows(context.tx, await filterOf(context, search));
+
+export async function listFolders(context: Context, { after, first, ...search }: FoldersRequest) {
+  return pageOfFolders(context.tx, await filterOf(context, search), after === null ? "" : checkFolder(after), first);
+}
 
 /** After an `ALTER COLUMN`, numbers and text can meet. Those with no value come last in both directions. */
 const classOf = ({ value }: Rank) => (value === null ? 2 : Number(typeof value === "string"));
