@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Transaction } from "./database.ts";
-import { given, givenBytes, STREAM_KEY, type StreamKey, select } from "./statements.ts";
+import { array, given, givenBytes, STREAM_KEY, type StreamKey, select } from "./statements.ts";
 
 export interface Head extends StreamKey {
   /** 0 until the stream is first stored. */
@@ -106,4 +106,15 @@ export function componentsWithSamples(tx: Transaction, template: number, column:
     sql`select key, zone from components c join heads h on h.component = c.key and h.column_id = ${column}
       where c.template = ${template} and h.count > 0`,
   );
+}
+
+/** The samples of these columns of a template, and the components that hold any. */
+export async function countSamples(tx: Transaction, template: number, columns: readonly number[]) {
+  const [counts = { components: 0, samples: 0 }] = await select<{ components: number; samples: number }>(
+    tx,
+    sql`select count(distinct c.key)::int4 as components, coalesce(sum(h.count), 0)::float8 as samples
+      from components c join heads h on h.component = c.key and h.column_id = any(${array("int4", columns)})
+      where c.template = ${template} and h.count > 0`,
+  );
+  return counts;
 }

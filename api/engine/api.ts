@@ -1,6 +1,7 @@
 import type { Catalog, Column, Template, ValueType } from "../language/definitions.ts";
 import type { Range } from "../time/ranges.ts";
 import type { Dashboard } from "./dashboard/dashboard.ts";
+import type { DdlPlan } from "./ddl-plan.ts";
 import type { Devices } from "./devices/api.ts";
 import type { Inspection } from "./inspect/api.ts";
 import type { Diagnosis } from "./status/api.ts";
@@ -173,6 +174,8 @@ export interface Engine extends Devices, Inspection, Diagnosis, Subscriptions, D
   catalog(): Promise<Catalog>;
   /** Gives the number of statements. */
   applyDdl(sql: string): Promise<number>;
+  /** Refuses what `applyDdl` would, and changes nothing. */
+  planDdl(sql: string): Promise<DdlPlan>;
   /** Gives the number that did not exist before. */
   createComponents(template: string, ids: readonly string[]): Promise<number>;
   /** Gives the number that existed. */

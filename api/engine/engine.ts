@@ -11,6 +11,7 @@ import { columnBacklogs, haveBeenDerived, rederive } from "./control.ts";
 import { dashboardOn } from "./dashboard/dashboard.ts";
 import { listComponents } from "./dashboard/listing.ts";
 import { applyDdl } from "./ddl.ts";
+import { planDdl } from "./ddl-plan.ts";
 import { startDeriver } from "./derive/deriver.ts";
 import { devicesOn } from "./devices/devices.ts";
 import { inspectionOn } from "./inspect/inspection.ts";
@@ -47,6 +48,10 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     async applyDdl(sql) {
       await checkCode(sql);
       return thenDerive(transact(RESTRUCTURING, (context) => applyDdl(context, sql)));
+    },
+    async planDdl(sql) {
+      await checkCode(sql);
+      return read((context) => planDdl(context, sql));
     },
     createComponents: (template, ids) =>
       thenDerive(writer.inTurn((context) => createComponents(context, template, ids))),

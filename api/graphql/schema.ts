@@ -3,6 +3,7 @@ import "./blocker.ts";
 import "./calendar.ts";
 import "./control.ts";
 import "./copy.ts";
+import "./ddl-plan.ts";
 import "./derivation.ts";
 import "./drill.ts";
 import "./explain.ts";
@@ -18,6 +19,7 @@ import "./refused.ts";
 import "./sample.ts";
 import "./subscription.ts";
 import "./variable.ts";
+import "./vocabulary.ts";
 import { builder } from "./builder.ts";
 
 export const schema = builder.toSchema();

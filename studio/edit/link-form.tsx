@@ -1,15 +1,11 @@
-import { useId, useState } from "react";
+import { useState } from "react";
 import { call, useRead } from "../api/client.ts";
 import { formatTime, formatValue } from "../ui/format.ts";
 import { Loaded } from "../ui/states.tsx";
 import type { ShownStream } from "../ui/stream-page.tsx";
 import { ChangeDialog } from "./change-dialog.tsx";
-import {
-  LinkTargetsDocument,
-  MovesAroundDocument,
-  type MovesAroundQuery,
-  WriteSampleDocument,
-} from "./operations.generated.ts";
+import { ComponentField, useSuggestions } from "./component-field.tsx";
+import { MovesAroundDocument, type MovesAroundQuery, WriteSampleDocument } from "./operations.generated.ts";
 import { readTime, TimeField } from "./time-field.tsx";
 
 export interface FormProps {
@@ -60,12 +56,11 @@ export function LinkForm({ stream: { ref, column, component }, at, onClose }: Fo
   const [when, setWhen] = useState(formatTime(at, zone));
   const [text, setText] = useState("");
   const [unlinks, setUnlinks] = useState(false);
-  const suggestions = useId();
   const { time } = readTime(when, zone);
   const target = unlinks ? null : text;
   const isComplete = time !== undefined && target !== "";
   const moves = useRead(MovesAroundDocument, { ref, after: (time ?? 0) + 1 }, { enabled: time !== undefined });
-  const targets = useRead(LinkTargetsDocument, { template, text }, { keepsPrevious: true });
+  const targets = useSuggestions(template, text);
   const move = isComplete && moves.data && (() => call(WriteSampleDocument, { ref, times: [time], values: [target] }));
   return (
     <ChangeDialog
@@ -74,15 +69,7 @@ export function LinkForm({ stream: { ref, column, component }, at, onClose }: Fo
       change={move || null}
       onClose={onClose}
     >
-      <label>
-        Target ({template})
-        <input list={suggestions} value={text} disabled={unlinks} onChange={(event) => setText(event.target.value)} />
-      </label>
-      <datalist id={suggestions}>
-        {targets.data?.components.nodes.map(({ id, name }) => (
-          <option key={id} value={id} label={name} />
-        ))}
-      </datalist>
+      <ComponentField label="Target" template={template} text={text} onChange={setText} isDisabled={unlinks} />
       {column.kind !== "INTERVAL" && (
         <label className="choice">
           <input type="checkbox" checked={unlinks} onChange={(event) => setUnlinks(event.target.checked)} />

@@ -10,7 +10,7 @@ import { checkSpan, expected, textOf, wholeNumberOf } from "./literals.ts";
 import { oneOf } from "./words.ts";
 import { zoneNamed } from "./zones.ts";
 
-const UNITS: CycleUnit[] = ["SECOND", "MINUTE", "HOUR", "DAY", "WEEK", "MONTH", "YEAR"];
+export const UNITS: CycleUnit[] = ["SECOND", "MINUTE", "HOUR", "DAY", "WEEK", "MONTH", "YEAR"];
 
 export const WEEKDAYS = ["MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN"];
 

@@ -3,7 +3,7 @@ import type { Fan, ValueType } from "../definitions.ts";
 import { alternatives, didYouMean, Mistake } from "../mistakes.ts";
 import type { Word } from "../syntax/tree.ts";
 
-const VALUE_TYPES: ValueType[] = [
+export const VALUE_TYPES: ValueType[] = [
   "BOOLEAN",
   "INTEGER",
   "LONG",
@@ -15,7 +15,7 @@ const VALUE_TYPES: ValueType[] = [
   "FLOAT[]",
   "DOUBLE[]",
 ];
-const FANS: Fan[] = ["NONE", "SUM", "AVG", "MIN", "MAX", "CARDINALITYCOUNT", "NONNULLCARDINALITYCOUNT"];
+export const FANS: Fan[] = ["NONE", "SUM", "AVG", "MIN", "MAX", "CARDINALITYCOUNT", "NONNULLCARDINALITYCOUNT"];
 
 function unknownWord(what: string, word: Word, choices: readonly string[]): Mistake {
   const fix = didYouMean(word.text, choices) || `; write ${alternatives(choices)}`;
