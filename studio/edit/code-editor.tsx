@@ -12,6 +12,15 @@ import { theme } from "./theme.ts";
 
 const language = new Compartment();
 
+/** Left to the browser, typing over a selection keeps its colour in an inline style, which the policy refuses. */
+const typingOver = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 /** The server counts columns in code points, and the editor in UTF-16 units. */
 function underlinesOf(state: EditorState, error: Error | null): Diagnostic[] {
   const { line, column } = error instanceof ApiError ? error.details : {};
@@ -47,6 +56,7 @@ export function CodeEditor({ initial, definitions, error, onChange }: CodeEditor
     const root = host.current.shadowRoot ?? host.current.attachShadow({ mode: "open" });
     const extensions = [
       theme,
+      typingOver,
       lineNumbers(),
       history(),
       keymap.of([...defaultKeymap, ...historyKeymap]),

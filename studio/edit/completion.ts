@@ -54,7 +54,7 @@ function optionsIn(definitions: DefinitionsQuery, { kind, from }: Region, sql: s
 export function completion(definitions: DefinitionsQuery): CompletionSource {
   return ({ state, pos, explicit }) => {
     const sql = state.doc.toString();
-    const region = regionsOf(sql).findLast(({ from, to }) => from <= pos && pos <= to);
+    const region = regionsOf(sql).find(({ from, to }) => from <= pos && pos <= to);
     const from = pos - (TYPED.exec(sql.slice(state.doc.lineAt(pos).from, pos))?.[0].length ?? 0);
     const isStep = region?.kind === "ddl" && sql[pos - 1] === ".";
     if (!region || (from === pos && !explicit && !isStep)) return null;
