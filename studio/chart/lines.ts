@@ -1,4 +1,5 @@
 // Turns values of any type into heights, and says in words what they show.
+import { firstWhere, type Range } from "../../api/time/ranges.ts";
 import { counted, formatTime, formatValue } from "../ui/format.ts";
 
 export interface Line {
@@ -36,6 +37,14 @@ export function heightsOf(lines: Line[]): Heights {
     ofLines: each((value) => named.indexOf(formatValue(value)) + others.length),
     levels: [...others, ...named],
   };
+}
+
+/** The heights that show in a range: those in it, and those outside it that the line reaches. */
+export function heightsIn({ times, isStepped }: Line, heights: (number | null)[], { from, to }: Range): number[] {
+  const start = Math.max(0, firstWhere(times, (time) => time > from) - 1);
+  const end = firstWhere(times, (time) => time >= to);
+  const reachesOn = !isStepped && heights[end - 1] != null;
+  return heights.slice(start, reachesOn ? end + 1 : end).filter((height) => height !== null);
 }
 
 export function summaryOf({ label, times, values }: Line, zone: string, unit?: string | null): string {

@@ -5,13 +5,15 @@ import { firstWhere, type Range } from "../../api/time/ranges.ts";
 import { formatTime, formatValue } from "../ui/format.ts";
 import { colour, timeAxis, valueAxis } from "./axes.ts";
 import { listenForGestures } from "./gestures.ts";
-import { heightsOf, type Line, summaryOf } from "./lines.ts";
+import { heightsIn, heightsOf, type Line, summaryOf } from "./lines.ts";
 import { pathsOf } from "./paths.ts";
 import "./plot.css";
 import { drawable, MOVES } from "./zoom.ts";
 
 const COLOURS = ["--accent", "--warn", "--good", "--bad"];
 const RIGHT_PX = 16;
+/** A wide line through more points than this is a blot, and slow to draw. */
+const FEW_POINTS = 300;
 
 export interface PlotProps {
   lines: Line[];
@@ -66,6 +68,11 @@ export function Plot({ lines, zone, unit, label, range, onRange, picked, onPick,
     const [line] = lines;
     if (line) onPick?.(line.times[indexAt(line, time)] ?? Math.round(time));
   });
+  const heightRange = useEffectEvent((): uPlot.Range.MinMax => {
+    if (levels) return [-0.5, levels.length - 0.5];
+    const heights = lines.flatMap((line, i) => heightsIn(line, ofLines[i] ?? [], shown)).sort((a, b) => a - b);
+    return uPlot.rangeNum(heights[0] ?? 0, heights.at(-1) ?? 1, 0.1, true);
+  });
   const create = useEffectEvent((element: HTMLElement) => {
     const options: uPlot.Options = {
       width: element.clientWidth,
@@ -75,14 +82,12 @@ export function Plot({ lines, zone, unit, label, range, onRange, picked, onPick,
       padding: [8, RIGHT_PX, 0, 0],
       legend: { show: false },
       cursor: { y: false, drag: { x: false, y: false }, bind: { dblclick: () => null }, points: { show: false } },
-      scales: { x: { range: (_, min, max) => [min, max] }, y: levels ? { range: [-0.5, levels.length - 0.5] } : {} },
+      scales: { x: { range: (_, min, max) => [min, max] }, y: { range: () => heightRange() } },
       axes: [timeAxis(zone), valueAxis(levels)],
       series: [
         {},
         ...styles.map(({ isDashed, isStepped, tone }) => ({
           stroke: colour(tone),
-          // A wider line through thousands of points is slow to draw.
-          width: 1,
           dash: isDashed ? [6, 4] : undefined,
           paths: pathsOf(isStepped),
           points: { size: 5, space: 12, fill: colour(tone) },
@@ -115,6 +120,9 @@ export function Plot({ lines, zone, unit, label, range, onRange, picked, onPick,
 
   useEffect(() => {
     if (plot?.series.length !== lines.length + 1 || lines.length === 0) return;
+    for (const [i, series] of plot.series.slice(1).entries()) {
+      series.width = (ofLines[i]?.length ?? 0) > FEW_POINTS ? 1 : 2;
+    }
     plot.batch(() => {
       plot.setData(uPlot.join(lines.map(({ times }, i) => [times, ofLines[i] ?? []])), false);
       plot.setScale("x", { min: shown.from, max: shown.to });

@@ -20,6 +20,10 @@ import "./stream.css";
 import { Table } from "./table.tsx";
 import { timeIn, useView } from "./view.ts";
 
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: "nearest" });
+}
+
 function Samples({ stream, cycles }: { stream: ShownStream } & CyclesQuery) {
   const { ref, column, component } = stream;
   const grid = useMemo(() => {
@@ -84,7 +88,11 @@ function Samples({ stream, cycles }: { stream: ShownStream } & CyclesQuery) {
           )}
         </p>
       </section>
-      {at !== null && <Explanation stream={stream} at={at} />}
+      {at !== null && (
+        <div className="stack explained" ref={reveal}>
+          <Explanation stream={stream} at={at} />
+        </div>
+      )}
     </>
   );
 }

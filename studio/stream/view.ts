@@ -26,6 +26,12 @@ export function timeIn(place: URLSearchParams, name: string): number | null {
   return /^-?\d+$/.test(text) ? Number(text) : null;
 }
 
+/** With ends that read well, less than a pixel or two from where they were. */
+function rounded({ from, to }: Range): Range {
+  const unit = [3_600_000, 60_000, 1000].find((length) => length * 500 <= to - from) ?? 1;
+  return drawable({ from: Math.round(from / unit) * unit, to: Math.round(to / unit) * unit });
+}
+
 function wholeOf({ head, tail, column }: ShownStream, grid: Grid): Range {
   const today = Math.floor(Date.now() / DAY_MS) * DAY_MS;
   if (!head || !tail) return { from: today, to: today + DAY_MS };
@@ -33,7 +39,7 @@ function wholeOf({ head, tail, column }: ShownStream, grid: Grid): Range {
   if (column.cycle) return { from, to: grid.endOf(last) };
   // A last value that holds needs room to be seen.
   const margin = Math.ceil((last - from) * (column.references || column.kind === "POINT" ? 0.1 : 0.01)) || DAY_MS;
-  return { from: from - margin, to: last + margin + 1 };
+  return rounded({ from: from - margin, to: last + margin });
 }
 
 export function useView(stream: ShownStream, grid: Grid): View {
@@ -52,7 +58,7 @@ export function useView(stream: ShownStream, grid: Grid): View {
     if (!range) changePlace({ from: null, to: null });
     else
       timer.current = window.setTimeout(() => {
-        changePlace({ ...range }, { replace: isZoomed });
+        changePlace({ ...rounded(range) }, { replace: isZoomed });
         setMoving(null);
       }, REST_MS);
   }

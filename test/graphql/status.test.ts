@@ -47,6 +47,17 @@ test("a stream's extent agrees with its samples, also for a derived point", asyn
   }
 });
 
+test("a variable's targets and their ranges can be cut to a stretch of time", async () => {
+  const targetsFrom = async (from: string) => {
+    const field = `targets(from: "${from}") { stream { component { id } } ranges(from: "${from}") { from to } }`;
+    const { derivation } = await ask("customer/c1/bill", `derivation { variables { ${field} } }`);
+    return derivation.variables[0].targets.filter(({ stream }) => stream.component.id === "m2");
+  };
+  const late = new Date(Date.parse(at(1)) - 1).toISOString();
+  expect(await targetsFrom(late)).toMatchObject([{ ranges: [{ from: late, to: at(1) }] }]);
+  expect(await targetsFrom(at(1))).toEqual([]);
+});
+
 test("a derivation shows its settings, its last run and its variables' targets", async () => {
   const { derivation } = await ask(
     "customer/c1/bill",
