@@ -26,11 +26,16 @@ export const timeAxis = (zone: string): uPlot.Axis => ({
   size: 44,
   space: 70,
   ticks: { stroke: colour("--line"), width: 1, size: 4 },
-  values(_plot, ticks, _axis, _space, step) {
+  values(plot, ticks, _axis, _space, step) {
     const [, near = "", far = ""] = TICK_FORMATS.find(([least]) => step >= least) ?? [];
     const times = ticks.map((tick) => DateTime.fromMillis(tick, { zone, locale: "en" }));
     const seconds = times.map((time) => time.toFormat(far));
-    return times.map((time, i) => time.toFormat(near) + (seconds[i] === seconds[i - 1] ? "" : `\n${seconds[i]}`));
+    return times.map((time, i) => {
+      const second = seconds[i] ?? "";
+      const room = plot.width - plot.valToPos(time.toMillis(), "x", true) / devicePixelRatio;
+      const fits = (second.length * CHARACTER_PX) / 2 <= room;
+      return time.toFormat(near) + (fits && second !== seconds[i - 1] ? `\n${second}` : "");
+    });
   },
 });
 

@@ -12,11 +12,15 @@ import type { View } from "./view.ts";
 
 const FIRST_LANES = 6;
 const TONES = ["busy", "good", "warn"];
+/** A band shorter than this share of the chart may be too narrow for its name. */
+const NAMED_SHARE = 1 / 20;
 
-function Lane({ bands, view, zone }: { bands: Band[]; view: View; zone: string }) {
+const namesOf = (bands: Band[]) => [...new Set(bands.flatMap(({ target }) => (target?.href ? target.name : [])))];
+
+/** `toned` are the targets' names, in the order of their colours. */
+function Lane({ bands, toned, view, zone }: { bands: Band[]; toned: string[]; view: View; zone: string }) {
   const visible = bands.filter((band) => !isEmpty(overlap(band, view.shown)));
   const names = visible.map(({ target }) => target?.name);
-  const distinct = [...new Set(names)];
   return (
     <div className="lane">
       {visible.map((band, i) => {
@@ -34,18 +38,18 @@ function Lane({ bands, view, zone }: { bands: Band[]; view: View; zone: string }
               onClick={() => view.move(denseZoom(band, view))}
               {...common}
             >
-              {name}
+              <span>{name}</span>
             </button>
           );
         }
-        const tone = TONES[distinct.indexOf(name) % TONES.length];
+        const tone = TONES[toned.indexOf(name) % TONES.length];
         return target.href ? (
           <Link key={from} href={target.href} className={`band ${tone}`} {...common}>
-            {name}
+            <span>{name}</span>
           </Link>
         ) : (
           <span key={from} className="band bad" title={title} style={common.style}>
-            {name}
+            <span>{name}</span>
           </span>
         );
       })}
@@ -60,17 +64,33 @@ const denseZoom = ({ from, to }: Band, { shown }: View) =>
 function Lanes({ group, view, zone }: { group: Group; view: View; zone: string }) {
   const { name, source, lanes, hasMoreTargets } = group;
   const [showsAll, setShowsAll] = useState(false);
+  const all = lanes.flat();
+  const names = namesOf(all);
+  const isFew = names.length <= TONES.length;
+  const needsKey = isFew && all.some(({ from, to }) => to - from < (view.settled.to - view.settled.from) * NAMED_SHARE);
   const hidden = lanes.length - FIRST_LANES;
   return (
     <section aria-label={`Targets of ${name}`}>
-      <p>
+      <p className="row">
         <b>{name}</b> <span className="muted">{source}</span>
+        {needsKey &&
+          names.map((each, i) => (
+            <span key={each} className={`key ${TONES[i]}`}>
+              {each}
+            </span>
+          ))}
       </p>
       {lanes.slice(0, showsAll ? undefined : FIRST_LANES).map((bands) => (
-        <Lane key={`${bands[0]?.target?.href} ${bands[0]?.from}`} bands={bands} view={view} zone={zone} />
+        <Lane
+          key={`${bands[0]?.target?.href} ${bands[0]?.from}`}
+          bands={bands}
+          toned={isFew ? names : namesOf(bands)}
+          view={view}
+          zone={zone}
+        />
       ))}
       <p className="row muted">
-        {lanes.flat().length === 0 && "No target in this range."}
+        {all.length === 0 && "No target in this range."}
         {hidden > 0 && (
           <button type="button" aria-expanded={showsAll} onClick={() => setShowsAll(!showsAll)}>
             {showsAll ? "Show fewer" : `Show ${counted(hidden, "more lane")}`}

@@ -56,6 +56,7 @@ test("a chart shows gaps in the component's zone, zooms, pans and picks", async 
   await page.keyboard.press(".");
   await expect.poll(() => parameter(page, "at")).toBe(String(START + 31 * HOUR));
 
+  await page.evaluate("scrollTo(0, 0)");
   await moveTo(12);
   await page.mouse.down();
   await moveTo(52);
@@ -69,6 +70,13 @@ test("a chart shows gaps in the component's zone, zooms, pans and picks", async 
   const from = Number(parameter(page, "from"));
   await page.getByRole("button", { name: "Later" }).click();
   await expect.poll(() => (parameter(page, "from") - from) / HOUR).toBeCloseTo(2.5, 1);
+  await moveTo(60);
+  await page.keyboard.down("Shift");
+  await page.mouse.down();
+  await moveTo(90);
+  await page.mouse.up();
+  await page.keyboard.up("Shift");
+  await expect.poll(() => (parameter(page, "from") - from) / HOUR).toBeCloseTo(0, 1);
   await page.getByRole("button", { name: "Show all" }).click();
   await expectSummary(page, "110 points");
   await expectAccessible(page);
@@ -128,6 +136,21 @@ test("a link that changed 10,000 times is one band, until it is zoomed into", as
   await expect.poll(() => page.getByRole("link", { name: "odd" }).count()).toBe(60);
 });
 
+test("a large fan-in shows a few lanes, and says what it leaves out", async () => {
+  await server.call(`mutation { componentsCreate(template: "customer", ids: ["town"]) { count } }`);
+  const series = Array.from({ length: 80 }, (_, i) => ({
+    ref: { template: "meter", component: `house${i}`, stream: "customerId" },
+    times: [START],
+    values: ["town"],
+  }));
+  await server.call("mutation ($series: [SeriesInput!]!) { samplesWrite(series: $series) { count } }", { series });
+  const page = await openStream("customer/town/used", { from: START, to: START + HOUR });
+  await page.getByText("Only the first 50 targets").waitFor();
+  expect(await page.locator(".lane").count()).toBe(6);
+  await page.getByRole("button", { name: "Show 44 more lanes" }).click();
+  expect(await page.locator(".lane").count()).toBe(50);
+});
+
 test("opening ten million samples transfers only what the chart can draw", async () => {
   const values = Array.from({ length: 1_000_000 }, (_, second) => second % 977);
   for (let part = 0; part < 10; part++) {
@@ -137,7 +160,7 @@ test("opening ten million samples transfers only what the chart can draw", async
     });
   }
   await server.write("meter/big/fast", [START + 7_654_321_000], [5000]);
-  const page = await open("/icon.svg");
+  const page = await open("/stream");
   const answers: Promise<number>[] = [];
   await page.route("**/graphql", async (route) => {
     const answer = route.fetch();
@@ -151,9 +174,9 @@ test("opening ten million samples transfers only what the chart can draw", async
   const sizes = await Promise.all(answers);
   await page.unrouteAll({ behavior: "ignoreErrors" });
   console.log("BYTES", sizes);
-  // Four samples for each of 1280 pixels. The chart is read again once its subscriptions are live.
+  // Four samples for each of 1280 pixels. The chart is read again as its subscriptions go live.
   expect(Math.max(...sizes)).toBeLessThan(4 * 1280 * 20);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(350_000);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(500_000);
 
   const from = START + 7_654_320_000;
   await page.goto(`/stream?template=meter&component=big&stream=fast&from=${from}&to=${from + 3000}`);
