@@ -144,13 +144,12 @@ export function Plot({ lines, zone, unit, label, range, onRange, picked, onPick,
     event.preventDefault();
   }
 
-  const pointed = hovered ?? picked;
   const margins = { marginLeft: left, marginRight: RIGHT_PX };
   return (
     <div className="plot">
       <div className="plot-legend">
         {lines.map((line, i) => {
-          const index = pointed == null ? -1 : indexAt(line, pointed);
+          const index = hovered === null ? line.times.indexOf(picked ?? Number.NaN) : indexAt(line, hovered);
           return (
             <span key={line.label}>
               <i style={{ borderTop: `2px ${line.isDashed ? "dashed" : "solid"} var(${styles[i]?.tone})` }} />
