@@ -1,6 +1,6 @@
 // A list of any length, of which only the rows in sight are drawn, and only their pages read.
 import { useVirtualizer, type VirtualItem } from "@tanstack/react-virtual";
-import { useRef } from "react";
+import { memo, useRef } from "react";
 import { Link } from "wouter";
 import { useRead } from "../api/client.ts";
 import { counted, formatValue } from "../ui/format.ts";
@@ -17,7 +17,10 @@ const PAGE_ROWS = 50;
 /** A page that is scrolled past sooner than this is never read. */
 const GLIMPSE_MS = 60;
 
-function Row({ component }: { component: FleetPageQuery["components"]["nodes"][number] }) {
+/** So that coming back from a component finds the list where it was left. */
+let lastScroll = { search: "", offset: 0 };
+
+const Row = memo(({ component }: { component: FleetPageQuery["components"]["nodes"][number] }) => {
   const { id, name, folder, template, streams } = component;
   return (
     <Link href={address("/", { template: template.name, component: id })}>
@@ -33,7 +36,7 @@ function Row({ component }: { component: FleetPageQuery["components"]["nodes"][n
       ))}
     </Link>
   );
-}
+});
 
 function Page({ search, skip, rows, count }: { search: Search; skip: number; rows: VirtualItem[]; count: number }) {
   const enabled = useSettled(true, skip === 0, GLIMPSE_MS);
@@ -55,6 +58,10 @@ function Rows({ search, count }: { search: Search; count: number }) {
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_PX,
     overscan: 15,
+    initialOffset: () => (lastScroll.search === JSON.stringify(search) ? lastScroll.offset : 0),
+    onChange({ scrollOffset }) {
+      lastScroll = { search: JSON.stringify(search), offset: scrollOffset ?? 0 };
+    },
   });
   const rows = virtualizer.getVirtualItems();
   const skipOf = ({ index }: VirtualItem) => index - (index % PAGE_ROWS);
@@ -93,6 +100,8 @@ const NoMatch = ({ search: { template, folder, name } }: { search: Search }) =>
   );
 
 export function ComponentList({ search }: { search: Search }) {
+  // The first page is read beside the count, not after it.
+  useRead(FleetPageDocument, { ...search, skip: 0, first: PAGE_ROWS });
   return (
     <Loaded query={useRead(FleetCountDocument, search, SLOWLY)}>
       {({ components: { totalCount } }) =>

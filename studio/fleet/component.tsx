@@ -87,7 +87,7 @@ export function ComponentPage({ template, id }: { template: string; id: string }
               </h1>
               <p className="muted">
                 {component.name !== id && `${id} · `}
-                {component.zone}
+                Times in {component.zone}
                 {component.folder !== "/" && (
                   <>
                     {" · "}
