@@ -1,7 +1,7 @@
 // One WebSocket, on which each view listens for the streams that it shows.
 import { print } from "graphql";
 import { createClient } from "graphql-ws";
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useEffectEvent, useSyncExternalStore } from "react";
 import { ENDPOINT, queries, refresh } from "./client.ts";
 import {
   DerivationChangesDocument,
@@ -37,23 +37,25 @@ async function refreshSoon(): Promise<void> {
   isRefreshing = false;
 }
 
-/** Whether the socket is open. What changed while it was not is read again. */
-export function useLiveUpdates(): boolean {
-  const [isLive, setLive] = useState(false);
-  useEffect(() => {
-    const listeners = [
-      socket.on("connected", (_socket, _payload, wasRetry) => {
-        setLive(true);
-        if (wasRetry) refresh();
-      }),
-      socket.on("closed", () => setLive(false)),
-    ];
-    return () => {
-      for (const remove of listeners) remove();
-    };
-  }, []);
-  return isLive;
+// The socket may open before anything is drawn, so its state is kept outside React.
+let isLive = false;
+socket.on("connected", (_socket, _payload, wasRetry) => {
+  isLive = true;
+  if (wasRetry) refresh();
+});
+socket.on("closed", () => {
+  isLive = false;
+});
+
+function watchSocket(onChange: () => void): () => void {
+  const listeners = [socket.on("connected", onChange), socket.on("closed", onChange)];
+  return () => {
+    for (const remove of listeners) remove();
+  };
 }
+
+/** Whether the socket is open. What changed while it was not is read again. */
+export const useLiveUpdates = (): boolean => useSyncExternalStore(watchSocket, () => isLive);
 
 export type Change = DerivationChangesSubscription["change"];
 
