@@ -173,7 +173,6 @@ test("opening ten million samples transfers only what the chart can draw", async
   await page.waitForLoadState("networkidle");
   const sizes = await Promise.all(answers);
   await page.unrouteAll({ behavior: "ignoreErrors" });
-  console.log("BYTES", sizes);
   // Four samples for each of 1280 pixels. The chart is read again as its subscriptions go live.
   expect(Math.max(...sizes)).toBeLessThan(4 * 1280 * 20);
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(500_000);
