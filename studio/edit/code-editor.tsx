@@ -14,9 +14,13 @@ const language = new Compartment();
 
 /** Left to the browser, typing over a selection keeps its colour in an inline style, which the policy refuses. */
 const typingOver = EditorView.domEventHandlers({
-  beforeinput({ inputType, data }, view) {
-    if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
-    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  beforeinput(event, view) {
+    // The editor may not have heard of the selection yet.
+    const [range] = getSelection()?.getComposedRanges({ shadowRoots: [view.root as ShadowRoot] }) ?? [];
+    if (event.inputType !== "insertText" || event.data === null || !range || range.collapsed) return false;
+    const anchor = view.posAtDOM(range.startContainer, range.startOffset);
+    view.dispatch({ selection: { anchor, head: view.posAtDOM(range.endContainer, range.endOffset) } });
+    view.dispatch(view.state.replaceSelection(event.data), { userEvent: "input.type", scrollIntoView: true });
     return true;
   },
 });

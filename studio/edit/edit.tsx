@@ -19,16 +19,15 @@ function Workbench({ definitions }: { definitions: DefinitionsQuery }) {
       {template && (stream ? !column : !table) && (
         <Empty>There is no {stream ? `column ${template}.${stream}` : `table ${template}`}.</Empty>
       )}
-      <div className="workbench">
-        <Draft
-          key={id}
-          id={id}
-          opening={alteration ?? hint}
-          subject={column?.derived ? { template, column: stream } : null}
-          definitions={definitions}
-        />
-        <DefinitionList definitions={definitions} open={template} />
-      </div>
+
+      <Draft
+        key={id}
+        id={id}
+        opening={alteration ?? hint}
+        subject={column?.derived ? { template, column: stream } : null}
+        definitions={definitions}
+      />
+      <DefinitionList definitions={definitions} open={template} />
     </>
   );
 }

@@ -29,7 +29,8 @@ function Effect({ moves: { earlier, later }, time, target, zone }: EffectProps) 
   return (
     <>
       <p>
-        From {formatTime(time, zone)} {until === undefined ? "on" : `until ${formatTime(until, zone)}`} it will point at{" "}
+        From <span className="time">{formatTime(time, zone)}</span>{" "}
+        <span className="time">{until === undefined ? "on" : `until ${formatTime(until, zone)}`}</span> it will point at{" "}
         <strong>{targetName(target)}</strong>. As stored, it points at {before} then.
       </p>
       {earlier.times[0] === time && <p className="callout warn">This replaces the move to {before} at that time.</p>}

@@ -36,7 +36,11 @@ function Outcome({ preview, zone }: { preview: PreviewQuery["preview"][number]; 
           <span className={removed > 0 ? "badge bad" : "badge"}>{formatCount(removed)} removed</span>
           <span className="muted">
             in {counted(rows.times.length, "row")}
-            {rows.next && `; more follow from ${formatTime(rows.next, zone)}`}
+            {rows.next && (
+              <>
+                ; more follow from <span className="time">{formatTime(rows.next, zone)}</span>
+              </>
+            )}
           </span>
         </p>
       )}
