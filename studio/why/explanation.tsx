@@ -1,7 +1,9 @@
 // How a stream got its value at one time, or why it has none.
 import { useState } from "react";
+import { Link, useLocation } from "wouter";
 import { useRead } from "../api/client.ts";
 import { formatTime, formatValue, millisecondsOf } from "../ui/format.ts";
+import { address } from "../ui/places.ts";
 import { Loaded } from "../ui/states.tsx";
 import type { ShownStream } from "../ui/stream-page.tsx";
 import { Input } from "./input.tsx";
@@ -147,9 +149,19 @@ function Written({ stream: { ref, column, component, head }, at }: Props) {
   );
 }
 
-export const Explanation = ({ stream, at }: Props) => (
-  <section aria-label="Explanation" className="card">
-    <h2>Explanation</h2>
-    {stream.column.derived ? <Derived key={at} stream={stream} at={at} /> : <Written stream={stream} at={at} />}
-  </section>
-);
+export function Explanation({ stream, at }: Props) {
+  const [path] = useLocation();
+  return (
+    <section aria-label="Explanation" className="card">
+      <div className="row">
+        <h2>Explanation</h2>
+        {path !== "/why" && (
+          <Link href={address("/why", { ...stream.ref, at })} className="end">
+            Open with its {stream.column.derived ? "precedents" : "dependents"}
+          </Link>
+        )}
+      </div>
+      {stream.column.derived ? <Derived key={at} stream={stream} at={at} /> : <Written stream={stream} at={at} />}
+    </section>
+  );
+}

@@ -4,6 +4,7 @@ import { useEffect, useRef } from "react";
 import { useRead } from "../api/client.ts";
 import { useChanges } from "../api/live.ts";
 import { SampleActions } from "../edit/sample-forms.tsx";
+import { timeIn } from "../stream/view.ts";
 import { usePlace } from "../ui/places.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { type ShownStream, StreamPage } from "../ui/stream-page.tsx";
@@ -16,10 +17,7 @@ import { STATUS_EVERY_MS, Tree } from "./tree.tsx";
 
 function useTimes(): Times {
   const [place] = usePlace();
-  function timeOf(name: string): number | null {
-    const time = Number.parseInt(place.get(name) ?? "", 10);
-    return Number.isNaN(time) ? null : time;
-  }
+  const timeOf = (name: string) => timeIn(place, name);
   return { from: timeOf("from"), to: timeOf("to"), at: timeOf("at"), page: timeOf("page") };
 }
 

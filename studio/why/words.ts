@@ -4,7 +4,11 @@ import type { ReadingFragment } from "./operations.generated.ts";
 type Span = Record<"from" | "to", string | number | null>;
 
 export function formatSpan({ from, to }: Span, zone: string): string {
-  if (from !== null && to !== null) return `from ${formatTime(from, zone)} to ${formatTime(to, zone)}`;
+  if (from !== null && to !== null) {
+    const start = formatTime(from, zone);
+    const day = start.slice(0, start.indexOf(" ") + 1);
+    return `from ${start} to ${formatTime(to, zone).replace(day, "")}`;
+  }
   if (from !== null) return `since ${formatTime(from, zone)}`;
   return to !== null ? `until ${formatTime(to, zone)}` : "at all times";
 }

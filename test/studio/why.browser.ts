@@ -112,6 +112,30 @@ test("a large fan-in is paged, and its names stay text", async () => {
   await expectAccessible(page);
 });
 
+test("a failed script beyond the first page of a fan-in is still shown as the blocker", async () => {
+  await server.ddl(`
+    CREATE TABLE pump (
+      flow DOUBLE, plantId STRING REFERENCES plant,
+      SCRIPT guard LANGUAGE js OUTPUTS (checked DOUBLE) DEPENDS ON (x FROM flow)
+        AS $$ if (x < 0) throw new Error("it runs backwards"); checked = x; $$
+    );
+    CREATE TABLE plant (
+      size DOUBLE,
+      flow DOUBLE DERIVED DEPENDS ON (x VIA pump(plantId).checked FAN SUM FILL_FORWARD)
+    );`);
+  await server.write("plant/p/size", [START], [1]);
+  for (let pump = 1; pump <= 11; pump++) {
+    await server.write(`pump/${pump}/plantId`, [START], ["p"]);
+    await server.write(`pump/${pump}/flow`, [START], [10 - pump]);
+  }
+  await server.settle();
+  const page = await open(why("plant/p/flow"));
+  await expectText(region(page, "Precedents").getByRole("row", { name: "Blocker" }), "pump/11/checked");
+  await page.getByRole("link", { name: "Open the blocker" }).click();
+  await expectText(region(page, "Derivation"), "Script guard (js)");
+  await expectText(region(page, "Derivation"), "it runs backwards");
+});
+
 test("a loop of links is shown once, with its error", async () => {
   for (const [site, parent] of ["ab", "ba"]) {
     await server.write(`site/${site}/own`, [START], [1]);
