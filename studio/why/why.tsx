@@ -71,7 +71,7 @@ function Why({ stream }: { stream: ShownStream }) {
           <SampleActions stream={stream} at={at} />
         </div>
       </div>
-      <Dependents streamRef={stream.ref} />
+      <Dependents stream={stream} />
     </>
   );
 }
