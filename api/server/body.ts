@@ -7,7 +7,16 @@ import { MAX_BODY_BYTES } from "../limits.ts";
 
 const tooLarge = () => new Refusal("LIMIT_EXCEEDED", `The request has over ${MAX_BODY_BYTES} bytes. Send it in parts.`);
 
+/** What the body parser of a host such as Express has left of a body that it read and unzipped. */
+function bytesReadByHost({ body = "", headers }: IncomingMessage & { body?: unknown }): Buffer {
+  if (Buffer.isBuffer(body)) return body;
+  // Express's JSON parser makes `{}` of an empty body.
+  if (headers["content-length"] === "0") return Buffer.alloc(0);
+  return Buffer.from(typeof body === "string" ? body : JSON.stringify(body));
+}
+
 function readBytes(request: IncomingMessage): Promise<Buffer> {
+  if (request.readableEnded) return Promise.resolve(bytesReadByHost(request));
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let bytes = 0;
@@ -30,8 +39,9 @@ function readBytes(request: IncomingMessage): Promise<Buffer> {
 
 /** The limit on size holds before and after. */
 export async function readUnzippedBody(request: IncomingMessage): Promise<Buffer> {
+  const isZipped = !request.readableEnded && request.headers["content-encoding"]?.toLowerCase() === "gzip";
   const bytes = await readBytes(request);
-  if (bytes.length === 0 || request.headers["content-encoding"]?.toLowerCase() !== "gzip") return bytes;
+  if (bytes.length === 0 || !isZipped) return bytes;
   return promisify(gunzip)(bytes, { maxOutputLength: MAX_BODY_BYTES }).catch((error: NodeJS.ErrnoException) => {
     if (error.code === "ERR_BUFFER_TOO_LARGE") throw tooLarge();
     throw new Refusal("BAD_VALUE", `The request is not gzip, though its Content-Encoding says so: ${error.message}`);

@@ -9,7 +9,7 @@ import { schema } from "../graphql/schema.ts";
 import { readJsonBody } from "./body.ts";
 import { FEED_PATH, serveFeed } from "./devices/feed.ts";
 import { refusalResponse, send, useErrorCodes } from "./errors.ts";
-import { GRAPHQL_PATH, refuseForeign, refuseOtherPaths } from "./guards.ts";
+import { refuseForeign, refuseOtherPaths } from "./guards.ts";
 import { createStudio } from "./studio.ts";
 
 interface Exchange {
@@ -35,7 +35,8 @@ export function createHandler(engine: Engine, log: Logger): RequestListener {
   const yoga = createYoga<Exchange>({
     schema,
     context: () => createContext(engine),
-    graphqlEndpoint: GRAPHQL_PATH,
+    // The path is checked below. Yoga would check Express's `originalUrl`, which begins with the mount point.
+    graphqlEndpoint: "*",
     cors: false,
     logging: false,
     maskedErrors: false,

@@ -2,13 +2,11 @@ import { once } from "node:events";
 import { createServer, IncomingMessage, type RequestListener } from "node:http";
 import type { AddressInfo, Server, Socket } from "node:net";
 import { Refusal } from "../errors.ts";
+import { STOP_GRACE_MS } from "./drain.ts";
 import { GRAPHQL_PATH } from "./guards.ts";
 import type { Sockets } from "./sockets.ts";
 
 export const LOOPBACK = "127.0.0.1";
-
-/** How long requests under way may take to finish once the server is stopping. */
-const STOP_GRACE_MS = 5_000;
 
 /** Well above clients' idle times, so that they do not reuse a connection just as we close it. */
 const KEEP_ALIVE_MS = 120_000;
@@ -36,27 +34,27 @@ export async function untilListening(server: Server, port: number, option: strin
   });
 }
 
-export async function listen(handler: RequestListener, port: number, sockets?: Sockets): Promise<RunningServer> {
+export async function listen(
+  handler: RequestListener,
+  port: number,
+  upgrade?: Sockets["upgrade"],
+): Promise<RunningServer> {
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, IncomingMessage: Request }, handler).listen(
     port,
     LOOPBACK,
   );
   const connections = new Set<Socket>();
   server.on("connection", (socket) => connections.add(socket.on("close", () => connections.delete(socket))));
-  if (sockets) server.on("upgrade", sockets.upgrade);
+  if (upgrade) server.on("upgrade", upgrade);
   await untilListening(server, port, "--port");
   return {
     url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}${GRAPHQL_PATH}`,
     async close() {
-      sockets?.close();
       // Clients open spare connections, as after leaving an event stream, and Node does not count those as idle.
       for (const socket of connections) if (socket.bytesRead === 0) socket.destroy();
       // `close` ends only the connections that are idle at that moment.
       const sweep = setInterval(() => server.closeIdleConnections(), 20);
-      const deadline = setTimeout(() => {
-        server.closeAllConnections();
-        sockets?.terminate();
-      }, STOP_GRACE_MS);
+      const deadline = setTimeout(() => server.closeAllConnections(), STOP_GRACE_MS);
       await new Promise((resolve) => server.close(resolve));
       clearInterval(sweep);
       clearTimeout(deadline);

@@ -19,8 +19,6 @@ export interface Sockets {
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
   /** Asks the clients to leave, and ends every subscription. */
   close(): void;
-  /** Cuts off those that have not left. */
-  terminate(): void;
 }
 
 /** Left to graphql-ws, a syntax error would close the whole socket. */
@@ -82,9 +80,6 @@ export function createSockets(engine: Engine, log: Logger): Sockets {
       // Sockets go first: a client reconnects after this code, but not after its subscription has completed.
       for (const client of server.clients) client.close(1001, "The server is stopping.");
       engine.endSubscriptions();
-    },
-    terminate() {
-      for (const client of server.clients) client.terminate();
     },
   };
 }

@@ -1,0 +1,62 @@
+// The package's root: all of Headrace but the HTTP listener.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Duplex } from "node:stream";
+import { destination, type Logger, pino } from "pino";
+import { openEmbedded } from "../../db/embedded.ts";
+import { openPostgres } from "../../db/postgres.ts";
+import { openEngine } from "../engine/engine.ts";
+import { drainable } from "./drain.ts";
+import { createHandler } from "./handler.ts";
+import { createSockets } from "./sockets.ts";
+
+export interface HeadraceOptions {
+  /** A Postgres URL, or the folder of the embedded database. */
+  storage: { url: string } | { folder: string };
+  /** Without it there is no MQTT. 0 takes any free port. */
+  mqttPort?: number;
+  /** Intervals that one step holds in memory. */
+  maxIntervals?: number;
+  /** The path of the interpreter for Python scripts. Without one they are refused. */
+  python?: string | null;
+  /** By default, warnings and worse go to standard error. */
+  log?: Logger;
+  /** Milliseconds since 1970. By default, `Date.now`. */
+  clock?: () => number;
+}
+
+export interface Headrace {
+  /** Answers every request that it is given: the API, the feed and the studio. */
+  handler(request: IncomingMessage, response: ServerResponse): void;
+  /** For the server's `upgrade` event: GraphQL over WebSocket. */
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
+  mqttUrl: string | null;
+  /** Ends subscriptions, lets requests under way finish, stops deriving and closes the database. */
+  close(): Promise<void>;
+}
+
+/** Opens the database and starts deriving. */
+export async function createHeadrace(options: HeadraceOptions): Promise<Headrace> {
+  const { storage, mqttPort, maxIntervals, python, clock = Date.now } = options;
+  const log = options.log ?? pino({ level: "warn" }, destination(2));
+  const opened: { close(): Promise<void> }[] = [];
+  const keep = <Part extends (typeof opened)[number]>(part: Part): Part => {
+    opened.push(part);
+    return part;
+  };
+  let closed: Promise<void> | undefined;
+  function close(): Promise<void> {
+    closed ??= opened.reduceRight((before, part) => before.then(() => part.close()), Promise.resolve());
+    return closed;
+  }
+  try {
+    const database = keep(await ("url" in storage ? openPostgres(storage.url) : openEmbedded(storage.folder)));
+    const engine = keep(await openEngine(database, { clock, log, maxIntervals, python }));
+    const { handler, upgrade } = keep(drainable(createHandler(engine, log), createSockets(engine, log)));
+    if (mqttPort === undefined) return { handler, upgrade, mqttUrl: null, close };
+    const broker = keep(await (await import("./devices/mqtt.ts")).listenForMqtt(engine, log, mqttPort));
+    return { handler, upgrade, mqttUrl: broker.url, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
