@@ -11,7 +11,7 @@ import "./plot.css";
 import { drawable, MOVES } from "./zoom.ts";
 
 const COLOURS = ["--accent", "--warn", "--good", "--bad"];
-const RIGHT_PX = 16;
+const RIGHT_PX = 26;
 /** A wide line through more points than this is a blot, and slow to draw. */
 const FEW_POINTS = 300;
 

@@ -18,12 +18,14 @@ export const nameOf = ({ template, column }: ColumnName): string => `${template}
 
 function Outcome({ preview, zone }: { preview: PreviewQuery["preview"][number]; zone: string }) {
   const { rows, stored, changed, added, removed, warnings, error, printed } = preview;
+  const isSame = changed + added + removed === 0;
   const lines = useMemo(
     () => [
       { label: "New", times: rows.times, values: rows.result },
-      { label: "Stored", times: rows.times, values: stored, isDashed: true },
+      // Drawn over its equal, it would only muddy it.
+      ...(isSame ? [] : [{ label: "Stored", times: rows.times, values: stored, isDashed: true }]),
     ],
-    [rows, stored],
+    [rows, stored, isSame],
   );
   return (
     <>

@@ -2,12 +2,12 @@
 import { Link } from "wouter";
 import { useRead } from "../api/client.ts";
 import { counted, formatTime, millisecondsOf } from "../ui/format.ts";
+import { usePager } from "../ui/pager.tsx";
 import { address, pathOf, refOf } from "../ui/places.ts";
 import { STATES } from "../ui/state-badge.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { type NamedFragment, StatusNoticesDocument, StatusStreamsDocument } from "./operations.generated.ts";
 import { BRISKLY } from "./pace.ts";
-import { usePager } from "./pager.tsx";
 
 const PAGED = { ...BRISKLY, keepsPrevious: true };
 

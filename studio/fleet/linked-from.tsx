@@ -1,11 +1,11 @@
 import { Link } from "wouter";
 import { useRead } from "../api/client.ts";
 import { counted } from "../ui/format.ts";
+import { usePager } from "../ui/pager.tsx";
 import { address } from "../ui/places.ts";
 import { Loaded } from "../ui/states.tsx";
 import { FleetLinkedDocument, type LinkedTo } from "./operations.generated.ts";
 import { SLOWLY } from "./pace.ts";
-import { usePager } from "./pager.tsx";
 
 /** The components of `template` whose link points here now. */
 export function LinkedFrom({ template, linkedTo }: { template: string; linkedTo: LinkedTo }) {

@@ -1,11 +1,11 @@
 import { Link } from "wouter";
 import { useRead } from "../api/client.ts";
 import { formatCount } from "../ui/format.ts";
+import { usePager } from "../ui/pager.tsx";
 import { address } from "../ui/places.ts";
 import { Failure } from "../ui/states.tsx";
 import { FleetFoldersDocument, type FleetTemplatesQuery } from "./operations.generated.ts";
 import { SLOWLY } from "./pace.ts";
-import { usePager } from "./pager.tsx";
 
 type Place = Record<"template" | "folder" | "q", string | null>;
 

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
 import type { Range } from "../../api/time/ranges.ts";
 import { formatTime, formatValue } from "../ui/format.ts";
+import { usePager } from "../ui/pager.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import type { ShownStream } from "../ui/stream-page.tsx";
 import { readSamples } from "./samples.ts";
@@ -25,9 +25,8 @@ function textOf(value: unknown, { column, component }: ShownStream): string {
 
 export function Table({ stream, range, at, onPick, lit }: TableProps) {
   const { ref, column, component } = stream;
-  // Where each page after the first begins, up to this one.
-  const [starts, setStarts] = useState<number[]>([]);
-  const rest = { from: Math.min(starts.at(-1) ?? range.from, range.to), to: range.to };
+  const { after, buttons } = usePager<number>();
+  const rest = { from: Math.min(after ?? range.from, range.to), to: range.to };
   const page = useQuery({
     queryKey: ["SamplePage", ref, rest],
     queryFn: () => readSamples(stream, rest, PAGE_ROWS),
@@ -39,11 +38,11 @@ export function Table({ stream, range, at, onPick, lit }: TableProps) {
   return (
     <Loaded query={page}>
       {({ times, values, next }) =>
-        times.length === 0 && starts.length === 0 ? (
+        times.length === 0 && after === undefined ? (
           <Empty>No samples {stream.count > 0 ? "in this range" : "yet"}.</Empty>
         ) : (
           <>
-            <div className="samples" key={starts.length}>
+            <div className="samples" key={after}>
               <table aria-label="Samples">
                 <thead>
                   <tr>
@@ -67,19 +66,7 @@ export function Table({ stream, range, at, onPick, lit }: TableProps) {
                 </tbody>
               </table>
             </div>
-            <nav aria-label="Pages" className="row">
-              <button type="button" disabled={starts.length === 0} onClick={() => setStarts(starts.slice(0, -1))}>
-                Previous
-              </button>
-              <span className="muted">Page {starts.length + 1}</span>
-              <button
-                type="button"
-                disabled={next === Infinity}
-                onClick={() => page.isPlaceholderData || setStarts([...starts, next])}
-              >
-                Next
-              </button>
-            </nav>
+            {buttons({ hasNextPage: next < Infinity, endCursor: next })}
           </>
         )
       }

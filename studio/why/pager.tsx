@@ -1,4 +1,5 @@
 import { formatCount } from "../ui/format.ts";
+import { PageButtons } from "../ui/pager.tsx";
 
 interface PagerProps {
   /** What is listed, for screen readers. */
@@ -12,18 +13,12 @@ interface PagerProps {
 }
 
 export const Pager = ({ label, skip, size, shown, hasMore, total, onSkip }: PagerProps) => (
-  <div className="row why-pager">
-    <button type="button" aria-label={`Previous ${label}`} disabled={skip === 0} onClick={() => onSkip(skip - size)}>
-      Previous
-    </button>
-    <button type="button" aria-label={`Next ${label}`} disabled={!hasMore} onClick={() => onSkip(skip + size)}>
-      Next
-    </button>
-    {shown > 0 && (
-      <span className="muted">
-        {formatCount(skip + 1)} to {formatCount(skip + shown)}
-        {total !== undefined && ` of ${formatCount(total)}`}
-      </span>
-    )}
-  </div>
+  <PageButtons
+    label={label}
+    onPrevious={skip > 0 ? () => onSkip(skip - size) : null}
+    onNext={hasMore ? () => onSkip(skip + size) : null}
+  >
+    {shown > 0 &&
+      `${formatCount(skip + 1)} to ${formatCount(skip + shown)}${total === undefined ? "" : ` of ${formatCount(total)}`}`}
+  </PageButtons>
 );
