@@ -18,6 +18,7 @@ import { memory } from "./sections/memory.ts";
 import { rollups } from "./sections/rollups.ts";
 import { scaling } from "./sections/scaling.ts";
 import { scripts } from "./sections/scripts.ts";
+import { servers } from "./sections/servers.ts";
 import { storedToStored } from "./sections/stored-to-stored.ts";
 import { width } from "./sections/width.ts";
 import { lineOf, tableOf } from "./table.ts";
@@ -34,7 +35,7 @@ const BY_DEFAULT: Section[] = [
   live,
   scripts,
 ];
-const SECTIONS: Section[] = [...BY_DEFAULT, devices, rollups, functions, width, importing, exporting];
+const SECTIONS: Section[] = [...BY_DEFAULT, servers, devices, rollups, functions, width, importing, exporting];
 
 interface Options extends FleetOptions {
   runs: number;
