@@ -17,6 +17,10 @@ function writeCell(buffer: Buffer, view: DataView, at: number, type: FieldType, 
   else view.setFloat64(at, cell);
 }
 
+/** Inserts rows that are in this format already. */
+export const copyEncodedRows = (tx: Transaction, tableAndColumns: string, rows: Buffer): Promise<void> =>
+  tx.copyInto(tableAndColumns, Buffer.concat([HEADER, rows, Buffer.from([0xff, 0xff])]));
+
 /** Inserts the fields that `types` names, which are in the order of the table's listed columns. */
 export async function copyRows<Field extends string>(
   tx: Transaction,

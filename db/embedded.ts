@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import postgres from "postgres";
 import type { Database } from "./database.ts";
 import { lockFolder } from "./lock.ts";
-import { migrate, shippedMigrations } from "./migrate.ts";
+import { type Migrations, migrate, shippedMigrations } from "./migrate.ts";
 import { copyFromMemory, socketTo, startPglite } from "./pglite.ts";
 import { CLIENT_OPTIONS, runTransaction } from "./session.ts";
 import { startUpkeep } from "./upkeep.ts";
@@ -20,7 +20,7 @@ const SOLE_CONNECTION = {
 };
 
 /** Opens the database in a folder, creating it on first use, and brings its schema up to date. */
-export async function openEmbedded(folder: string, migrations = shippedMigrations()): Promise<Database> {
+export async function openEmbedded(folder: string, migrations: Migrations = shippedMigrations()): Promise<Database> {
   const unlock = lockFolder(resolve(folder));
   const pglite = await startPglite(resolve(folder, "postgres")).catch((error) => {
     unlock();

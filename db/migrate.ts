@@ -9,6 +9,9 @@ const OLDEST_POSTGRES = 15;
 /** The advisory lock that servers starting together take turns on: "head" and "migr" in ASCII. */
 const MIGRATION_LOCK = [0x68656164, 0x6d696772] as const;
 
+/** What a database is brought up to as it opens. Null leaves its schema to the caller. */
+export type Migrations = readonly MigrationMeta[] | null;
+
 export function shippedMigrations(): MigrationMeta[] {
   const journal = createRequire(import.meta.url).resolve("#migrations/meta/_journal.json");
   return readMigrationFiles({ migrationsFolder: dirname(dirname(journal)) });
@@ -20,22 +23,39 @@ export function checkPostgresVersion(version: string): void {
   }
 }
 
-/** Applies those that are missing, all or none. */
-export async function migrate(client: postgres.Sql, migrations: readonly MigrationMeta[]): Promise<void> {
-  // Read committed, so that a server which waited for the lock sees what the one before it applied.
-  await client.begin("isolation level read committed", async (tx) => {
-    const [server] = await tx`SHOW server_version`;
-    checkPostgresVersion(server?.server_version);
-    await tx`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK[0]}::int4, ${MIGRATION_LOCK[1]}::int4)`;
-    await tx`CREATE TABLE IF NOT EXISTS headrace_migrations (written_at int8 PRIMARY KEY)`;
-    const applied = new Set((await tx`SELECT written_at FROM headrace_migrations`).map((row) => row.written_at));
-    const missing = migrations.filter((migration) => !applied.has(migration.folderMillis));
-    if (applied.size + missing.length > migrations.length) {
-      throw new UnusableDatabase("This database was written by a newer release of Headrace. Upgrade to open it.");
-    }
-    for (const migration of missing) {
-      for (const statement of migration.sql) await tx.unsafe(statement);
-      await tx`INSERT INTO headrace_migrations VALUES (${migration.folderMillis})`;
-    }
-  });
+/** Runs one statement of a transaction, and gives its rows. */
+type Execute = (statement: string) => PromiseLike<readonly Record<string, unknown>[]>;
+
+/** Holds off other servers' migrations until the transaction ends, and gives those that have been applied. */
+export async function lockMigrations(execute: Execute): Promise<number[]> {
+  const [server] = await execute("SHOW server_version");
+  checkPostgresVersion(String(server?.server_version));
+  await execute(`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK.join(", ")})`);
+  await execute("CREATE TABLE IF NOT EXISTS headrace_migrations (written_at int8 PRIMARY KEY)");
+  return appliedMigrations(execute);
+}
+
+export async function appliedMigrations(execute: Execute): Promise<number[]> {
+  return (await execute("SELECT written_at FROM headrace_migrations ORDER BY 1")).map((row) => Number(row.written_at));
+}
+
+export const areKnown = (applied: readonly number[], migrations: readonly MigrationMeta[]): boolean =>
+  applied.every((writtenAt) => migrations.some(({ folderMillis }) => folderMillis === writtenAt));
+
+/** Applies those that are missing. The transaction must be read committed, to see what a server before it applied. */
+export async function applyMigrations(execute: Execute, migrations: readonly MigrationMeta[]): Promise<void> {
+  const applied = await lockMigrations(execute);
+  if (!areKnown(applied, migrations)) {
+    throw new UnusableDatabase("This database was written by a newer release of Headrace. Upgrade to open it.");
+  }
+  for (const migration of migrations.filter(({ folderMillis }) => !applied.includes(folderMillis))) {
+    for (const statement of migration.sql) await execute(statement);
+    await execute(`INSERT INTO headrace_migrations VALUES (${migration.folderMillis})`);
+  }
+}
+
+/** All or none. */
+export async function migrate(client: postgres.Sql, migrations: Migrations): Promise<void> {
+  if (!migrations) return;
+  await client.begin("isolation level read committed", (tx) => applyMigrations((text) => tx.unsafe(text), migrations));
 }

@@ -1,7 +1,7 @@
 import { finished } from "node:stream/promises";
 import postgres from "postgres";
 import type { Database } from "./database.ts";
-import { migrate, shippedMigrations } from "./migrate.ts";
+import { type Migrations, migrate, shippedMigrations } from "./migrate.ts";
 import { openNotifications } from "./notifications.ts";
 import { CLIENT_OPTIONS, type CopyIn, PLANNER_SETTINGS, runTransaction } from "./session.ts";
 
@@ -11,7 +11,7 @@ const copyFromStream: CopyIn = async (connection, tableAndColumns, rows) => {
 };
 
 /** Connects to a Postgres server and brings its schema up to date. */
-export async function openPostgres(url: string, migrations = shippedMigrations()): Promise<Database> {
+export async function openPostgres(url: string, migrations: Migrations = shippedMigrations()): Promise<Database> {
   const client = postgres(url, {
     ...CLIENT_OPTIONS,
     connection: { application_name: "headrace", ...PLANNER_SETTINGS },

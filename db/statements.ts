@@ -5,6 +5,10 @@ export async function select<Row>(tx: Transaction, query: SQL): Promise<Row[]> {
   return (await tx.execute(query)) as Row[];
 }
 
+/** For statements that are plain text. */
+export const executorOf = (tx: Transaction) => (statement: string) =>
+  select<Record<string, unknown>>(tx, sql.raw(statement));
+
 type Cell = number | string | null;
 type ArrayType = "int4" | "int8" | "float8" | "text";
 

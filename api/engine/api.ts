@@ -4,6 +4,7 @@ import type { Dashboard } from "./dashboard/dashboard.ts";
 import type { DdlPlan } from "./ddl-plan.ts";
 import type { Devices } from "./devices/api.ts";
 import type { Inspection } from "./inspect/api.ts";
+import type { Operations } from "./operations/operations.ts";
 import type { Diagnosis } from "./status/api.ts";
 import type { UpdateFilter } from "./updates/update.ts";
 
@@ -170,7 +171,7 @@ export interface Subscriptions {
 }
 
 /** All that the API can ask for. Look-ups take and give lists in the same order, so that they can be batched. */
-export interface Engine extends Devices, Inspection, Diagnosis, Subscriptions, Dashboard, ReferenceMaps {
+export interface Engine extends Operations, Devices, Inspection, Diagnosis, Subscriptions, Dashboard, ReferenceMaps {
   catalog(): Promise<Catalog>;
   /** Gives the number of statements. */
   applyDdl(sql: string): Promise<number>;

@@ -15,6 +15,8 @@ import { planDdl } from "./ddl-plan.ts";
 import { startDeriver } from "./derive/deriver.ts";
 import { devicesOn } from "./devices/devices.ts";
 import { inspectionOn } from "./inspect/inspection.ts";
+import { createMetrics } from "./operations/metrics.ts";
+import { operationsOn } from "./operations/operations.ts";
 import { readSamples } from "./read.ts";
 import { referenceMapsOn } from "./references/references.ts";
 import { checkScripts } from "./scripts/check.ts";
@@ -35,7 +37,8 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
   const runner = createRunner(options.python ?? null);
   const checkCode = (sql: string) =>
     checkScripts(runner, sql, async () => applyToCatalog(await catalog(), sql, options.clock()));
-  const deriver = startDeriver(transact, runner, options.log, database.isContended);
+  const metrics = createMetrics(database);
+  const deriver = startDeriver(transact, runner, options.log, database.isContended, metrics);
 
   async function thenDerive<T>(change: Promise<T>): Promise<T> {
     const result = await change;
@@ -80,6 +83,7 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     ...referenceMapsOn(transact, thenDerive),
     ...diagnosisOn(read),
     ...devicesOn(read, writer, options.clock),
+    ...operationsOn(database, metrics, options.clock),
     ...hub.subscriptions,
     settle: deriver.settle,
     async close() {

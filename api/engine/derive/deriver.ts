@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import { DERIVING } from "../../../db/openings.ts";
 import type { Runner } from "../../scripts/runner.ts";
 import type { Transact } from "../context.ts";
+import type { Metrics } from "../operations/metrics.ts";
 import { createBackground } from "../scripts/background.ts";
 import { wouldHappenAgain } from "./poison.ts";
 import { type Habits, takeTurn } from "./turn.ts";
@@ -37,6 +38,7 @@ export function startDeriver(
   runner: Runner,
   log: Logger,
   isDatabaseContended: () => boolean,
+  { noteTurn, noteRun, noteFailedTurn }: Metrics,
 ): Deriver {
   const habits: Habits = { runs: 0, claimSizes: new Map(), suspect: null, probation: [] };
   const waiters = new Set<Waiter>();
@@ -59,7 +61,10 @@ export function startDeriver(
     woken = changed = false;
     const earlier = [...waiters];
     const hurry = earlier.some(({ ticket, isDone }) => ticket === null && !isDone);
-    const report = await transact(DERIVING, (context) => takeTurn(context, habits, { hurry, isContended, scripts }));
+    const terms = { hurry, isContended, scripts, noteRun };
+    const began = performance.now();
+    const report = await transact(DERIVING, (context) => takeTurn(context, habits, terms));
+    noteTurn(report, began);
     for (const waiter of earlier) {
       waiter.ticket ??= report.newestTicket;
       if (waiter.ticket < report.oldestTicket || (await waiter.isDone?.())) waiter.finish(true);
@@ -70,6 +75,7 @@ export function startDeriver(
   /** Whether to go on at once. */
   function recover(error: unknown): boolean {
     log.error({ err: error }, "deriving failed, and will be retried");
+    noteFailedTurn();
     if (!habits.suspect || !wouldHappenAgain(error)) return false;
     habits.suspect.error = error.message;
     return true;

@@ -41,7 +41,7 @@ export interface Job {
 }
 
 /** Fixes the page's range, and tells the prefetcher what it will read. */
-function planPage(job: Job): void {
+export function planPage(job: Job): void {
   const { page, bounds, checkpoints } = job;
   if (checkpoints) {
     job.replaced = { from: checkpoints.before?.time ?? -Infinity, to: checkpoints.after?.time ?? Infinity };

@@ -38,6 +38,7 @@ export interface RunTerms {
   hurried: number;
   scripts: Background;
   runScript: RunScript;
+  noteRun(column: DerivedColumn, streams: number, began: number): void;
 }
 
 export interface RunReport {
@@ -60,8 +61,9 @@ export async function runColumn(
   context: Context,
   column: DerivedColumn,
   claimed: readonly StaleRange[],
-  { isOver, hurried, scripts, runScript }: RunTerms,
+  { isOver, hurried, scripts, runScript, noteRun }: RunTerms,
 ): Promise<RunReport> {
+  const began = performance.now();
   const staleRanges = groupBy(claimed, ({ component }) => component);
   const groups = groupsOf(column, [...staleRanges.keys()]);
   async function load(keys: number[]) {
@@ -105,5 +107,6 @@ export async function runColumn(
     group = await next;
   }
   await Promise.all([outbox.close(), ...storing]);
+  noteRun(column, report.finished.length, began);
   return report;
 }

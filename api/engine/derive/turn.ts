@@ -103,12 +103,13 @@ export interface TurnTerms {
   /** Whether new changes, or other users of the database, are waiting. */
   isContended(): boolean;
   scripts: Background;
+  noteRun: RunTerms["noteRun"];
 }
 
 export async function takeTurn(
   context: Context,
   habits: Habits,
-  { hurry, isContended, scripts }: TurnTerms,
+  { hurry, isContended, scripts, noteRun }: TurnTerms,
 ): Promise<TurnReport> {
   const { tx, catalog } = context;
   const lastedSince = (began: number) =>
@@ -125,6 +126,7 @@ export async function takeTurn(
     hurried,
     isOver,
     scripts,
+    noteRun,
     runScript: scripts.runUntil(isOver),
   });
   const isVerdict = await narrowDown(

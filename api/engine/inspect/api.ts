@@ -1,6 +1,7 @@
 import type { Printed } from "../../scripts/protocol.ts";
 import type { Range } from "../../time/ranges.ts";
 import type { Component, ReferenceLoad, SamplesRequest, Stream } from "../api.ts";
+import type { Verified } from "../verify/findings.ts";
 
 /** Rows as columns of equal length. Null is a gap. */
 export interface DrillPage {
@@ -91,4 +92,6 @@ export interface Inspection {
   /** Lists at most `members` for each variable. */
   explain(stream: Stream, at: number, members: number): Promise<Explanation>;
   preview(request: PreviewRequest): Promise<Preview[]>;
+  /** Checks every stream, or those of one template. It works only while it is being read. */
+  verify(template: string | null): AsyncIterable<Verified>;
 }

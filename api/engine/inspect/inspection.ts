@@ -6,6 +6,7 @@ import type { Message, Reply } from "../../scripts/protocol.ts";
 import type { Runner } from "../../scripts/runner.ts";
 import type { Transact } from "../context.ts";
 import { type RunScript, ScriptError } from "../scripts/calls.ts";
+import { verify } from "../verify/verify.ts";
 import type { Inspection } from "./api.ts";
 import { drill } from "./drill.ts";
 import { explain } from "./explain.ts";
@@ -64,6 +65,7 @@ export function inspectionOn(
         const replay = await replayOfSaved(context, stream);
         return (replay.job.views ? explainSeries : explain)(replay, at, members);
       }),
+    verify: (template) => verify(inspect, template),
     async preview(request) {
       await checkCode(request.sql);
       return inspect((context) => preview(context, request));

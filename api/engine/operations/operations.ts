@@ -1,0 +1,43 @@
+import { PassThrough, Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import type { Registry } from "prom-client";
+import { dump } from "../../../db/backup/dump.ts";
+import { compressed, frameOf } from "../../../db/backup/file.ts";
+import type { Database, Transaction } from "../../../db/database.ts";
+import { READING } from "../../../db/openings.ts";
+import type { Metrics } from "./metrics.ts";
+import { spooled } from "./spool.ts";
+
+export interface Operations {
+  /** Resolves once the database has answered. */
+  ping(): Promise<void>;
+  metrics(): Promise<Registry>;
+  /** The bytes of a backup file. The caller reads it to its end, or destroys it. */
+  backup(): Readable;
+}
+
+function framesOf(database: Database, now: number): Readable {
+  const frames = new PassThrough();
+  async function* framed(tx: Transaction): AsyncGenerator<Buffer> {
+    for await (const part of dump(tx, now)) yield frameOf(part);
+  }
+  database
+    .transaction(READING, (tx) => pipeline(framed(tx), frames, { end: false }))
+    .then(
+      () => frames.end(frameOf({ kind: "end" })),
+      (error) => frames.destroy(error),
+    );
+  return frames;
+}
+
+export function operationsOn(database: Database, metrics: Metrics, clock: () => number): Operations {
+  return {
+    ping: () => database.transaction("", async () => {}),
+    metrics: metrics.collect,
+    backup() {
+      const start = () => framesOf(database, clock());
+      // The embedded database has one connection, which must not wait for a client.
+      return compressed(database.peers ? start() : Readable.from(spooled(start), { objectMode: false }));
+    },
+  };
+}
