@@ -20,3 +20,15 @@ export class Refusal extends Error {
     super(message);
   }
 }
+
+/** Names a limit in a message: `cite({ MAX_NESTING })` is "MAX_NESTING (100)". */
+export const cite = (limit: Record<string, number>): string =>
+  Object.entries(limit)
+    .map(([name, value]) => `${name} (${value})`)
+    .join(" and ");
+
+/** For a request that is sound, but that the server has no room for now. */
+export const busy = (cause: string): Refusal =>
+  new Refusal("LIMIT_EXCEEDED", `${cause} Send the same again in a moment.`, { retryable: true });
+
+export const isBusy = (error: unknown): boolean => error instanceof Refusal && error.details.retryable === true;

@@ -1,3 +1,5 @@
+// docs/limits.md lists each of these, and a test keeps the two alike.
+
 /** Intervals or samples of one column that a step holds in memory. Larger jobs are paged. */
 export const MAX_DERIVATION_INTVLS = 550_000;
 
@@ -7,17 +9,55 @@ export const MAX_VARIABLES = 15;
 /** Brackets and calls inside each other, in a formula or in Resolution SQL. */
 export const MAX_NESTING = 100;
 
+/** Characters in one script of DDL, and in one formula. */
+export const MAX_DDL_LENGTH = 2_000_000;
+export const MAX_FORMULA_LENGTH = 100_000;
+
+/** Changes and stale ranges that wait for the deriver. With more, writes are refused. */
+export const MAX_BACKLOG = 20_000_000;
+
 /** Samples in one `samplesWrite`. */
 export const MAX_SAMPLES_PER_WRITE = 5_000_000;
 
 /** Samples in one page of a read. */
 export const MAX_SAMPLES_PER_READ = 1_000_000;
 
+/** Samples, and characters in their values, over all the reads of one request. */
+export const MAX_SAMPLES_PER_REQUEST = 5_500_000;
+export const MAX_TEXT_PER_REQUEST = 64_000_000;
+
+/** Characters and tokens in the text of a GraphQL query. Its variables do not count. */
+export const MAX_QUERY_LENGTH = 4_000_000;
+export const MAX_QUERY_TOKENS = 100_000;
+
+/** Fields inside each other, in a query. */
+export const MAX_QUERY_DEPTH = 40;
+
+/** Selections that a query makes in a place where it has made the same already. */
+export const MAX_QUERY_REPEATS = 250;
+
+/** About the fields in a query's answer: see api/graphql/cost.ts. */
+export const MAX_QUERY_COST = 500_000;
+
+/** Characters of the queries that a server keeps parsed. */
+export const QUERY_CACHE_LENGTH = 500_000;
+
 /** Items in one page of a list. */
 export const MAX_PAGE_SIZE = 1_000;
 
 /** Bytes in a request's body. */
 export const MAX_BODY_BYTES = 128 * 1024 * 1024;
+
+/** Lists and objects, and items in them, in a body's JSON. Parsed, each takes many times the bytes that spell it. */
+export const MAX_BODY_OBJECTS = 6_000_000;
+export const MAX_BODY_ITEMS = 24_000_000;
+
+/** Bytes in the bodies of all the requests under way, apart from the small ones. */
+export const MAX_BODY_BYTES_AT_ONCE = 2 * MAX_BODY_BYTES;
+export const SMALL_BODY_BYTES = 64 * 1024;
+
+/** Bytes in an MQTT packet, after its length. */
+export const MAX_MQTT_PACKET_BYTES = 4 * 1024 * 1024;
 
 /** Characters in a component's id, which is an index key. */
 export const MAX_ID_LENGTH = 255;
@@ -31,6 +71,9 @@ export const MAX_FORMULA_CELLS = 4_000_000;
 
 /** UTF-16 code units in text that a formula computes. */
 export const MAX_TEXT_LENGTH = 65_536;
+
+/** UTF-16 code units in all the distinct texts that one page computes. With more, the page is cut shorter. */
+export const MAX_PAGE_TEXT = 32_000_000;
 
 /** Characters in a regular expression, a JSON path or a pattern for times. */
 export const MAX_PATTERN_LENGTH = 1_000;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { Refusal } from "./errors.ts";
-import { MAX_DERIVATION_INTVLS } from "./limits.ts";
+import { MAX_BACKLOG, MAX_DERIVATION_INTVLS } from "./limits.ts";
 
 export const DEFAULT_PORT = 4000;
 export const DEFAULT_DATA_FOLDER = "headrace-data";
@@ -13,9 +13,16 @@ export interface Settings {
   /** Null for the embedded database. */
   databaseUrl: string | null;
   maxIntervals: number;
+  maxBacklog: number;
   logLevel: string;
   /** Null while Python scripts are off. */
   python: string | null;
+}
+
+function countIn(environment: NodeJS.ProcessEnv, name: string, usual: number): number {
+  const text = environment[name] || String(usual);
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new Refusal("BAD_VALUE", `${name} is "${text}". Give a whole number above 0, such as ${usual}.`);
 }
 
 /** A variable that is empty counts as not set. */
@@ -25,13 +32,8 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     // Not quoted, as it may hold a password.
     throw new Refusal("BAD_VALUE", "DATABASE_URL must look like postgres://user:password@host:5432/database.");
   }
-  const maxIntervals = environment.MAX_DERIVATION_INTVLS || String(MAX_DERIVATION_INTVLS);
-  if (!/^[1-9]\d{0,8}$/.test(maxIntervals)) {
-    throw new Refusal(
-      "BAD_VALUE",
-      `MAX_DERIVATION_INTVLS is "${maxIntervals}". Give a whole number above 0, such as ${MAX_DERIVATION_INTVLS}.`,
-    );
-  }
+  const maxIntervals = countIn(environment, "MAX_DERIVATION_INTVLS", MAX_DERIVATION_INTVLS);
+  const maxBacklog = countIn(environment, "MAX_BACKLOG", MAX_BACKLOG);
   const logLevel = environment.LOG_LEVEL?.toLowerCase() || "warn";
   if (!LOG_LEVELS.includes(logLevel)) {
     throw new Refusal("BAD_VALUE", `LOG_LEVEL is "${logLevel}". Give one of ${LOG_LEVELS.join(", ")}.`);
@@ -41,5 +43,5 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     const fix = "Give the full path of an interpreter, as `python3 -c 'import sys; print(sys.executable)'` prints it.";
     throw new Refusal("BAD_VALUE", `HEADRACE_PYTHON is "${python}". ${fix}`);
   }
-  return { databaseUrl, maxIntervals: Number(maxIntervals), logLevel, python };
+  return { databaseUrl, maxIntervals, maxBacklog, logLevel, python };
 }

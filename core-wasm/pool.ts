@@ -2,6 +2,8 @@
 export class TextPool {
   private readonly texts: string[] = [];
   private readonly numbers = new Map<string, number>();
+  /** Characters in the texts that were computed, not read. Whoever computes them keeps it. */
+  computedLength = 0;
 
   numberOf(text: string): number {
     let number = this.numbers.get(text);

@@ -22,11 +22,11 @@ export async function startWithSettings(
   port: number,
   mqttPort?: number,
 ): Promise<StartedServer> {
-  const { maxIntervals, logLevel, python } = readSettings(process.env);
+  const { maxIntervals, maxBacklog, logLevel, python } = readSettings(process.env);
   // On a machine with memory to spare, V8 lets garbage grow to four times the live heap during a long backfill.
   setFlagsFromString("--heap-growing-percent=100");
   const log = pino({ level: logLevel }, destination(2));
-  return startServer({ storage, port, mqttPort, maxIntervals, python, log }).catch((error) => {
+  return startServer({ storage, port, mqttPort, maxIntervals, maxBacklog, python, log }).catch((error) => {
     // The system and Postgres give their errors a code, which our bugs do not have.
     if (error instanceof Refusal || typeof error.code !== "string") throw error;
     const place = "url" in storage ? "the database at DATABASE_URL" : storage.folder;

@@ -1,5 +1,6 @@
 import type { Catalog, Column, Template, ValueType } from "../language/definitions.ts";
 import type { Range } from "../time/ranges.ts";
+import type { Taken } from "./allowance.ts";
 import type { Dashboard } from "./dashboard/dashboard.ts";
 import type { DdlPlan } from "./ddl-plan.ts";
 import type { Devices } from "./devices/api.ts";
@@ -92,6 +93,8 @@ export interface SamplesRequest {
   first: number;
   /** Cuts the range to its last so many. */
   last?: number | null;
+  /** Shared by the reads of one request. */
+  taken?: Taken;
 }
 
 export interface SamplePage {

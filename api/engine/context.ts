@@ -13,6 +13,7 @@ export interface EngineOptions {
   clock: () => number;
   log: Logger;
   maxIntervals?: number;
+  maxBacklog?: number;
   /** The interpreter for Python scripts. Without one they are refused. */
   python?: string | null;
 }

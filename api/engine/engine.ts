@@ -23,6 +23,7 @@ import { checkScripts } from "./scripts/check.ts";
 import { diagnosisOn } from "./status/diagnosis.ts";
 import { typesOverTime } from "./stream-types.ts";
 import { createHub } from "./updates/hub.ts";
+import { createBacklogGate } from "./write/backlog.ts";
 import { deleteSamples } from "./write/delete.ts";
 import { createWriter } from "./write/writer.ts";
 
@@ -34,6 +35,8 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
   const catalog = () => read(async (context) => context.catalog);
   await catalog();
   const writer = createWriter(transact);
+  const backlog = createBacklogGate(transact, options.log, options.maxBacklog);
+  const write: typeof writer.write = (series) => backlog.admit(series.length, () => writer.write(series));
   const runner = createRunner(options.python ?? null);
   const checkCode = (sql: string) =>
     checkScripts(runner, sql, async () => applyToCatalog(await catalog(), sql, options.clock()));
@@ -67,9 +70,9 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     copyComponent: (request) => thenDerive(writer.inTurn((context) => copyComponent(context, request))),
     copyFolder: (request) => thenDerive(writer.inTurn((context) => copyFolder(context, request))),
     findStreams: (refs) => read((context) => findStreams(context, refs)),
-    writeSamples: async (series) => (await thenDerive(writer.write(series))).count,
+    writeSamples: async (series) => (await thenDerive(write(series))).count,
     async writeSamplesAndWait(series, timeoutMs) {
-      const { count, changes } = await thenDerive(writer.write(series));
+      const { count, changes } = await thenDerive(write(series));
       const isDone = () => read((context) => haveBeenDerived(context, changes));
       return { count, settled: changes.length === 0 || (await deriver.waitFor(timeoutMs, isDone)) };
     },
@@ -87,6 +90,7 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     ...hub.subscriptions,
     settle: deriver.settle,
     async close() {
+      await backlog.idle();
       await writer.idle();
       await deriver.stop();
       await runner.close();

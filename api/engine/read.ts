@@ -6,6 +6,7 @@ import { Refusal } from "../errors.ts";
 import type { ValueType } from "../language/definitions.ts";
 import type { Range } from "../time/ranges.ts";
 import { writeStamp } from "../time/stamps.ts";
+import { type Taken, take } from "./allowance.ts";
 import type { SamplePage, SamplesRequest } from "./api.ts";
 import type { Context } from "./context.ts";
 import { appendSamples, emptyPage, headsOf, visiblePart } from "./dashboard/cells.ts";
@@ -18,11 +19,13 @@ import { cellOfText, decode, dictionaryOf, typeOf } from "./storage/typed-chunks
 const isInexact = (long: unknown) => typeof long === "string" && !isExactAsDouble(long);
 
 /** Appends a chunk's values in a range to the page, up to `limit` in all. Gives the types they can be read as, if any were added. */
-function append(page: SamplePage, chunk: Chunk, range: Range, limit: number): ValueType[] | null {
+function append(page: SamplePage, chunk: Chunk, range: Range, limit: number, taken?: Taken): ValueType[] | null {
   const before = page.times.length;
   const type = typeOf(chunk);
   const dictionary = dictionaryOf(chunk)?.map((text) => cellOfText(text, type)) ?? null;
-  scratch(() => appendSamples(page, samplesWithin(decode([chunk]), range), { type, dictionary, gaps: false, limit }));
+  scratch(() =>
+    appendSamples(page, samplesWithin(decode([chunk]), range), { type, dictionary, gaps: false, limit, taken }),
+  );
   if (page.times.length === before) return null;
   return type === "LONG" && dictionary && page.values.slice(before).some(isInexact) ? [type] : promotionsOf(type);
 }
@@ -49,14 +52,14 @@ async function incompatibleTypes(reader: StreamReader, range: Range): Promise<Re
 
 async function readPage(
   reader: StreamReader,
-  { range, first }: SamplesRequest,
+  { range, first, taken }: SamplesRequest,
   chunkSize: number,
 ): Promise<SamplePage> {
   const page = emptyPage();
   let types: ValueType[] | null = null;
   let hasLongs = false;
   for await (const chunk of reader.chunksIn(range, Math.ceil(first / chunkSize) + FEWEST_CHUNKS)) {
-    const added = append(page, chunk, range, first);
+    const added = append(page, chunk, range, first, taken);
     if (added) types = shared(types, added);
     hasLongs ||= added?.[0] === "LONG";
     if (types?.length === 0) throw await incompatibleTypes(reader, range);
@@ -102,6 +105,8 @@ export async function readSamples(
   });
   const pages: (SamplePage | Error)[] = [];
   for (const { request, reader, batch } of reads) {
+    // Once the request has taken too much, nothing more is fetched for it.
+    take(request.taken, 0);
     await prefetcher.ready(batch);
     pages.push(await readPage(reader, request, context.sizes.chunk).catch((error: Error) => error));
     reader.release();

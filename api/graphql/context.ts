@@ -16,10 +16,14 @@ function batched<Key, Value>(loadMany: DataLoader.BatchLoadFn<Key, Value>) {
   };
 }
 
+/** What a request has used of its limits. */
+export const nothingSpent = () => ({ cost: 0, samples: 0, text: 0 });
+
 /** Made for each request. The loaders turn many fields into one call of the engine; they cache nothing. */
 export function createContext(engine: Engine) {
   return {
     engine,
+    spent: nothingSpent(),
     streams: batched((refs: readonly StreamRef[]) => engine.findStreams(refs)),
     samples: batched((requests: readonly SamplesRequest[]) => engine.readSamples(requests)),
     rollups: batched((requests: readonly RollupRequest[]) => engine.readRollups(requests)),

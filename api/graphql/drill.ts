@@ -1,3 +1,4 @@
+import { take } from "../engine/allowance.ts";
 import type { DrillPage } from "../engine/inspect/api.ts";
 import { MAX_DRILL_ROWS } from "../limits.ts";
 import { builder } from "./builder.ts";
@@ -34,7 +35,10 @@ builder.objectField(DerivationType, "drillInto", (t) =>
     type: DrillPageType,
     description: "Its rows with their variables, evaluated now from the stored inputs.",
     args: rowArguments,
-    resolve: ({ stream }, { from, to, first }, { engine }) =>
-      engine.drillInto({ stream, range: rangeOf(from, to), first: checkFirst(first, MAX_DRILL_ROWS) }),
+    resolve({ stream }, { from, to, first }, { engine, spent }) {
+      const columns = 1 + (stream.column.derivation?.variables.length ?? 0);
+      take(spent, checkFirst(first, MAX_DRILL_ROWS, "MAX_DRILL_ROWS") * columns);
+      return engine.drillInto({ stream, range: rangeOf(from, to), first });
+    },
   }),
 );

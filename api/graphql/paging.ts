@@ -1,5 +1,5 @@
 // Relay connections over things that are ordered by a number.
-import { Refusal } from "../errors.ts";
+import { cite, Refusal } from "../errors.ts";
 import { MAX_PAGE_SIZE } from "../limits.ts";
 import { builder } from "./builder.ts";
 
@@ -16,10 +16,13 @@ interface Page<Node> {
   count?: () => Promise<number>;
 }
 
-export function checkFirst(first: number, limit: number, argument = "first"): number {
+export function checkFirst(first: number, limit: number, name = "MAX_PAGE_SIZE", argument = "first"): number {
   if (first >= 1 && first <= limit) return first;
   const code = first < 1 ? "BAD_VALUE" : "LIMIT_EXCEEDED";
-  throw new Refusal(code, `\`${argument}\` is ${first}. Ask for 1 to ${limit} at a time, and page for more.`);
+  throw new Refusal(
+    code,
+    `\`${argument}\` is ${first}. Ask for 1 to ${cite({ [name]: limit })} at a time, and page for more.`,
+  );
 }
 
 export const notACursor = (cursor: string): Refusal =>

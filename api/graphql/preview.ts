@@ -1,5 +1,12 @@
+import { take } from "../engine/allowance.ts";
 import type { Preview } from "../engine/inspect/api.ts";
-import { MAX_DRILL_ROWS, MAX_PREVIEW_COMPONENTS, MAX_PRINTED_LENGTH, MAX_PRINTED_LINES } from "../limits.ts";
+import {
+  MAX_DRILL_ROWS,
+  MAX_PREVIEW_COMPONENTS,
+  MAX_PRINTED_LENGTH,
+  MAX_PRINTED_LINES,
+  MAX_VARIABLES,
+} from "../limits.ts";
 import { builder } from "./builder.ts";
 import { ComponentType } from "./component.ts";
 import { DrillPageType, rowArguments } from "./drill.ts";
@@ -40,9 +47,11 @@ builder.queryField("preview", (t) =>
       components: t.arg.stringList({ description: `The ids of at most ${MAX_PREVIEW_COMPONENTS} components.` }),
       ...rowArguments,
     },
-    resolve: (_, { from, to, first, ...request }, { engine }) => {
-      const mostRows = Math.ceil(MAX_DRILL_ROWS / Math.min(request.components.length || 1, MAX_PREVIEW_COMPONENTS));
-      return engine.preview({ ...request, range: rangeOf(from, to), first: checkFirst(first, mostRows) });
+    resolve: (_, { from, to, first, ...request }, { engine, spent }) => {
+      const components = Math.min(request.components.length || 1, MAX_PREVIEW_COMPONENTS);
+      checkFirst(first, Math.ceil(MAX_DRILL_ROWS / components), "each component's share of MAX_DRILL_ROWS");
+      take(spent, first * components * (1 + MAX_VARIABLES));
+      return engine.preview({ ...request, range: rangeOf(from, to), first });
     },
   }),
 );

@@ -1,5 +1,5 @@
 import type { SamplePage } from "../engine/api.ts";
-import { Refusal } from "../errors.ts";
+import { cite, Refusal } from "../errors.ts";
 import { ROLLUPS } from "../language/check/rollups.ts";
 import { MAX_CHART_WIDTH, MAX_DERIVATION_INTVLS, MAX_SAMPLES_PER_READ } from "../limits.ts";
 import { ALL_TIME, type Range } from "../time/ranges.ts";
@@ -58,11 +58,13 @@ builder.objectField(StreamType, "samples", (t) =>
       fill: t.arg.boolean({ defaultValue: false, description: "Whether an empty window takes the value before it." }),
       gaps: t.arg.boolean({ defaultValue: false, description: "Whether a window with no value is given, as null." }),
     },
-    resolve(stream, { from, to, first, last, ...rollup }, { samples, rollups }) {
+    resolve(stream, { from, to, first, last, ...rollup }, { samples, rollups, spent }) {
       const hasWindows = rollup.fill || rollup.gaps || (rollup.cycle ?? rollup.function ?? rollup.per) != null;
-      const limit = hasWindows ? MAX_DERIVATION_INTVLS : MAX_SAMPLES_PER_READ;
-      const count = last == null ? checkFirst(first, limit) : checkFirst(last, limit, "last");
-      const request = { stream, range: rangeOf(from, to), first: count, last };
+      const [limit, name] = hasWindows
+        ? [MAX_DERIVATION_INTVLS, "MAX_DERIVATION_INTVLS"]
+        : [MAX_SAMPLES_PER_READ, "MAX_SAMPLES_PER_READ"];
+      const count = last == null ? checkFirst(first, limit, name) : checkFirst(last, limit, name, "last");
+      const request = { stream, range: rangeOf(from, to), first: count, last, taken: spent };
       return hasWindows ? rollups.load({ ...request, ...rollup }) : samples.load(request);
     },
   }),
@@ -87,13 +89,13 @@ builder.objectField(StreamType, "downsampled", (t) =>
           "By default 0 for intervals, and four times a regular stream's mean spacing.",
       }),
     },
-    resolve(stream, { width, from, to, gapMs = null }, { downsamples }) {
+    resolve(stream, { width, from, to, gapMs = null }, { downsamples, spent }) {
       if (width < 1 || width > MAX_CHART_WIDTH) {
         const code = width < 1 ? "BAD_VALUE" : "LIMIT_EXCEEDED";
-        throw new Refusal(code, `\`width\` is ${width}. Give 1 to ${MAX_CHART_WIDTH}.`);
+        throw new Refusal(code, `\`width\` is ${width}. Give 1 to ${cite({ MAX_CHART_WIDTH })}.`);
       }
       if ((gapMs ?? 0) < 0) throw new Refusal("BAD_VALUE", `\`gapMs\` is ${gapMs}. Give 0 or more.`);
-      return downsamples.load({ stream, range: rangeOf(from, to), width, gapMs });
+      return downsamples.load({ stream, range: rangeOf(from, to), width, gapMs, taken: spent });
     },
   }),
 );

@@ -21,5 +21,6 @@ import "./subscription.ts";
 import "./variable.ts";
 import "./vocabulary.ts";
 import { builder } from "./builder.ts";
+import { withCosts } from "./cost.ts";
 
-export const schema = builder.toSchema();
+export const schema = withCosts(builder.toSchema());

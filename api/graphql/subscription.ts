@@ -1,5 +1,6 @@
 import type { StreamEvent } from "../engine/api.ts";
 import { builder } from "./builder.ts";
+import { nothingSpent } from "./context.ts";
 import { StreamType } from "./stream.ts";
 
 const eventType = (name: string, description: string) =>
@@ -55,7 +56,9 @@ for (const { name, derived, type, description } of FIELDS) {
       },
       subscribe: (_, { template = null, component = null, stream = null, after = null }, { engine }) =>
         engine.subscribe({ derived, template, component, stream }, after),
-      resolve: (event) => {
+      resolve: (event, _, { spent }) => {
+        // The limits on a request hold for each event.
+        Object.assign(spent, nothingSpent());
         if (event instanceof Error) throw event;
         return event;
       },

@@ -1,9 +1,10 @@
-import { Refusal } from "../errors.ts";
+import { cite, Refusal } from "../errors.ts";
+import { MAX_DDL_LENGTH } from "../limits.ts";
 import { checkCatalog } from "./check/catalog.ts";
 import { Broken, InUse } from "./check/scope.ts";
 import type { Catalog } from "./definitions.ts";
 import { applyStatement } from "./draft.ts";
-import { Mistake } from "./mistakes.ts";
+import { Mistake, OverLimit } from "./mistakes.ts";
 import { draftOf } from "./stored.ts";
 import { parseDdl } from "./syntax/parser.ts";
 import type { ScriptSyntax, Statement } from "./syntax/tree.ts";
@@ -14,6 +15,9 @@ import type { ScriptSyntax, Statement } from "./syntax/tree.ts";
  */
 export function applyDdl(catalog: Catalog, sql: string, now: number): { catalog: Catalog; statements: number } {
   try {
+    if (sql.length > MAX_DDL_LENGTH) {
+      throw new OverLimit(`this DDL is longer than ${cite({ MAX_DDL_LENGTH })}; apply it in parts`, 0);
+    }
     const statements = parseDdl(sql);
     const outcome = attempt(catalog, statements, now);
     if (outcome instanceof Broken) {
@@ -58,7 +62,7 @@ export function refusalOf(mistake: Mistake, sql: string): Refusal {
   const lines = sql.slice(0, mistake.offset).split(/\r\n?|\n/);
   const line = lines.length;
   const column = [...(lines.at(-1) ?? "")].length + 1;
-  const code = mistake instanceof InUse ? "IN_USE" : "BAD_DEFINITION";
+  const code = mistake instanceof InUse ? "IN_USE" : mistake instanceof OverLimit ? "LIMIT_EXCEEDED" : "BAD_DEFINITION";
   return new Refusal(code, `line ${line}, column ${column}: ${mistake.message}`, { line, column });
 }
 

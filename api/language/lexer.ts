@@ -1,8 +1,10 @@
 // The one lexer. DDL and Resolution SQL share a mode; formulas have their own, where `--` is two minus signs.
 // Every word is an Identifier, so no keyword is reserved.
+
 import { createToken, type IToken, Lexer, type TokenType } from "chevrotain";
+import { cite } from "../errors.ts";
 import { MAX_NESTING } from "../limits.ts";
-import { Mistake } from "./mistakes.ts";
+import { Mistake, OverLimit } from "./mistakes.ts";
 
 const symbol = (name: string, text: string): TokenType => createToken({ name, pattern: text, label: `\`${text}\`` });
 
@@ -115,8 +117,8 @@ export function tokenize(text: string, mode: Mode): IToken[] {
   for (const token of tokens) {
     if (token.tokenType === RightParen) depth--;
     if (token.tokenType === LeftParen && ++depth > MAX_NESTING) {
-      throw new Mistake(
-        `brackets nest more than ${MAX_NESTING} deep; split this into several columns`,
+      throw new OverLimit(
+        `brackets nest deeper than ${cite({ MAX_NESTING })}; split this into several columns`,
         token.startOffset,
       );
     }

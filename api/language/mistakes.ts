@@ -10,6 +10,9 @@ export class Mistake extends Error {
   }
 }
 
+/** Text that is too long or nests too deep. The message names the limit. */
+export class OverLimit extends Mistake {}
+
 /** The end of a message, "; did you mean `kwh`?", or "" when no candidate is close to the name. */
 export function didYouMean(name: string, candidates: Iterable<string>): string {
   let closest: string | null = null;

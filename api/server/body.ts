@@ -1,11 +1,55 @@
 import { isUtf8 } from "node:buffer";
-import type { IncomingMessage } from "node:http";
-import { promisify } from "node:util";
-import { gunzip } from "node:zlib";
-import { Refusal } from "../errors.ts";
-import { MAX_BODY_BYTES } from "../limits.ts";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { finished, type Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { busy, cite, Refusal } from "../errors.ts";
+import { MAX_BODY_BYTES, MAX_BODY_BYTES_AT_ONCE, SMALL_BODY_BYTES } from "../limits.ts";
+import { refuseCrowdedJson } from "./json-size.ts";
 
-const tooLarge = () => new Refusal("LIMIT_EXCEEDED", `The request has over ${MAX_BODY_BYTES} bytes. Send it in parts.`);
+const UNZIPPED_PIECE_BYTES = 256 * 1024;
+
+const tooLarge = () =>
+  new Refusal("LIMIT_EXCEEDED", `The request has more bytes than ${cite({ MAX_BODY_BYTES })}. Send it in parts.`);
+
+/** Over the whole process, since that is whose memory it is. */
+let bytesHeld = 0;
+
+/** Counts a body's bytes as they come, and until it is answered: what is parsed from them lives that long. */
+function roomFor(response: ServerResponse) {
+  let held = 0;
+  function hold(bytes: number): void {
+    bytesHeld += bytes - held;
+    held = bytes;
+  }
+  return (bytes: number): Refusal | null => {
+    if (bytes <= Math.max(held, SMALL_BODY_BYTES)) return null;
+    if (held === 0) finished(response, () => hold(0));
+    hold(bytes);
+    if (bytes <= MAX_BODY_BYTES && bytesHeld <= MAX_BODY_BYTES_AT_ONCE && !response.closed) return null;
+    hold(0);
+    if (bytes > MAX_BODY_BYTES) return tooLarge();
+    return busy(`The requests under way have more bytes than ${cite({ MAX_BODY_BYTES_AT_ONCE })}.`);
+  };
+}
+
+function collect(source: Readable, room: ReturnType<typeof roomFor>, broken: string): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    function add(chunk: Buffer): void {
+      chunks.push(chunk);
+      bytes += chunk.length;
+      const refusal = room(bytes);
+      if (!refusal) return;
+      // The rest is read and dropped: closing on a client that is still sending would lose it the answer.
+      source.off("data", add).resume();
+      chunks.length = 0;
+      reject(refusal);
+    }
+    source.on("data", add).on("end", () => resolve(Buffer.concat(chunks.splice(0))));
+    source.on("error", ({ message }) => reject(new Refusal("BAD_VALUE", `${broken}: ${message}`)));
+  });
+}
 
 /** What the body parser of a host such as Express has left of a body that it read and unzipped. */
 function bytesReadByHost({ body = "", headers }: IncomingMessage & { body?: unknown }): Buffer {
@@ -15,43 +59,32 @@ function bytesReadByHost({ body = "", headers }: IncomingMessage & { body?: unkn
   return Buffer.from(typeof body === "string" ? body : JSON.stringify(body));
 }
 
-function readBytes(request: IncomingMessage): Promise<Buffer> {
-  if (request.readableEnded) return Promise.resolve(bytesReadByHost(request));
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let bytes = 0;
-    // The rest is read and dropped: closing on a client that is still sending would lose it the answer.
-    const refuse = () => {
-      request.off("data", collect).resume();
-      chunks.length = 0;
-      reject(tooLarge());
-    };
-    const collect = (chunk: Buffer) => {
-      bytes += chunk.length;
-      if (bytes > MAX_BODY_BYTES) refuse();
-      else chunks.push(chunk);
-    };
-    request.on("data", collect).on("end", () => resolve(Buffer.concat(chunks.splice(0))));
-    request.on("error", () => reject(new Refusal("BAD_VALUE", "The request broke off before its end.")));
-    if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) refuse();
-  });
+/** Unzips it if need be. The limits on size hold before and after. */
+export async function readBody(request: IncomingMessage, response: ServerResponse): Promise<Buffer> {
+  if (request.readableEnded) return bytesReadByHost(request);
+  if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) {
+    request.resume();
+    throw tooLarge();
+  }
+  const room = roomFor(response);
+  const bytes = await collect(request, room, "The request broke off before its end");
+  if (bytes.length === 0 || request.headers["content-encoding"]?.toLowerCase() !== "gzip") return bytes;
+  const unzipped = createGunzip({ chunkSize: UNZIPPED_PIECE_BYTES }).end(bytes);
+  const notGzip = "The request is not gzip, though its Content-Encoding says so";
+  return collect(unzipped, room, notGzip).finally(() => unzipped.destroy());
 }
 
-/** The limit on size holds before and after. */
-export async function readUnzippedBody(request: IncomingMessage): Promise<Buffer> {
-  const isZipped = !request.readableEnded && request.headers["content-encoding"]?.toLowerCase() === "gzip";
-  const bytes = await readBytes(request);
-  if (bytes.length === 0 || !isZipped) return bytes;
-  return promisify(gunzip)(bytes, { maxOutputLength: MAX_BODY_BYTES }).catch((error: NodeJS.ErrnoException) => {
-    if (error.code === "ERR_BUFFER_TOO_LARGE") throw tooLarge();
-    throw new Refusal("BAD_VALUE", `The request is not gzip, though its Content-Encoding says so: ${error.message}`);
-  });
-}
-
-export const readJsonBody = async (request: IncomingMessage): Promise<unknown> => parseJson(await readBytes(request));
+export const readJsonBody = async (request: IncomingMessage, response: ServerResponse): Promise<unknown> =>
+  parseJson(await readBody(request, response));
 
 export function parseJson(bytes: Buffer): unknown {
-  if (!isUtf8(bytes)) throw new Refusal("BAD_VALUE", "The request is not UTF-8 text. Send uncompressed JSON in UTF-8.");
+  if (!isUtf8(bytes)) {
+    throw new Refusal(
+      "BAD_VALUE",
+      'The request is not UTF-8 text. Send JSON, with "Content-Encoding: gzip" if zipped.',
+    );
+  }
+  refuseCrowdedJson(bytes);
   try {
     return JSON.parse(bytes.toString());
   } catch (error) {

@@ -22,8 +22,8 @@ export function send(response: ServerResponse, { status, type, body }: Reply): v
 }
 
 /** For a request that is refused before GraphQL sees it. */
-export const refusalResponse = ({ code, message }: Refusal): Reply =>
-  replyOf(STATUS[code] ?? 400, { errors: [{ message, extensions: { code } }] });
+export const refusalResponse = ({ code, message, details: { retryable } }: Refusal): Reply =>
+  replyOf(retryable ? 429 : (STATUS[code] ?? 400), { errors: [{ message, extensions: { code, retryable } }] });
 
 export function failureResponse(error: unknown, log: Logger): Reply {
   log.error({ err: error }, "A request failed");

@@ -10,6 +10,7 @@ import { readJsonBody } from "./body.ts";
 import { FEED_PATH, serveFeed } from "./devices/feed.ts";
 import { refusalResponse, send, useErrorCodes } from "./errors.ts";
 import { refuseForeign, refuseOtherPaths } from "./guards.ts";
+import { queryCaches, useQueryLimits } from "./query-limits.ts";
 import { createStudio } from "./studio.ts";
 
 interface Exchange {
@@ -40,7 +41,8 @@ export function createHandler(engine: Engine, log: Logger): RequestListener {
     cors: false,
     logging: false,
     maskedErrors: false,
-    plugins: [usePostedBody, useEndWithResponse, useErrorCodes(log)],
+    parserAndValidationCache: queryCaches(),
+    plugins: [usePostedBody, useQueryLimits, useEndWithResponse, useErrorCodes(log)],
     graphiql: {
       title: "Headrace",
       defaultQuery: "{\n  templates {\n    nodes {\n      name\n      ddl\n    }\n  }\n}\n",
@@ -58,7 +60,10 @@ export function createHandler(engine: Engine, log: Logger): RequestListener {
       if (request.url?.split("?", 1)[0] === FEED_PATH) return await serveFeed(engine, log, request, response);
       if (serveStudio(request, response)) return;
       refuseOtherPaths(request);
-      await yoga(request, response, { response, body: request.method === "POST" ? await readJsonBody(request) : null });
+      await yoga(request, response, {
+        response,
+        body: request.method === "POST" ? await readJsonBody(request, response) : null,
+      });
     } catch (error) {
       if (error instanceof Refusal) return send(response, refusalResponse(error));
       log.error({ err: error }, "A request failed");

@@ -16,6 +16,8 @@ export interface HeadraceOptions {
   mqttPort?: number;
   /** Intervals that one step holds in memory. */
   maxIntervals?: number;
+  /** Changes that may wait for the deriver before writes are refused. */
+  maxBacklog?: number;
   /** The path of the interpreter for Python scripts. Without one they are refused. */
   python?: string | null;
   /** By default, warnings and worse go to standard error. */
@@ -36,7 +38,7 @@ export interface Headrace {
 
 /** Opens the database and starts deriving. */
 export async function createHeadrace(options: HeadraceOptions): Promise<Headrace> {
-  const { storage, mqttPort, maxIntervals, python, clock = Date.now } = options;
+  const { storage, mqttPort, maxIntervals, maxBacklog, python, clock = Date.now } = options;
   const log = options.log ?? pino({ level: "warn" }, destination(2));
   const opened: { close(): Promise<void> }[] = [];
   const keep = <Part extends (typeof opened)[number]>(part: Part): Part => {
@@ -50,7 +52,7 @@ export async function createHeadrace(options: HeadraceOptions): Promise<Headrace
   }
   try {
     const database = keep(await ("url" in storage ? openPostgres(storage.url) : openEmbedded(storage.folder)));
-    const engine = keep(await openEngine(database, { clock, log, maxIntervals, python }));
+    const engine = keep(await openEngine(database, { clock, log, maxIntervals, maxBacklog, python }));
     const { handler, upgrade } = keep(drainable(createHandler(engine, log), createSockets(engine, log)));
     if (mqttPort === undefined) return { handler, upgrade, mqttUrl: null, close };
     const broker = keep(await (await import("./devices/mqtt.ts")).listenForMqtt(engine, log, mqttPort));

@@ -1,8 +1,9 @@
 // GraphQL over WebSocket, in graphql-ws's protocol.
+
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { setImmediate } from "node:timers/promises";
-import { execute, type GraphQLError, parse, subscribe, validate } from "graphql";
+import { execute, type GraphQLError, subscribe, validate } from "graphql";
 import type { ServerOptions } from "graphql-ws";
 import { useServer } from "graphql-ws/use/ws";
 import type { Logger } from "pino";
@@ -10,6 +11,7 @@ import { WebSocketServer } from "ws";
 import type { Engine } from "../engine/api.ts";
 import type { Refusal } from "../errors.ts";
 import { createContext } from "../graphql/context.ts";
+import { parseQuery } from "../graphql/document.ts";
 import { schema } from "../graphql/schema.ts";
 import { MAX_SOCKET_MESSAGE_BYTES } from "../limits.ts";
 import { present, refusalResponse } from "./errors.ts";
@@ -24,7 +26,7 @@ export interface Sockets {
 /** Left to graphql-ws, a syntax error would close the whole socket. */
 const onSubscribe: ServerOptions["onSubscribe"] = (_, __, { query, variables, operationName }) => {
   try {
-    const document = parse(query);
+    const document = parseQuery(query);
     const errors = validate(schema, document);
     return errors.length > 0 ? errors : { schema, document, variableValues: variables, operationName };
   } catch (error) {
@@ -72,6 +74,10 @@ export function createSockets(engine: Engine, log: Logger): Sockets {
   });
   // It takes a subscription's next event only when the socket has accepted the last.
   useServer({ ...protocolOptions(engine, log), isProd: true }, server);
+  // ws itself closes on a bad or oversized frame, with the right code. graphql-ws would print that as a bug of ours.
+  server.on("connection", (client) =>
+    client.removeAllListeners("error").on("error", ({ message }) => log.info(`A WebSocket was closed: ${message}`)),
+  );
   return {
     upgrade: (request, socket, head) =>
       server.handleUpgrade(request, socket, head, (client) => server.emit("connection", client, request)),

@@ -72,7 +72,7 @@ test.each([
 ])("%j nests up to the limit", (open, close) => {
   const nested = (depth) => `${open.repeat(depth)}kwh${close.repeat(depth)}`;
   expect(mistakeIn(nested(MAX_NESTING))).toBeNull();
-  expect(mistakeIn(nested(MAX_NESTING + 1)).message).toContain(`more than ${MAX_NESTING} deep`);
+  expect(mistakeIn(nested(MAX_NESTING + 1)).message).toContain(`deeper than MAX_NESTING (${MAX_NESTING})`);
 });
 
 test("an option refuses a whole number that would be rounded", () => {

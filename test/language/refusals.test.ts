@@ -111,7 +111,7 @@ test("MAX_NESTING, which counts the bracket of DEPENDS ON", () => {
       `x VIA (SELECT cuid, 'kw' FROM meter WHERE cuid = ${"(SELECT cuid FROM meter WHERE cuid = ".repeat(depth - 2)}@_component_id${")".repeat(depth - 1)}`,
     );
   expect(columnOf(apply(nested(MAX_NESTING), FLEET), "meter", "out").cycle.name).toBe("hour");
-  expect(() => apply(nested(MAX_NESTING + 1), FLEET)).toThrow(`more than ${MAX_NESTING} deep`);
+  expect(() => apply(nested(MAX_NESTING + 1), FLEET)).toThrow(`deeper than MAX_NESTING (${MAX_NESTING})`);
 });
 
 test("mangled DDL is applied or refused, and nothing else", () => {

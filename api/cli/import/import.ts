@@ -1,4 +1,5 @@
-import { Refusal } from "../../errors.ts";
+import { setTimeout } from "node:timers/promises";
+import { isBusy, Refusal } from "../../errors.ts";
 import { MAX_PAGE_SIZE } from "../../limits.ts";
 import { type Client, connect, Failure } from "../client.ts";
 import { describeTemplate } from "../operations.ts";
@@ -12,11 +13,26 @@ import { openSource, type Source } from "./source.ts";
 import { openSpool, type Spool } from "./spool.ts";
 import { findTable } from "./table.ts";
 
+const BUSY_PAUSE_MS = 1_000;
+
+/** Goes at the deriver's pace when the server's backlog is full. */
+async function postPatiently(client: Client, body: Parameters<Client["post"]>[0]): Promise<unknown> {
+  for (let isFirst = true; ; isFirst = false) {
+    try {
+      return await client.post(body);
+    } catch (error) {
+      if (!isBusy(error)) throw error;
+      if (isFirst) console.error("The server is busy. Waiting for it to catch up.");
+      await setTimeout(BUSY_PAUSE_MS);
+    }
+  }
+}
+
 /** One at a time and in the file's order, so that the last of two samples at one time wins. */
 async function send(client: Client, spool: Spool, total: number, onProgress: (done: number) => void): Promise<void> {
   let written = 0;
   for await (const { body, samples } of spool.requests()) {
-    await client.post(body).catch((error: Error) => {
+    await postPatiently(client, body).catch((error: Error) => {
       const progress = `${written.toLocaleString("en-US")} of ${counted(total, "sample")} are known to be written`;
       throw new Failure(`${error.message}\n${progress}. It is safe to run the import again.`);
     });

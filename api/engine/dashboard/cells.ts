@@ -1,9 +1,11 @@
 // From what is stored or computed to what a client is given.
+
 import type { Samples } from "../../../core-wasm/samples.ts";
 import { type Head, loadHeads } from "../../../db/heads.ts";
 import type { ValueType } from "../../language/definitions.ts";
 import { overlap, type Range } from "../../time/ranges.ts";
 import { writeStamp } from "../../time/stamps.ts";
+import { type Taken, take } from "../allowance.ts";
 import type { SamplePage, Stream } from "../api.ts";
 import type { Context } from "../context.ts";
 import { type Cell, isJsonText, isText } from "../storage/typed-chunks.ts";
@@ -23,11 +25,14 @@ export interface Appending {
   gaps: boolean;
   /** The page's greatest length. The time of the first sample that does not fit becomes its `next`. */
   limit: number;
+  taken?: Taken;
 }
 
 /** Pushing keeps the arrays packed, which JSON.stringify takes far faster than preallocated ones. */
-export function appendSamples(page: SamplePage, samples: Samples, { type, dictionary, gaps, limit }: Appending): void {
+export function appendSamples(page: SamplePage, samples: Samples, appending: Appending): void {
+  const { type, dictionary, gaps, limit, taken } = appending;
   const { times, values } = page;
+  const before = times.length;
   const asTheyAre = !dictionary && !isText(type) && type !== "BOOLEAN" && type !== "DATETIME";
   for (let i = 0; i < samples.times.length; i++) {
     const value = samples.values[i] as number;
@@ -35,13 +40,18 @@ export function appendSamples(page: SamplePage, samples: Samples, { type, dictio
     if (isGap && !gaps) continue;
     if (times.length === limit) {
       page.next ??= samples.times[i] as number;
-      return;
+      break;
     }
     times.push(samples.times[i] as number);
     if (isGap) values.push(null);
     else if (asTheyAre) values.push(value);
-    else values.push(valueOfCell(dictionary ? (dictionary[value] as Cell) : value, type));
+    else {
+      const cell = dictionary ? (dictionary[value] as Cell) : value;
+      if (typeof cell === "string") take(taken, 0, cell.length);
+      values.push(valueOfCell(cell, type));
+    }
   }
+  take(taken, times.length - before);
 }
 
 export const emptyPage = (): SamplePage => ({ times: [], values: [], next: null });

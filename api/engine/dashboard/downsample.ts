@@ -1,4 +1,5 @@
 // Cuts a stream down to a chart's width, a piece at a time, keeping each pixel's first, least, greatest and last sample.
+
 import { inCore, scratch } from "../../../core-wasm/host.ts";
 import { emptyPixels, foldPeaks, forEachPeak } from "../../../core-wasm/peaks.ts";
 import { TextPool } from "../../../core-wasm/pool.ts";
@@ -6,6 +7,7 @@ import type { Head } from "../../../db/heads.ts";
 import { Refusal } from "../../errors.ts";
 import { gridOrInstants } from "../../time/grid.ts";
 import { isEmpty, overlap, type Range } from "../../time/ranges.ts";
+import { type Taken, take } from "../allowance.ts";
 import type { SamplePage, Stream } from "../api.ts";
 import type { Context } from "../context.ts";
 import { type Input, samplesOf } from "../derive/input.ts";
@@ -23,6 +25,7 @@ export interface DownsampleRequest {
   width: number;
   /** Samples further apart than this have a gap between them. */
   gapMs: number | null;
+  taken?: Taken;
 }
 
 /** So few that they are still in the processor's cache when they are folded. */
@@ -106,6 +109,7 @@ function pageOf(pixels: Float64Array, { request, input }: Plan): SamplePage {
     page.values.push(valueOfCell(value, column.type));
     previous = { pixel, time };
   });
+  take(request.taken, page.times.length);
   return page;
 }
 

@@ -3,7 +3,7 @@ import { boundariesIn } from "../../../core-wasm/grid.ts";
 import { exclusively } from "../../../core-wasm/host.ts";
 import { TextPool } from "../../../core-wasm/pool.ts";
 import type { Head } from "../../../db/heads.ts";
-import { Refusal } from "../../errors.ts";
+import { cite, Refusal } from "../../errors.ts";
 import { typeOfVariable } from "../../language/check/defaults.ts";
 import { MAX_CALENDAR_WINDOWS, MAX_WINDOWS_PER_REQUEST } from "../../limits.ts";
 import { ceilTo, gridOrInstants, stepped } from "../../time/grid.ts";
@@ -53,7 +53,7 @@ function windowsAsked({ range, gaps, last }: RollupRequest, { variable, windows 
   if (isEmpty(asked)) return NO_TIME;
   if (last == null || last > (asked.to - asked.from) / windows.meanLengthMs + 1) return asked;
   if (!windows.stepMs && last > MAX_CALENDAR_WINDOWS) {
-    const message = `\`last\` is ${last}, and the most for calendar windows is ${MAX_CALENDAR_WINDOWS}; page with \`from\` for more`;
+    const message = `\`last\` is ${last}, more than ${cite({ MAX_CALENDAR_WINDOWS })}; page with \`from\` for more`;
     throw new Refusal("LIMIT_EXCEEDED", message);
   }
   return { from: Math.max(asked.from, stepped(windows, asked.to, -last)), to: asked.to };
@@ -101,7 +101,8 @@ async function readWindows({ sizes }: Context, prefetcher: Prefetcher, plan: Pla
   const values = await variableValues(page, binding, probesOf(page, binding, times), times);
   const type = typeOfVariable(variable);
   const dictionary = isText(type) ? pool.all() : null;
-  appendSamples(result, { times, values }, { type, dictionary, gaps: request.gaps ?? false, limit: Infinity });
+  const { gaps = false, taken } = request;
+  appendSamples(result, { times, values }, { type, dictionary, gaps, limit: Infinity, taken });
   if (range.to >= end) return result;
   result.next = range.to;
   if (result.times.length === 0 && !readsHolds(variable)) {
@@ -117,7 +118,7 @@ function refuseTooMany(plans: readonly Plan[]): void {
   const counts = plans.map(({ range, binding }) => Math.max(0, range.to - range.from) / binding.windows.meanLengthMs);
   const total = Math.round(counts.reduce((sum, count) => sum + count, 0));
   if (total <= MAX_WINDOWS_PER_REQUEST) return;
-  const message = `the request rolls up ${total} windows, and the most is ${MAX_WINDOWS_PER_REQUEST}; ask for fewer streams, a smaller \`first\` or a longer cycle`;
+  const message = `the request rolls up ${total} windows, more than ${cite({ MAX_WINDOWS_PER_REQUEST })}; ask for fewer streams, a smaller \`first\` or a longer cycle`;
   throw new Refusal("LIMIT_EXCEEDED", message);
 }
 

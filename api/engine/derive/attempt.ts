@@ -7,11 +7,12 @@ import { StillRunning } from "../scripts/background.ts";
 import { type RunScript, ScriptError } from "../scripts/calls.ts";
 import { loopError } from "./errors.ts";
 import { heldUntil, SLOW_RUN_MS, strikesOf, struck } from "./holding.ts";
-import { deriveJob, type Outcome } from "./job.ts";
+import type { Outcome } from "./job.ts";
 import type { Job } from "./jobs.ts";
 import { oversizeError } from "./oversize.ts";
 import { type Progress, storable } from "./progress.ts";
 import { evaluateSeries } from "./series.ts";
+import { deriveInRoom } from "./text-room.ts";
 
 export interface Done {
   job: Job;
@@ -80,7 +81,7 @@ export async function attempt(context: Context, job: Job, hurried: number): Prom
   try {
     const outcome = await exclusively(() => {
       began = performance.now();
-      return deriveJob(context, job);
+      return deriveInRoom(context, job);
     });
     return succeeded(context, job, outcome, elapsedMs());
   } catch (error) {

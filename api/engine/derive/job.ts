@@ -1,10 +1,12 @@
 // Derives one job's page, and turns it into rewrites of the stream and of its hidden streams of faults.
+
 import { concatenate, filledColumn, NO_CELLS, sortDistinct, timesWithin } from "../../../core-wasm/samples.ts";
 import type { Checkpoint } from "../../../db/checkpoints.ts";
 import { emptyHead } from "../../../db/heads.ts";
 import { clip, isEmpty, NO_TIME, overlap, type Range } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
 import { type Carry, carryFromText, carryToText } from "../formula/carry.ts";
+import { TooMuchText } from "../formula/cells.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { type Rewrite, rewrite } from "../storage/rewrite.ts";
 import { isText } from "../storage/typed-chunks.ts";
@@ -83,7 +85,12 @@ export async function deriveJob(context: Context, job: Job): Promise<Outcome> {
   else if (!isEmpty(page.range)) {
     const rows = await findRows(page, job.givers);
     if (rows.to < page.range.to) cleared.to = rows.to;
-    if (rows.times.length > 0) derived = await evaluateRows(page, rows.times, carry);
+    try {
+      if (rows.times.length > 0) derived = await evaluateRows(page, rows.times, carry);
+    } catch (error) {
+      if (error instanceof TooMuchText) error.shorterEnd = rows.times[Math.ceil(rows.times.length / 8)];
+      throw error;
+    }
   }
   if (derived.end < page.range.to) cleared.to = derived.end;
 

@@ -1,6 +1,6 @@
 // Evaluates a column of unsaved DDL, and compares its rows with the stored samples.
 import { isDeepStrictEqual } from "node:util";
-import { Refusal } from "../../errors.ts";
+import { cite, Refusal } from "../../errors.ts";
 import { applyDdl } from "../../language/apply.ts";
 import type { Catalog, Column } from "../../language/definitions.ts";
 import { MAX_PREVIEW_COMPONENTS, MAX_PRINTED_LINES, MAX_SAMPLES_PER_READ } from "../../limits.ts";
@@ -118,7 +118,7 @@ function emptyInputs({ job: { page } }: Replay, rows: DrillPage): string[] {
 export async function preview(saved: Inspecting, request: PreviewRequest): Promise<Preview[]> {
   const { components, range, first } = request;
   if (components.length > MAX_PREVIEW_COMPONENTS) {
-    const message = `\`components\` names ${components.length}. Preview at most ${MAX_PREVIEW_COMPONENTS} at a time.`;
+    const message = `\`components\` names ${components.length}. Preview at most ${cite({ MAX_PREVIEW_COMPONENTS })} at a time.`;
     throw new Refusal("LIMIT_EXCEEDED", message);
   }
   const context = { ...saved, catalog: applyDdl(saved.catalog, request.sql, saved.now).catalog };

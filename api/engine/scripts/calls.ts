@@ -1,12 +1,14 @@
 // Sends columns of a page to a script, and takes its reply into the page's own pool of text.
+
 import type { TextPool } from "../../../core-wasm/pool.ts";
 import type { ComponentRow } from "../../../db/components.ts";
 import { typeOfVariable } from "../../language/check/defaults.ts";
 import type { Script, ValueType } from "../../language/definitions.ts";
-import { MAX_PRINTED_LENGTH, MAX_TEXT_LENGTH } from "../../limits.ts";
+import { MAX_PRINTED_LENGTH } from "../../limits.ts";
 import type { Call, Kind, Message, Mishap, Program, Reply } from "../../scripts/protocol.ts";
 import { callFrame } from "../../scripts/runner.ts";
 import { writeStamp } from "../../time/stamps.ts";
+import { cellOf } from "../formula/cells.ts";
 import type { DerivedColumn } from "../readers.ts";
 import { isJsonText, isText } from "../storage/typed-chunks.ts";
 
@@ -98,13 +100,13 @@ export async function callScript(
   const width = all.length / script.outputs.length;
   const own = all.slice(width * script.outputs.indexOf(column)).slice(0, width);
   if (!isText(column.type)) return { header, columns: own };
-  const pooled = (text: string | undefined) =>
-    text === undefined ? NaN : text.length > MAX_TEXT_LENGTH ? Infinity : pool.numberOf(text);
+  // A page of series mode cannot be cut shorter, so only the limit on its reply holds for it.
+  if (script.series) pool.computedLength = -Infinity;
   return {
     header,
     columns: own.with(
       -1,
-      (own.at(-1) as Float64Array).map((cell) => pooled(header.texts[cell])),
+      (own.at(-1) as Float64Array).map((cell) => cellOf(header.texts[cell] ?? null, pool)),
     ),
   };
 }

@@ -2,7 +2,7 @@
 import DataLoader from "dataloader";
 import type { Logger } from "pino";
 import type { Database } from "../../../db/database.ts";
-import { Refusal } from "../../errors.ts";
+import { cite, Refusal } from "../../errors.ts";
 import { MAX_SUBSCRIPTIONS } from "../../limits.ts";
 import type { Engine, Subscriptions } from "../api.ts";
 import { Audience } from "./audience.ts";
@@ -55,7 +55,7 @@ export function createHub(database: Database, logger: Logger, findStreams: Engin
   const subscriptions: Subscriptions = {
     async subscribe(filter, after) {
       if (subscribers.size === MAX_SUBSCRIPTIONS) {
-        const limit = `MAX_SUBSCRIPTIONS (${MAX_SUBSCRIPTIONS})`;
+        const limit = cite({ MAX_SUBSCRIPTIONS });
         throw new Refusal("LIMIT_EXCEEDED", `this server has ${limit} open; use fewer, with wider filters`);
       }
       const onEnd = () => {

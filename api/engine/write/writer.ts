@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { Change } from "../../../db/changes.ts";
 import { WRITING } from "../../../db/openings.ts";
-import { Refusal } from "../../errors.ts";
+import { cite, Refusal } from "../../errors.ts";
 import { MAX_SAMPLES_PER_WRITE } from "../../limits.ts";
 import type { SeriesInput } from "../api.ts";
 import type { Context, Transact } from "../context.ts";
@@ -90,7 +90,7 @@ export function createWriter(transact: Transact): Writer {
     async write(series) {
       const samples = series.reduce((sum, { values }) => sum + values.length, 0);
       if (samples > MAX_SAMPLES_PER_WRITE) {
-        const limit = `MAX_SAMPLES_PER_WRITE (${MAX_SAMPLES_PER_WRITE})`;
+        const limit = cite({ MAX_SAMPLES_PER_WRITE });
         throw new Refusal("LIMIT_EXCEEDED", `${samples} samples are more than ${limit}; split the write`);
       }
       return new Promise((resolve, reject) => gather({ series, samples, resolve, reject }));

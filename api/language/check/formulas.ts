@@ -2,7 +2,7 @@
 import type { Column, Variable } from "../definitions.ts";
 import { compileFormula } from "../formula/compile.ts";
 import { type Formula, formulaTypeOf } from "../formula/formula.ts";
-import { Mistake } from "../mistakes.ts";
+import { Mistake, OverLimit } from "../mistakes.ts";
 import type { Word } from "../syntax/tree.ts";
 import { typeOfVariable } from "./defaults.ts";
 import type { Scope } from "./scope.ts";
@@ -39,6 +39,6 @@ function compileQuoted(scope: Scope, { text, offset }: Word, variables: Variable
   } catch (error) {
     if (!(error instanceof Mistake)) throw error;
     const asWritten = `'${text.slice(0, error.offset).replaceAll("'", "''")}`;
-    throw new Mistake(error.message, offset + asWritten.length);
+    throw new (error instanceof OverLimit ? OverLimit : Mistake)(error.message, offset + asWritten.length);
   }
 }

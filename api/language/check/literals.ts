@@ -57,7 +57,8 @@ export function timeOf({ text, offset }: Word, zone: string | null): number {
 }
 
 export function checkSpan(what: string, lengthMs: number, offset: number): void {
-  if (lengthMs > MAX_SPAN_MS) throw new Mistake(`${what} spans more than ${MAX_SPAN_YEARS} years; shorten it`, offset);
+  if (lengthMs > MAX_SPAN_MS)
+    throw new Mistake(`${what} spans more than ${MAX_SPAN_YEARS} years (MAX_SPAN_YEARS); shorten it`, offset);
 }
 
 export function durationOf({ text, offset }: Word): number {

@@ -20,7 +20,10 @@ export const languageOf = ({ language }: ScriptSyntax) =>
 
 function checkNames({ name, outputs }: ScriptSyntax, readings: Reading[]): void {
   if (outputs.length > MAX_SCRIPT_OUTPUTS) {
-    throw new Mistake(`a script has at most ${MAX_SCRIPT_OUTPUTS} outputs; move some to another`, name.offset);
+    throw new Mistake(
+      `a script has at most ${MAX_SCRIPT_OUTPUTS} outputs (MAX_SCRIPT_OUTPUTS); move some to another`,
+      name.offset,
+    );
   }
   const taken = new Set(RESERVED);
   for (const { text, offset } of [...outputs, ...readings.map(({ syntax }) => syntax)].map((each) => each.name)) {

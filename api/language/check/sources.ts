@@ -24,7 +24,10 @@ export function resolveSources(scope: Scope, own: Template): Reading[] {
     const { text, offset } = syntax.name;
     if (names.has(text)) throw new Mistake(`there is already a variable \`${text}\`; use another name`, offset);
     if (names.add(text).size > MAX_VARIABLES) {
-      throw new Mistake(`a column has at most ${MAX_VARIABLES} variables; move some to another derived column`, offset);
+      throw new Mistake(
+        `a column has at most ${MAX_VARIABLES} variables (MAX_VARIABLES); move some to another derived column`,
+        offset,
+      );
     }
     const walk: Walk = { path: [], template: own };
     const stream = walkSource(scope, walk, syntax.source);

@@ -1,8 +1,10 @@
 // Precedence climbing that appends steps as it reads. There is no tree, so only nesting uses the stack.
+
 import { EOF, type IToken, type TokenType } from "chevrotain";
-import { MAX_NESTING } from "../../limits.ts";
+import { cite } from "../../errors.ts";
+import { MAX_FORMULA_LENGTH, MAX_NESTING } from "../../limits.ts";
 import { Comma, DoubleQuoted, Identifier, LeftParen, NumberLiteral, RightParen, tokenize } from "../lexer.ts";
-import { didYouMean, Mistake } from "../mistakes.ts";
+import { didYouMean, Mistake, OverLimit } from "../mistakes.ts";
 import { append, applyFunction, applyOperator, type Draft, type Expression, settle } from "./check.ts";
 import type { Formula, FormulaScope } from "./formula.ts";
 import { FUNCTIONS, functionNamed } from "./functions.ts";
@@ -26,6 +28,12 @@ const OPERATOR_WORDS = new Map([
 
 /** Steps number the variables in the order given. Throws a `Mistake` with an offset into `text`. */
 export function compileFormula(text: string, variables: readonly FormulaVariable[], scope: FormulaScope): Formula {
+  if (text.length > MAX_FORMULA_LENGTH) {
+    throw new OverLimit(
+      `this formula is longer than ${cite({ MAX_FORMULA_LENGTH })}; split it into several columns`,
+      0,
+    );
+  }
   const tokens = tokenize(text, "formula");
   const reader: Reader = { text, variables, scope, tokens, position: 0, depth: 0, steps: [] };
   const whole = readExpression(reader, 0);
@@ -80,8 +88,8 @@ function readExpression(reader: Reader, precedence: number): Expression {
 
 function readNested(reader: Reader, { precedence }: Operator, token: IToken): Expression {
   if (++reader.depth > MAX_NESTING) {
-    throw new Mistake(
-      `operators nest more than ${MAX_NESTING} deep; split this into several columns`,
+    throw new OverLimit(
+      `operators nest deeper than ${cite({ MAX_NESTING })}; split this into several columns`,
       token.startOffset,
     );
   }

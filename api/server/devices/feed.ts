@@ -5,7 +5,7 @@ import type { Engine, StreamRef } from "../../engine/api.ts";
 import type { Readings } from "../../engine/devices/api.ts";
 import { Refusal } from "../../errors.ts";
 import { MAX_DEVICE_WAIT_S } from "../../limits.ts";
-import { parseJson, readUnzippedBody } from "../body.ts";
+import { parseJson, readBody } from "../body.ts";
 import { failureResponse, type Reply, refusalResponse, replyOf, send } from "../errors.ts";
 import { readingsInBody, readingsInUrl } from "./feed-forms.ts";
 import { storeSeries } from "./store.ts";
@@ -40,7 +40,7 @@ async function takeFeed(engine: Engine, request: IncomingMessage, response: Serv
   const query = new URL(request.url ?? "", "http://localhost").searchParams;
   let component = query.get("compId");
   try {
-    const body = await readUnzippedBody(request);
+    const body = await readBody(request, response);
     const message = [...readingsInUrl(query), ...(body.length > 0 ? readingsInBody(parseJson(body), query) : [])];
     component ??= message[0]?.component ?? null;
     const returned = returnedStream(query, message);

@@ -3,8 +3,10 @@ import { type AddressInfo, createServer, type Socket } from "node:net";
 import { Aedes, type Client, type PublishPacket } from "aedes";
 import type { Logger } from "pino";
 import type { Engine } from "../../engine/api.ts";
-import { Refusal } from "../../errors.ts";
+import { cite, isBusy, Refusal } from "../../errors.ts";
+import { MAX_MQTT_PACKET_BYTES } from "../../limits.ts";
 import { LOOPBACK, type RunningServer, untilListening } from "../listen.ts";
+import { createSizeCheck } from "./packet-sizes.ts";
 import { storeSeries } from "./store.ts";
 import { readingsInMessage, sourceOf } from "./topics.ts";
 
@@ -15,6 +17,8 @@ async function takeMessage(engine: Engine, { topic, payload }: PublishPacket): P
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     await engine.recordRefusal(sourceOf(topic), error);
+    // Left unacknowledged, the message is sent again.
+    if (isBusy(error)) throw error;
   }
 }
 
@@ -41,7 +45,7 @@ export async function listenForMqtt(engine: Engine, log: Logger, port: number): 
         .then(
           () => acknowledge(),
           (error) => {
-            log.error({ err: error }, "An MQTT message could not be stored");
+            log[isBusy(error) ? "info" : "error"]({ err: error }, "An MQTT message could not be stored");
             acknowledge(error);
           },
         )
@@ -51,10 +55,24 @@ export async function listenForMqtt(engine: Engine, log: Logger, port: number): 
   });
   const closeBroker = () => new Promise<void>((resolve) => broker.close(resolve));
 
+  function closeOnOversizedPacket(socket: Socket, client: Client): void {
+    const fits = createSizeCheck();
+    socket.on("data", (bytes: Buffer) => {
+      if (socket.destroyed || fits(bytes)) return;
+      socket.destroy();
+      const message = `A packet has more bytes than ${cite({ MAX_MQTT_PACKET_BYTES })}. Send it in parts.`;
+      const recorded = engine
+        .recordRefusal(`MQTT client ${client.id ?? "with no id"}`, new Refusal("LIMIT_EXCEEDED", message))
+        .catch((error) => log.error({ err: error }, "A refusal could not be recorded"))
+        .finally(() => underWay.delete(recorded));
+      underWay.add(recorded);
+    });
+  }
+
   const connections = new Set<Socket>();
   const server = createServer({ noDelay: true }, (socket) => {
     connections.add(socket.on("close", () => connections.delete(socket)));
-    broker.handle(socket);
+    closeOnOversizedPacket(socket, broker.handle(socket));
   }).listen(port, LOOPBACK);
   await untilListening(server, port, "--mqtt-port").catch(async (error) => {
     await closeBroker();

@@ -2,7 +2,6 @@
 import { isUtf8 } from "node:buffer";
 import type { Readings } from "../../engine/devices/api.ts";
 import { Refusal } from "../../errors.ts";
-import { MAX_BODY_BYTES } from "../../limits.ts";
 import { parseJson } from "../body.ts";
 import { fieldsOf, listOf, nameOf, present, refuseMisnamedTime, templateOf } from "./fields.ts";
 
@@ -30,9 +29,6 @@ function readingsInPayload(payload: Buffer, cid: string | undefined, sid: string
 }
 
 export function readingsInMessage(topic: string, payload: Buffer): Readings[] {
-  if (payload.length > MAX_BODY_BYTES) {
-    throw new Refusal("LIMIT_EXCEEDED", `The payload has over ${MAX_BODY_BYTES} bytes. Send it in parts.`);
-  }
   const feed = FEED_TOPIC.exec(topic);
   if (feed) {
     const [, component, stream, value, time] = feed;
