@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { copyRows } from "./copy.ts";
 import type { Transaction } from "./database.ts";
+import { givenStored } from "./heads.ts";
 import { given, RANGE, STREAM_KEY, type StreamKey, select } from "./statements.ts";
 
 export interface Chunk {
@@ -26,7 +27,7 @@ export async function loadChunks(tx: Transaction, requests: readonly ChunkReques
   if (requests.length === 0) return found;
   const rows = await select<Chunk & { n: number }>(
     tx,
-    sql`select n::int4, c.* from ${given(requests, { ...STREAM_KEY, ...RANGE, limit: "int4" })}, lateral (
+    sql`select n::int4, c.* from ${givenStored(requests, { ...RANGE, limit: "int4" })}, lateral (
       select first_ms as first, last_ms as last, data from chunks
       where ${OF_STREAM} and first_ms < given."to" and first_ms >= coalesce(
         (select max(first_ms) from chunks where ${OF_STREAM} and first_ms < given."from"), '-infinity')
@@ -40,10 +41,14 @@ export async function loadChunks(tx: Transaction, requests: readonly ChunkReques
 
 export async function deleteChunks(tx: Transaction, chunks: readonly (StreamKey & { first: number })[]): Promise<void> {
   if (chunks.length === 0) return;
+  const keys = given(chunks, { ...STREAM_KEY, first: "float8" });
+  // Going by `ctid` keeps a cached plan a look-up. Citus refuses that, but its workers plan each statement anew.
   await tx.execute(
-    sql`delete from chunks where ctid = any(array(
-      select (select ctid from chunks where ${OF_STREAM} and first_ms = given.first)
-      from ${given(chunks, { ...STREAM_KEY, first: "float8" })}))`,
+    tx.isDistributed
+      ? sql`delete from chunks using ${keys}
+          where chunks.component = given.component and column_id = given."column" and first_ms = given.first`
+      : sql`delete from chunks where ctid = any(array(
+          select (select ctid from chunks where ${OF_STREAM} and first_ms = given.first) from ${keys}))`,
   );
 }
 
@@ -52,12 +57,12 @@ export function insertChunks(tx: Transaction, chunks: readonly (StreamKey & Chun
   return copyRows(tx, "chunks (component, column_id, first_ms, last_ms, data)", chunks, fields);
 }
 
-/** The times of the first and last samples in each stream's chunks. */
+/** The times of the first and last samples in each stream's chunks. Each must have a head. */
 export function chunkedExtents(tx: Transaction, streams: readonly StreamKey[]) {
   return select<{ first: number; last: number }>(
     tx,
     sql`select coalesce((select min(first_ms) from chunks where ${OF_STREAM}), 'infinity') as first,
       coalesce((select last_ms from chunks where ${OF_STREAM} order by first_ms desc limit 1), '-infinity') as last
-      from ${given(streams, STREAM_KEY)} order by n`,
+      from ${givenStored(streams, {})} order by n`,
   );
 }

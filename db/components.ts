@@ -1,8 +1,8 @@
 import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "./database.ts";
-import type { Head } from "./heads.ts";
+import { type Head, loadHeads } from "./heads.ts";
 import { components } from "./schema.ts";
-import { array, given, select } from "./statements.ts";
+import { array, given, type StreamKey, select } from "./statements.ts";
 
 export type ComponentRow = typeof components.$inferSelect;
 export type ComponentName = Pick<ComponentRow, "template" | "id">;
@@ -128,21 +128,19 @@ export async function countComponentRows(tx: Transaction, filter: ComponentFilte
 export type HeadEnd = Pick<Head, "component" | "column" | "count" | "last" | "tail" | "tailFrom">;
 
 /** One column's heads for a page of components, in the order of their keys. */
-export function lastOfComponents(
+export async function lastOfComponents(
   tx: Transaction,
   filter: ComponentFilter,
   column: number,
   after: number,
   limit: number,
-) {
-  return select<HeadEnd>(
+): Promise<HeadEnd[]> {
+  const streams = await select<StreamKey>(
     tx,
-    sql`select key as component, ${column}::int4 as "column", coalesce(count, 0) as count, last_ms as last, tail,
-        tail_from_ms as "tailFrom"
-      from (select key from components where ${matches(filter)} and key > ${after} order by key limit ${limit}) c
-      left join lateral (select * from heads where component = key and column_id = ${column} limit 1) h on true
-      order by key`,
+    sql`select key as component, ${column}::int4 as "column" from components
+      where ${matches(filter)} and key > ${after} order by key limit ${limit}`,
   );
+  return loadHeads(tx, streams);
 }
 
 /** The components that a link's value names, by id or by UUID. */

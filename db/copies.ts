@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Transaction } from "./database.ts";
-import { given } from "./statements.ts";
+import { givenStored } from "./heads.ts";
 
 export interface StreamCopy {
   source: number;
@@ -11,11 +11,14 @@ export interface StreamCopy {
 /** Copies written streams to components that have none. The samples never leave the database. */
 export async function copyStreams(tx: Transaction, streams: readonly StreamCopy[], now: number): Promise<void> {
   if (streams.length === 0) return;
-  const pairs = given(streams, { source: "int8", copy: "int8", column: "int4" });
-  const ofSource = sql`component = given.source and column_id = given."column" offset 0`;
+  const pairs = givenStored(
+    streams.map(({ source, copy, column }) => ({ component: source, copy, column })),
+    { copy: "int8" },
+  );
+  const ofSource = sql`component = given.component and column_id = given."column" offset 0`;
   await tx.execute(
     sql`insert into heads (component, column_id, version, stamp, count, first_ms, last_ms, tail_from_ms, tail, modified_ms)
-      select copy, column_id, 1, stamp, count, first_ms, last_ms, tail_from_ms, tail, ${now}
+      select copy, column_id, 1, stamp, count, first_ms, last_ms, tail_from_ms, tail, ${now}::float8
       from ${pairs}, lateral (select * from heads where ${ofSource}) h`,
   );
   await tx.execute(

@@ -7,6 +7,8 @@ import type { PgRemoteDatabase } from "drizzle-orm/pg-proxy";
 export type Transaction = PgRemoteDatabase & {
   /** Inserts rows in COPY's binary format: parameters travel as text, which doubles bytes and is slow to parse. */
   copyInto(tableAndColumns: string, rows: Buffer): Promise<void>;
+  /** Heads and chunks are sharded by Citus. */
+  isDistributed: boolean;
 };
 
 /** The other servers on the same database. Each call is one statement, outside any transaction. */

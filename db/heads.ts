@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "./database.ts";
 import { array, given, givenBytes, STREAM_KEY, type StreamKey, select } from "./statements.ts";
 
@@ -50,16 +50,36 @@ export const copyHead = (head: Head): Head => ({
   state: head.state,
 });
 
+/**
+ * The head of the stream in `given`, to follow `lateral`. `distinct on` keeps it a look-up, as `limit 1` would, which
+ * Citus refuses here.
+ */
+export const headOfGiven = (fields: SQL): SQL =>
+  sql`(select distinct on (component) ${fields} from heads
+    where component = given.component and column_id = given."column")`;
+
+/**
+ * As `given`, less the streams that have no head. Its `component` is the head's, which shows Citus that a subquery on
+ * the stream's chunks stays within one shard. `distinct` keeps the planner from flattening that away.
+ */
+export function givenStored<Field extends string>(
+  streams: readonly (StreamKey & Record<NoInfer<Field>, number>)[],
+  types: Record<Field, "int4" | "int8" | "float8">,
+): SQL {
+  const fields = sql.raw(["n", "column", ...Object.keys(types)].map((field) => `given."${field}"`).join(", "));
+  return sql`(select distinct h.component, ${fields}
+    from ${given(streams, { ...STREAM_KEY, ...types })}, lateral ${headOfGiven(sql`component`)} h) given`;
+}
+
 /** In the order given, with an empty head for a stream that has never been stored. */
 export async function loadHeads(tx: Transaction, streams: readonly StreamKey[]): Promise<Head[]> {
   const heads = streams.map(emptyHead);
   if (streams.length === 0) return heads;
+  const head = headOfGiven(sql`component, column_id as "column", version, stamp, count, first_ms as first,
+    last_ms as last, tail, tail_from_ms as "tailFrom", modified_ms as "modifiedAt", progress, state`);
   const rows = await select<Head & { n: number }>(
     tx,
-    sql`select n::int4, h.* from ${given(streams, STREAM_KEY)}, lateral (
-      select component, column_id as "column", version, stamp, count, first_ms as first, last_ms as last, tail,
-        tail_from_ms as "tailFrom", modified_ms as "modifiedAt", progress, state
-      from heads where component = given.component and column_id = given."column" limit 1) h`,
+    sql`select n::int4, h.* from ${given(streams, STREAM_KEY)}, lateral ${head} h`,
   );
   for (const row of rows) heads[row.n - 1] = copyHead(row);
   return heads;
@@ -112,7 +132,7 @@ export function componentsWithSamples(tx: Transaction, template: number, column:
 export async function countSamples(tx: Transaction, template: number, columns: readonly number[]) {
   const [counts = { components: 0, samples: 0 }] = await select<{ components: number; samples: number }>(
     tx,
-    sql`select count(distinct c.key)::int4 as components, coalesce(sum(h.count), 0)::float8 as samples
+    sql`select count(distinct h.component)::int4 as components, coalesce(sum(h.count), 0)::float8 as samples
       from components c join heads h on h.component = c.key and h.column_id = any(${array("int4", columns)})
       where c.template = ${template} and h.count > 0`,
   );

@@ -1,7 +1,8 @@
 import { sql } from "drizzle-orm";
 import type { Chunk } from "./chunks.ts";
 import type { Transaction } from "./database.ts";
-import { given, STREAM_KEY, type StreamKey, select } from "./statements.ts";
+import { givenStored } from "./heads.ts";
+import { type StreamKey, select } from "./statements.ts";
 
 export interface LastChunksRequest extends StreamKey {
   to: number;
@@ -14,7 +15,7 @@ export async function loadLastChunks(tx: Transaction, requests: readonly LastChu
   if (requests.length === 0) return found;
   const rows = await select<Chunk & { n: number }>(
     tx,
-    sql`select n::int4, c.* from ${given(requests, { ...STREAM_KEY, to: "float8", limit: "int4" })}, lateral (
+    sql`select n::int4, c.* from ${givenStored(requests, { to: "float8", limit: "int4" })}, lateral (
       select first_ms as first, last_ms as last, data from chunks
       where component = given.component and column_id = given."column" and first_ms < given."to"
       order by first_ms desc limit given."limit") c`,

@@ -7,7 +7,7 @@ import { UnusableDatabase } from "./unusable.ts";
 const OLDEST_POSTGRES = 15;
 
 /** The advisory lock that servers starting together take turns on: "head" and "migr" in ASCII. */
-const MIGRATION_LOCK = [0x68656164, 0x6d696772] as const;
+export const MIGRATION_LOCK = [0x68656164, 0x6d696772] as const;
 
 /** What a database is brought up to as it opens. Null leaves its schema to the caller. */
 export type Migrations = readonly MigrationMeta[] | null;

@@ -7,6 +7,8 @@ import type { Transaction } from "./database.ts";
 /** Queue tables swing between empty and huge, and a plan cached while one was empty must still use its index. */
 export const PLANNER_SETTINGS = { enable_seqscan: "off", jit: "off" };
 
+export const APPLICATION_NAME = "headrace";
+
 const OID = { int8: 20, json: 114, jsonb: 3802 };
 
 export const CLIENT_OPTIONS = {
@@ -41,7 +43,7 @@ export type CopyIn = (connection: postgres.ReservedSql, tableAndColumns: string,
 export async function runTransaction<T>(
   client: postgres.Sql,
   copyIn: CopyIn,
-  opening: string,
+  opening: string | readonly string[],
   work: (tx: Transaction) => Promise<T>,
 ): Promise<T> {
   const connection = await client.reserve();
@@ -90,6 +92,7 @@ export async function runTransaction<T>(
     return { rows };
   });
   const tx: Transaction = Object.assign(orm, {
+    isDistributed: false,
     async copyInto(tableAndColumns: string, rows: Buffer) {
       // Drizzle starts a statement a few ticks late, so a COPY goes the same way to keep its place.
       await orm.execute(sql`${new CopyRows(tableAndColumns, rows)}`);
@@ -99,7 +102,7 @@ export async function runTransaction<T>(
   try {
     // Apart, since a syntax error in `opening` would keep a `BEGIN` in the same message from running.
     start(connection.unsafe("BEGIN"));
-    if (opening) start(connection.unsafe(opening));
+    for (const message of [opening].flat()) if (message) start(connection.unsafe(message));
     const result = await work(tx);
     const commit = send(() => connection.unsafe("COMMIT"));
     isCommitting = true;

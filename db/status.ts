@@ -1,4 +1,5 @@
 // Questions about the state of derived streams. Columns are given with their templates.
+// Those that read heads take a statement for each column: Citus cannot run a subquery on all shards for each row.
 import { type SQL, sql } from "drizzle-orm";
 import { namedBy } from "./components.ts";
 import type { Transaction } from "./database.ts";
@@ -9,8 +10,6 @@ export interface ColumnKey {
   column: number;
   template: number;
 }
-
-const COLUMN_KEY = { column: "int4", template: "int4" } as const;
 
 /** How many stale ranges each stream has, in the order given. */
 export async function countStale(tx: Transaction, streams: readonly StreamKey[]): Promise<number[]> {
@@ -24,13 +23,14 @@ export async function countStale(tx: Transaction, streams: readonly StreamKey[])
 
 /** Those of the columns in which some stream has work that is queued, or held for its schedule. */
 export async function busyColumns(tx: Transaction, columns: readonly number[]): Promise<number[]> {
-  const rows = await select<{ id: number }>(
-    tx,
-    sql`select id from unnest(${array("int4", columns)}) id
-      where (select true from stale where column_id = id limit 1)
-        or (select true from heads where column_id = id and state = 'PENDING' limit 1)`,
-  );
-  return rows.map(({ id }) => id);
+  const ask = (id: number) =>
+    select(
+      tx,
+      sql`(select true from stale where column_id = ${id} limit 1)
+        union all (select true from heads where column_id = ${id} and state = 'PENDING' limit 1) limit 1`,
+    );
+  const found = await Promise.all(columns.map(ask));
+  return columns.filter((_, i) => found[i]?.length);
 }
 
 /** The links of these components that name no component. */
@@ -44,33 +44,45 @@ export function danglingLinks(tx: Transaction, column: number, targetTemplate: n
   );
 }
 
-const QUEUED = sql`select component from stale where column_id = given."column"`;
-const UNSETTLED = sql`select component from heads where column_id = given."column" and state is not null`;
+const queued = (column: number) => sql`select component from stale where column_id = ${column}`;
+const unsettled = (column: number) =>
+  sql`select component from heads where column_id = ${column} and state is not null`;
 
-/** The components whose stream of `given.column` is in a state. Queued work overrides what the last run found. */
-function inState(state: string): SQL {
-  const resting = sql`${UNSETTLED} and state = ${state}`;
-  if (state === "PENDING") return sql`${QUEUED} union ${resting}`;
-  if (state !== "UP_TO_DATE") return sql`${resting} except ${QUEUED}`;
-  return sql`select key as component from components where template = given.template
-    except (${UNSETTLED} union all ${QUEUED})`;
+/** The components whose stream of a column is in a state. Queued work overrides what the last run found. */
+function inState({ column, template }: ColumnKey, state: string): SQL {
+  const resting = sql`${unsettled(column)} and state = ${state}`;
+  if (state === "PENDING") return sql`${queued(column)} union ${resting}`;
+  if (state !== "UP_TO_DATE") return sql`${resting} except ${queued(column)}`;
+  return sql`select key as component from components where template = ${template}
+    except (${unsettled(column)} union all ${queued(column)})`;
 }
 
 export async function countInState(tx: Transaction, columns: readonly ColumnKey[], state: string): Promise<number> {
-  const query = sql`select count(*) from ${given(columns, COLUMN_KEY)}, lateral (${inState(state)}) s`;
-  return (await select<{ count: number }>(tx, query))[0]?.count ?? 0;
+  const counts = await Promise.all(
+    columns.map((column) => select<{ count: number }>(tx, sql`select count(*) from (${inState(column, state)}) s`)),
+  );
+  return counts.flat().reduce((sum, { count }) => sum + count, 0);
 }
 
-function pageOfStreams(tx: Transaction, columns: readonly ColumnKey[], found: SQL, after: StreamKey, limit: number) {
-  const remaining = columns.filter(({ column }) => column >= after.column);
-  return select<StreamKey>(
-    tx,
-    sql`select given."column", component from ${given(remaining, COLUMN_KEY)}, lateral (
-        select component from (${found}) found
-        where component > case when given."column" = ${after.column} then ${after.component}::int8 else 0 end
-        order by component limit ${limit}) s
-      order by 1, 2 limit ${limit}`,
-  );
+async function pageOfStreams(
+  tx: Transaction,
+  columns: readonly ColumnKey[],
+  found: (column: ColumnKey) => SQL,
+  after: StreamKey,
+  limit: number,
+): Promise<StreamKey[]> {
+  let page: StreamKey[] = [];
+  for (const key of columns.filter(({ column }) => column >= after.column).sort((a, b) => a.column - b.column)) {
+    if (page.length === limit) break;
+    const streams = await select<StreamKey>(
+      tx,
+      sql`select ${key.column}::int4 as "column", component from (${found(key)}) found
+        where component > ${key.column === after.column ? after.component : 0}
+        order by component limit ${limit - page.length}`,
+    );
+    page = page.concat(streams);
+  }
+  return page;
 }
 
 /** In the order of their columns, and then of their components. */
@@ -81,7 +93,7 @@ export function streamsInState(
   after: StreamKey,
   limit: number,
 ) {
-  return pageOfStreams(tx, columns, inState(state), after, limit);
+  return pageOfStreams(tx, columns, (column) => inState(column, state), after, limit);
 }
 
 /** Likewise, those with an error or faulty rows. A column's hidden streams have the `room` ids from `-column * room` down. */
@@ -92,8 +104,8 @@ export function streamsWithNotices(
   after: StreamKey,
   limit: number,
 ) {
-  const found = sql`${UNSETTLED} and strpos(progress, '"error":') > 0
+  const found = ({ column }: ColumnKey) => sql`${unsettled(column)} and strpos(progress, '"error":') > 0
     union select component from heads where column_id < 0 and count > 0
-      and column_id <= -given."column" * ${room}::int4 and column_id > -(given."column" + 1) * ${room}::int4`;
+      and column_id <= ${-column * room} and column_id > ${-(column + 1) * room}`;
   return pageOfStreams(tx, columns, found, after, limit);
 }

@@ -169,6 +169,14 @@ commandOnOneLoad("delete")
   .action(async (options) => (await import("./reference/reference.ts")).deleteLoad(options));
 
 program
+  .command("db")
+  .description("look after the Postgres at DATABASE_URL")
+  .command("distribute")
+  .description("shard the samples over the workers of a Citus cluster, with all servers stopped")
+  .option("--shards <count>", "how many shards (default: two for each worker)", wholeNumber(1, 1024))
+  .action(async (options) => (await import("./distribute.ts")).distributeDatabase(options));
+
+program
   .command("demo")
   .description("bill a made-up fleet of meters, backdate a move, and show the repaired bills")
   .addOption(portOption(0))

@@ -18,7 +18,7 @@ async function readAndClose(opening, query = sql`SELECT n FROM steps ORDER BY n`
 }
 
 test("migrations apply once, all or none, and an older release is refused", async () => {
-  const { open, remove } = await freshStorage();
+  const { open, remove } = await freshStorage({ blank: true });
   onTestFinished(remove);
   expect(await readAndClose(open([first]))).toEqual([1]);
   await expect(open([first, second, migration(3, "SELECT 1/0")])).rejects.toThrow(/zero/);
@@ -28,7 +28,7 @@ test("migrations apply once, all or none, and an older release is refused", asyn
 });
 
 test.runIf(TEST_DATABASE_URL)("servers that start together migrate once", async () => {
-  const { open, remove } = await freshStorage();
+  const { open, remove } = await freshStorage({ blank: true });
   onTestFinished(remove);
   const seen = await Promise.all([1, 2, 3, 4].map(() => readAndClose(open([first, second]))));
   expect(seen).toEqual(Array(4).fill([1, 2]));

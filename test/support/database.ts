@@ -1,15 +1,18 @@
-import { randomUUID } from "node:crypto";
 import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { MigrationMeta } from "drizzle-orm/migrator";
-import postgres from "postgres";
 import { inject } from "vitest";
+import { distribute } from "../../db/citus-distribute.ts";
 import type { Database } from "../../db/database.ts";
 import { openEmbedded } from "../../db/embedded.ts";
 import { openPostgres } from "../../db/postgres.ts";
+import { createDatabase, workersOf } from "./cluster.ts";
 
 /** A Postgres server on which tests may create databases. Without one they use the embedded database. */
 export const TEST_DATABASE_URL = process.env.TEST_DATABASE_URL;
+
+/** If that server is a Citus coordinator, the tests' databases are distributed over these. */
+export const WORKERS = TEST_DATABASE_URL ? await workersOf(TEST_DATABASE_URL) : [];
 
 export const emptyFolder = () => mkdtempSync(join(inject("scratchFolder"), "folder-"));
 
@@ -20,13 +23,11 @@ export function freshFolder() {
   return folder;
 }
 
-async function administer(serverUrl: string, statement: string) {
-  const client = postgres(serverUrl, { max: 1 });
-  await client.unsafe(statement).finally(() => client.end());
-}
-
-/** A place for a database that may be opened more than once: a `url` or a `folder`. */
-export async function freshStorage() {
+/**
+ * A place for a database that may be opened more than once: a `url` or a `folder`. On Citus it is distributed, and so
+ * has its schema already, unless it is to be `blank`.
+ */
+export async function freshStorage({ blank = false } = {}) {
   if (!TEST_DATABASE_URL) {
     const folder = freshFolder();
     return {
@@ -35,20 +36,19 @@ export async function freshStorage() {
       remove: async () => rmSync(folder, { recursive: true }),
     };
   }
-  const name = `headrace_test_${randomUUID().replaceAll("-", "")}`;
-  await administer(TEST_DATABASE_URL, `CREATE DATABASE ${name}`);
-  const url = Object.assign(new URL(TEST_DATABASE_URL), { pathname: name }).href;
+  const { url, remove } = await createDatabase(TEST_DATABASE_URL, blank ? [] : WORKERS);
+  if (!blank && WORKERS.length > 0) await distribute(url);
   return {
     location: { url },
     open: (migrations?: MigrationMeta[]) => openPostgres(url, migrations),
-    remove: () => administer(TEST_DATABASE_URL, `DROP DATABASE ${name} WITH (FORCE)`),
+    remove,
   };
 }
 
 export async function freshDatabase(
   migrations?: MigrationMeta[],
 ): Promise<{ database: Database; drop(): Promise<void> }> {
-  const storage = await freshStorage();
+  const storage = await freshStorage({ blank: migrations !== undefined });
   const database = await storage.open(migrations);
   return { database, drop: () => database.close().then(storage.remove) };
 }
