@@ -1,3 +1,5 @@
+import { withoutKeys } from "./keys/redact.ts";
+
 export type RefusalCode =
   | "BAD_DEFINITION"
   | "BAD_VALUE"
@@ -8,6 +10,7 @@ export type RefusalCode =
   | "INCOMPATIBLE_TYPES"
   | "LIMIT_EXCEEDED"
   | "REFETCH"
+  | "UNAUTHENTICATED"
   | "FORBIDDEN";
 
 /** The caller's mistake. The message names the value and the fix; `details` join the code in the error's extensions. */
@@ -17,7 +20,7 @@ export class Refusal extends Error {
     message: string,
     readonly details: Record<string, unknown> = {},
   ) {
-    super(message);
+    super(withoutKeys(message));
   }
 }
 

@@ -148,6 +148,9 @@ export const MAX_REFUSAL_CAUSES = 1_000;
 /** Characters kept of a refused message's source, which is an index key, and of its error. */
 export const MAX_REFUSAL_TEXT = 500;
 
+/** Characters in the name of a key. */
+export const MAX_KEY_NAME_LENGTH = 100;
+
 /** Seconds that a device may wait for the dependents of its write. */
 export const MAX_DEVICE_WAIT_S = 300;
 

@@ -17,6 +17,8 @@ export interface Settings {
   logLevel: string;
   /** Null while Python scripts are off. */
   python: string | null;
+  allowedHosts: string[];
+  allowedOrigins: string[];
 }
 
 function countIn(environment: NodeJS.ProcessEnv, name: string, usual: number): number {
@@ -24,6 +26,8 @@ function countIn(environment: NodeJS.ProcessEnv, name: string, usual: number): n
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
   throw new Refusal("BAD_VALUE", `${name} is "${text}". Give a whole number above 0, such as ${usual}.`);
 }
+
+const listIn = (text = "") => text.split(/[\s,]+/).filter(Boolean);
 
 /** A variable that is empty counts as not set. */
 export function readSettings(environment: NodeJS.ProcessEnv): Settings {
@@ -43,5 +47,6 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     const fix = "Give the full path of an interpreter, as `python3 -c 'import sys; print(sys.executable)'` prints it.";
     throw new Refusal("BAD_VALUE", `HEADRACE_PYTHON is "${python}". ${fix}`);
   }
-  return { databaseUrl, maxIntervals, maxBacklog, logLevel, python };
+  const [allowedHosts, allowedOrigins] = [listIn(environment.HEADRACE_HOSTS), listIn(environment.HEADRACE_ORIGINS)];
+  return { databaseUrl, maxIntervals, maxBacklog, logLevel, python, allowedHosts, allowedOrigins };
 }

@@ -167,3 +167,20 @@ export const refusedMessages = pgTable(
   },
   (table) => [primaryKey({ columns: [table.source, table.code] })],
 );
+
+/** A revoked key keeps its row, so that revoking the last one does not open the server. */
+export const keys = pgTable(
+  "keys",
+  {
+    id: text("id").primaryKey(),
+    hash: text("hash").notNull(),
+    name: text("name").notNull(),
+    /** With spaces between them. */
+    scopes: text("scopes").notNull(),
+    createdAt: time("created_ms").notNull(),
+    revokedAt: time("revoked_ms"),
+    /** Rises with each change to the table, so that a server reads only what is new to it. */
+    revision: int8("revision").notNull(),
+  },
+  (table) => [index("keys_by_revision").on(table.revision)],
+);

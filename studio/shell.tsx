@@ -2,6 +2,9 @@ import { lazy, Suspense } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
 import { useLiveUpdates } from "./api/live.ts";
 import icon from "./icon.svg";
+import { useKeyDemand } from "./session/session.ts";
+import { SignIn } from "./session/sign-in.tsx";
+import { SignOut } from "./session/sign-out.tsx";
 import { Loading } from "./ui/states.tsx";
 
 const Fleet = lazy(() => import("./fleet/fleet.tsx"));
@@ -15,6 +18,8 @@ const SECTIONS = { "/": "Fleet", "/status": "Status", "/edit": "Definitions" };
 export function Shell() {
   const [path] = useLocation();
   const isLive = useLiveUpdates();
+  const demand = useKeyDemand();
+  if (demand) return <SignIn reason={demand.reason} />;
   return (
     <>
       <a className="skip" href="#view">
@@ -35,6 +40,7 @@ export function Shell() {
         <span role="status" className={`badge end ${isLive ? "good" : "warn"}`}>
           {isLive ? "Live" : "Connecting"}
         </span>
+        <SignOut />
       </header>
       <main id="view" tabIndex={-1}>
         <Suspense fallback={<Loading />}>

@@ -27,10 +27,18 @@ export function endpointOf(address: string): URL {
   return url;
 }
 
-export function connect(address: string): Client {
+/** The key is a variable and no option, since other users of the machine can see a command's arguments. */
+export function credentials(key = process.env.HEADRACE_KEY?.trim()): Record<string, string> {
+  if (!key) return {};
+  if (/^\w+$/.test(key)) return { authorization: `Bearer ${key}` };
+  throw new Refusal("BAD_VALUE", "HEADRACE_KEY is not a key. Set it to what `headrace keys create` printed.");
+}
+
+export function connect(address: string, key?: string): Client {
+  const headers = { "content-type": "application/json", ...credentials(key) };
   const url = endpointOf(address);
   async function post<Data>(body: string | Uint8Array<ArrayBuffer>): Promise<Data> {
-    const request = { method: "POST", headers: { "content-type": "application/json" }, body };
+    const request = { method: "POST", headers, body };
     const response = await fetch(url, request).catch((error: Error) => {
       const { code, message } = (error.cause ?? error) as NodeJS.ErrnoException;
       throw new Failure(`Cannot reach ${url} (${code ?? message}). Start \`headrace serve\`, or correct --url.`);

@@ -1,8 +1,11 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
+import { inspect } from "node:util";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { UnusableDatabase } from "../../db/unusable.ts";
 import { Refusal } from "../errors.ts";
+import { withoutKeys } from "../keys/redact.ts";
+import { SCOPES } from "../keys/scopes.ts";
 import { MAX_PAGE_SIZE } from "../limits.ts";
 import { DEFAULT_DATA_FOLDER, DEFAULT_PORT, DEFAULT_URL } from "../settings.ts";
 import { Failure } from "./client.ts";
@@ -16,15 +19,15 @@ const wholeNumber = (min: number, max: number) => (text: string) => {
 };
 
 const portOption = (port: number) =>
-  new Option("--port <number>", "the port on 127.0.0.1; 0 takes a free one")
-    .argParser(wholeNumber(0, 65_535))
-    .default(port);
+  new Option("--port <number>", "the port; 0 takes a free one").argParser(wholeNumber(0, 65_535)).default(port);
 
-const urlOption = () => new Option("--url <url>", "the server").default(DEFAULT_URL);
+const urlOption = () =>
+  new Option("--url <url>", "the server; its key is taken from HEADRACE_KEY").default(DEFAULT_URL);
 
 const program = new Command("headrace")
   .description("Derives time series from other time series, through relationships that change over time.")
   .version(createRequire(import.meta.url)("#package.json").version)
+  .configureOutput({ outputError: (text, write) => write(withoutKeys(text)) })
   .showHelpAfterError("Add --help to see the options.");
 
 // Each command is loaded when it runs, so that a client does not wait for the server's code.
@@ -32,7 +35,8 @@ program
   .command("serve")
   .description("serve GraphQL, on the Postgres at DATABASE_URL or else on an embedded database")
   .addOption(portOption(DEFAULT_PORT))
-  .option("--mqtt-port <number>", "also take readings over MQTT, on this port of 127.0.0.1", wholeNumber(0, 65_535))
+  .option("--host <address>", "where to listen (default: 127.0.0.1); beyond loopback, every request needs a key")
+  .option("--mqtt-port <number>", "also take readings over MQTT, on this port", wholeNumber(0, 65_535))
   .option("--data <folder>", `the embedded database's folder (default: "${DEFAULT_DATA_FOLDER}")`)
   .action(async (options) => (await import("./serve.ts")).serve(options));
 
@@ -168,6 +172,30 @@ commandOnOneLoad("delete")
   .requiredOption("--map <name>", "the map")
   .action(async (options) => (await import("./reference/reference.ts")).deleteLoad(options));
 
+const keys = program.command("keys").description("manage the keys that requests need");
+
+const commandOnKeys = (name: string) =>
+  keys
+    .command(name)
+    .addOption(urlOption().conflicts(["direct", "data"]))
+    .option("--direct", "call no server and need no key: open the database, as `serve` would")
+    .option("--data <folder>", "the same, for the embedded database in this folder");
+
+commandOnKeys("create")
+  .description("make a key and print it; from the first one on, every request needs a key")
+  .argument("<name>", "who or what will use it")
+  .addOption(new Option("--scope <scope...>", "what it may do").choices(SCOPES).makeOptionMandatory())
+  .action(async (name, options) => (await import("./keys.ts")).createKey(name, options));
+
+commandOnKeys("list")
+  .description("print the keys as CSV, without their secrets")
+  .action(async (options) => (await import("./keys.ts")).listKeys(options));
+
+commandOnKeys("revoke")
+  .description("revoke a key for good, and end its open connections")
+  .argument("<id>", "as `keys list` prints it")
+  .action(async (id, options) => (await import("./keys.ts")).revokeKey(id, options));
+
 program
   .command("db")
   .description("look after the Postgres at DATABASE_URL")
@@ -188,6 +216,6 @@ try {
   await program.parseAsync();
 } catch (error) {
   const isExplained = error instanceof Refusal || error instanceof Failure || error instanceof UnusableDatabase;
-  console.error(isExplained ? `error: ${error.message}` : error);
+  console.error(withoutKeys(isExplained ? `error: ${error.message}` : inspect(error)));
   process.exitCode = 1;
 }

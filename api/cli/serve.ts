@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { destination, pino } from "pino";
+import type { Storage } from "../../db/open.ts";
 import { Refusal } from "../errors.ts";
+import { createLog } from "../server/log.ts";
 import { type ServerOptions, type StartedServer, startServer } from "../server/server.ts";
 import { DEFAULT_DATA_FOLDER, readSettings } from "../settings.ts";
 import { Failure } from "./client.ts";
@@ -17,39 +18,47 @@ export function stopRequested(): Promise<void> {
   });
 }
 
-export async function startWithSettings(
-  storage: ServerOptions["storage"],
-  port: number,
-  mqttPort?: number,
-): Promise<StartedServer> {
-  const { maxIntervals, maxBacklog, logLevel, python } = readSettings(process.env);
-  // On a machine with memory to spare, V8 lets garbage grow to four times the live heap during a long backfill.
-  setFlagsFromString("--heap-growing-percent=100");
-  const log = pino({ level: logLevel }, destination(2));
-  return startServer({ storage, port, mqttPort, maxIntervals, maxBacklog, python, log }).catch((error) => {
+export function storageOf(data: string | undefined): Storage {
+  const { databaseUrl } = readSettings(process.env);
+  if (!databaseUrl) return { folder: resolve(data ?? DEFAULT_DATA_FOLDER) };
+  if (!data) return { url: databaseUrl };
+  throw new Refusal(
+    "BAD_VALUE",
+    "Both DATABASE_URL and --data name a database. Unset the one, or leave out the other.",
+  );
+}
+
+export const explainFailure =
+  (verb: string, storage: Storage) =>
+  (error: NodeJS.ErrnoException): never => {
     // The system and Postgres give their errors a code, which our bugs do not have.
     if (error instanceof Refusal || typeof error.code !== "string") throw error;
     const place = "url" in storage ? "the database at DATABASE_URL" : storage.folder;
-    throw new Failure(`Cannot serve ${place}: ${error.message || error.code}`);
-  });
+    throw new Failure(`Cannot ${verb} ${place}: ${error.message || error.code}`);
+  };
+
+export async function startWithSettings(options: ServerOptions): Promise<StartedServer> {
+  const { maxIntervals, maxBacklog, logLevel, python } = readSettings(process.env);
+  // On a machine with memory to spare, V8 lets garbage grow to four times the live heap during a long backfill.
+  setFlagsFromString("--heap-growing-percent=100");
+  const log = createLog(logLevel);
+  return startServer({ ...options, maxIntervals, maxBacklog, python, log }).catch(explainFailure("serve", options.storage));
 }
 
-export async function serve(options: { port: number; mqttPort?: number; data?: string }): Promise<void> {
+export async function serve({
+  data,
+  ...addresses
+}: {
+  host?: string;
+  port: number;
+  mqttPort?: number;
+  data?: string;
+}): Promise<void> {
   const stopped = stopRequested();
-  const { databaseUrl } = readSettings(process.env);
-  if (databaseUrl && options.data) {
-    throw new Refusal(
-      "BAD_VALUE",
-      "Both DATABASE_URL and --data name a database. Unset the one, or leave out the other.",
-    );
-  }
-  const folder = resolve(options.data ?? DEFAULT_DATA_FOLDER);
-  const server = await startWithSettings(
-    databaseUrl ? { url: databaseUrl } : { folder },
-    options.port,
-    options.mqttPort,
-  );
-  console.log(`Headrace is serving ${server.url} with its data in ${databaseUrl ? "Postgres" : folder}`);
+  const { allowedHosts, allowedOrigins } = readSettings(process.env);
+  const storage = storageOf(data);
+  const server = await startWithSettings({ storage, ...addresses, allowedHosts, allowedOrigins });
+  console.log(`Headrace is serving ${server.url} with its data in ${"url" in storage ? "Postgres" : storage.folder}`);
   console.log(`The studio is at ${new URL("/", server.url)}`);
   if (server.mqttUrl) console.log(`Devices can publish to ${server.mqttUrl}`);
   await stopped;

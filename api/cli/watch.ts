@@ -1,9 +1,9 @@
 import { setTimeout } from "node:timers/promises";
-import { createClient, type Client as SocketClient } from "graphql-ws";
+import { CloseCode, createClient, type Client as SocketClient } from "graphql-ws";
 import { WebSocket } from "ws";
 import type { DerivationState } from "../engine/api.ts";
 import { Refusal } from "../errors.ts";
-import { type Client, connect, endpointOf, Failure } from "./client.ts";
+import { type Client, connect, credentials, endpointOf, Failure } from "./client.ts";
 import { describeTemplate } from "./operations.ts";
 import { parseStreamPath } from "./streams.ts";
 
@@ -56,6 +56,9 @@ async function refuseUnknown(client: Client, { template, stream }: Filter): Prom
   throw new Refusal("NOT_FOUND", `${template} has no stream "${stream}". It has ${names.join(", ")}.`);
 }
 
+const isRefusal = (event: unknown): event is { reason: string } =>
+  (event as { code?: unknown } | undefined)?.code === CloseCode.Forbidden;
+
 /** Ids are users' text, and must not steer the terminal. */
 const printable = (text: string) => text.replace(/\p{Cc}/gu, "\uFFFD");
 
@@ -100,6 +103,7 @@ export async function watch(path: string, { url, json = false }: { url: string; 
   for (;;) {
     const socket = createClient({
       url: endpointOf(url).href,
+      connectionParams: credentials(),
       webSocketImpl: WebSocket,
       retryAttempts: 0,
       // A refetch can end both subscriptions at once, and the socket must stay open for the next two.
@@ -107,12 +111,15 @@ export async function watch(path: string, { url, json = false }: { url: string; 
     });
     socket.on("connected", () => {
       console.error(`Watching ${path || "every stream"}. Press Ctrl+C to stop.`);
-      socket.on("closed", () => console.error("The connection is lost. Trying again every second."));
+      socket.on("closed", (event) => {
+        if (!isRefusal(event)) console.error("The connection is lost. Trying again every second.");
+      });
     });
     try {
       await Promise.all(feeds.map(({ query, variables }) => follow(socket, query, variables, printerFor(json))));
     } catch (error) {
       if (Array.isArray(error)) throw new Failure(`The server refused to be watched: ${error[0]?.message}`);
+      if (isRefusal(error)) throw new Failure(error.reason);
       if (error instanceof Failure) throw error;
     } finally {
       socket.terminate();

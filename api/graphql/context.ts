@@ -3,6 +3,8 @@ import type { Engine, SamplesRequest, Stream, StreamRef } from "../engine/api.ts
 import type { DownsampleRequest } from "../engine/dashboard/downsample.ts";
 import type { LinkSpansRequest } from "../engine/dashboard/links.ts";
 import type { RollupRequest } from "../engine/dashboard/rollup.ts";
+import type { Caller } from "../keys/gate.ts";
+import type { KeyStore } from "../keys/store.ts";
 import type { Column } from "../language/definitions.ts";
 
 /** Made at its first use, as most requests need one or none. */
@@ -20,10 +22,12 @@ function batched<Key, Value>(loadMany: DataLoader.BatchLoadFn<Key, Value>) {
 export const nothingSpent = () => ({ cost: 0, samples: 0, text: 0 });
 
 /** Made for each request. The loaders turn many fields into one call of the engine; they cache nothing. */
-export function createContext(engine: Engine) {
+export function createContext(engine: Engine, keys: KeyStore, caller: Caller) {
   return {
     engine,
     spent: nothingSpent(),
+    keys,
+    caller,
     streams: batched((refs: readonly StreamRef[]) => engine.findStreams(refs)),
     samples: batched((requests: readonly SamplesRequest[]) => engine.readSamples(requests)),
     rollups: batched((requests: readonly RollupRequest[]) => engine.readRollups(requests)),

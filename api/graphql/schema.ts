@@ -7,6 +7,7 @@ import "./ddl-plan.ts";
 import "./derivation.ts";
 import "./drill.ts";
 import "./explain.ts";
+import "./key.ts";
 import "./latest.ts";
 import "./link.ts";
 import "./fleet.ts";
@@ -20,7 +21,8 @@ import "./sample.ts";
 import "./subscription.ts";
 import "./variable.ts";
 import "./vocabulary.ts";
+import { withScopesChecked } from "./access.ts";
 import { builder } from "./builder.ts";
 import { withCosts } from "./cost.ts";
 
-export const schema = withCosts(builder.toSchema());
+export const schema = withScopesChecked(withCosts(builder.toSchema()));

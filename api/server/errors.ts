@@ -3,8 +3,14 @@ import type { ExecutionResult, GraphQLError } from "graphql";
 import { createGraphQLError, isAsyncIterable, mapAsyncIterator, type Plugin } from "graphql-yoga";
 import type { Logger } from "pino";
 import { Refusal, type RefusalCode } from "../errors.ts";
+import { withoutKeys } from "../keys/redact.ts";
 
-const STATUS: Partial<Record<RefusalCode, number>> = { FORBIDDEN: 403, NOT_FOUND: 404, LIMIT_EXCEEDED: 413 };
+const STATUS: Partial<Record<RefusalCode, number>> = {
+  UNAUTHENTICATED: 401,
+  FORBIDDEN: 403,
+  NOT_FOUND: 404,
+  LIMIT_EXCEEDED: 413,
+};
 
 const UNEXPECTED = "Unexpected error. The server's log has the details.";
 
@@ -17,6 +23,7 @@ export const replyOf = (status: number, body: unknown) => ({
 export type Reply = ReturnType<typeof replyOf>;
 
 export function send(response: ServerResponse, { status, type, body }: Reply): void {
+  if (status === STATUS.UNAUTHENTICATED) response.setHeader("www-authenticate", "Bearer");
   // With a length there is no chunked encoding, which small devices do not read.
   response.writeHead(status, { "content-type": type, "content-length": Buffer.byteLength(body) }).end(body);
 }
@@ -40,7 +47,7 @@ export function present(error: GraphQLError, log: Logger): GraphQLError {
   const cause = rootCause(error);
   const { nodes, source, positions, path } = error;
   const restate = (message: string, extensions: Record<string, unknown>) =>
-    createGraphQLError(message, { nodes, source, positions, path, extensions });
+    createGraphQLError(withoutKeys(message), { nodes, source, positions, path, extensions });
   const { http } = error.extensions;
   if (cause instanceof Refusal) return restate(error.message, { ...cause.details, code: cause.code, http });
   // GraphQL's own complaints: about the request's syntax, its fields or its variables.

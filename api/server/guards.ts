@@ -1,24 +1,26 @@
-// There are no keys, so what keeps a web page in the user's browser away from the data is these checks.
+// Until there are keys, only these checks keep a web page in the user's browser away from the data.
 import type { IncomingMessage } from "node:http";
 import { Refusal } from "../errors.ts";
+import { isAllowedHost, isAllowedOrigin, isOwnOrigin, type Reach } from "./reach.ts";
 
 export const GRAPHQL_PATH = "/graphql";
 
-/** Any port, so that a tunnel works. Another name is a page that has pointed its own DNS at this machine. */
-const LOOPBACK_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
-
 const JSON_TYPE = /^application\/json\s*(;|$)/i;
 
-export function refuseForeign({ headers, method }: IncomingMessage): void {
+export function refuseForeign(reach: Reach, { headers, method }: IncomingMessage): void {
+  const { host = "", origin } = headers;
   const forbid = (message: string) => new Refusal("FORBIDDEN", message);
-  if (!LOOPBACK_HOST.test(headers.host ?? "")) {
-    throw forbid(`The host ${JSON.stringify(headers.host)} is not this server. Use localhost or 127.0.0.1.`);
+  if (!isAllowedHost(reach, host)) {
+    throw forbid(
+      `The host ${JSON.stringify(host)} is not this server. Use its address, or add the name to HEADRACE_HOSTS.`,
+    );
   }
-  if (headers.origin !== undefined && headers.origin !== `http://${headers.host}`) {
-    throw forbid(`Pages from ${JSON.stringify(headers.origin)} may not call this server.`);
+  if (origin !== undefined && !isOwnOrigin(reach, origin, host) && !isAllowedOrigin(reach, origin)) {
+    throw forbid(`Pages from ${JSON.stringify(origin)} may not call this server, unless HEADRACE_ORIGINS lists it.`);
   }
   // An image or a script names no origin. Following a link to GraphiQL is harmless.
-  if (/^(cross|same)-site$/.test(headers["sec-fetch-site"] ?? "") && headers["sec-fetch-dest"] !== "document") {
+  const isFromOtherSite = /^(cross|same)-site$/.test(headers["sec-fetch-site"] ?? "");
+  if (origin === undefined && isFromOtherSite && headers["sec-fetch-dest"] !== "document") {
     throw forbid("Pages from other sites may not call this server.");
   }
   if (method === "POST" && !JSON_TYPE.test(headers["content-type"] ?? "")) {
@@ -27,6 +29,7 @@ export function refuseForeign({ headers, method }: IncomingMessage): void {
 }
 
 export function refuseOtherPaths({ url }: IncomingMessage): void {
-  if (url?.split("?", 1)[0] === GRAPHQL_PATH) return;
-  throw new Refusal("NOT_FOUND", `There is nothing at ${url}. The studio is at /, and the API at ${GRAPHQL_PATH}.`);
+  const path = url?.split("?", 1)[0];
+  if (path === GRAPHQL_PATH) return;
+  throw new Refusal("NOT_FOUND", `There is nothing at ${path}. The studio is at /, and the API at ${GRAPHQL_PATH}.`);
 }

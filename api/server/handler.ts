@@ -1,3 +1,4 @@
+import assert from "node:assert";
 import type { RequestListener, ServerResponse } from "node:http";
 import { finished } from "node:stream";
 import { createYoga, type GraphQLParams, isAsyncIterable, type Plugin } from "graphql-yoga";
@@ -6,7 +7,10 @@ import type { Engine } from "../engine/api.ts";
 import { Refusal } from "../errors.ts";
 import { createContext } from "../graphql/context.ts";
 import { schema } from "../graphql/schema.ts";
+import type { Caller } from "../keys/gate.ts";
+import { type Access, admitRequest } from "./access.ts";
 import { readJsonBody } from "./body.ts";
+import { serveCors } from "./cors.ts";
 import { FEED_PATH, serveFeed } from "./devices/feed.ts";
 import { refusalResponse, send, useErrorCodes } from "./errors.ts";
 import { refuseForeign, refuseOtherPaths } from "./guards.ts";
@@ -16,6 +20,8 @@ import { createStudio } from "./studio.ts";
 interface Exchange {
   body: unknown;
   response: ServerResponse;
+  /** Null for GraphiQL's page, which is public. */
+  caller: Caller | null;
 }
 
 /** Yoga's own reader has no limit on size. It still checks the shape of what ours gives it. */
@@ -27,15 +33,20 @@ const usePostedBody: Plugin<Record<never, never>, Exchange> = {
 
 /** Yoga would leave a subscription open if its client went before it began, or does not accept events. */
 const useEndWithResponse: Plugin<Record<never, never>, Exchange> = {
-  onResultProcess({ result, serverContext }) {
-    if (isAsyncIterable(result)) finished(serverContext.response, () => result[Symbol.asyncIterator]().return?.());
+  onResultProcess({ result, serverContext: { response, caller } }) {
+    if (!isAsyncIterable(result)) return;
+    const stopWatching = caller?.watch(() => response.destroy());
+    finished(response, () => {
+      stopWatching?.();
+      result[Symbol.asyncIterator]().return?.();
+    });
   },
 };
 
-export function createHandler(engine: Engine, log: Logger): RequestListener {
+export function createHandler(engine: Engine, { gate, reach }: Access, log: Logger): RequestListener {
   const yoga = createYoga<Exchange>({
     schema,
-    context: () => createContext(engine),
+    context: ({ caller }) => createContext(engine, gate.keys, caller ?? assert.fail("Only a page needs no key.")),
     // The path is checked below. Yoga would check Express's `originalUrl`, which begins with the mount point.
     graphqlEndpoint: "*",
     cors: false,
@@ -45,6 +56,8 @@ export function createHandler(engine: Engine, log: Logger): RequestListener {
     plugins: [usePostedBody, useQueryLimits, useEndWithResponse, useErrorCodes(log)],
     graphiql: {
       title: "Headrace",
+      defaultHeaders: '{ "Authorization": "Bearer " }',
+      shouldPersistHeaders: false,
       defaultQuery: "{\n  templates {\n    nodes {\n      name\n      ddl\n    }\n  }\n}\n",
     },
     // The default page loads from a CDN. This one is 9 MB, so it is read when first asked for.
@@ -56,12 +69,17 @@ export function createHandler(engine: Engine, log: Logger): RequestListener {
   return async (request, response) => {
     try {
       response.setHeader("x-content-type-options", "nosniff").setHeader("x-frame-options", "DENY");
-      refuseForeign(request);
-      if (request.url?.split("?", 1)[0] === FEED_PATH) return await serveFeed(engine, log, request, response);
+      if (serveCors(reach, request, response)) return;
+      refuseForeign(reach, request);
+      if (request.url?.split("?", 1)[0] === FEED_PATH) return await serveFeed(engine, gate, log, request, response);
       if (serveStudio(request, response)) return;
       refuseOtherPaths(request);
+      const isForPage = request.method === "GET" && request.headers.accept?.includes("text/html");
+      // Before the body is read, so that a stranger cannot make the server hold one.
+      const caller = isForPage ? null : await admitRequest(gate, request);
       await yoga(request, response, {
         response,
+        caller,
         body: request.method === "POST" ? await readJsonBody(request, response) : null,
       });
     } catch (error) {

@@ -1,15 +1,17 @@
 // The package's root: all of Headrace but the HTTP listener.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
-import { destination, type Logger, pino } from "pino";
-import { openEmbedded } from "../../db/embedded.ts";
-import { openPostgres } from "../../db/postgres.ts";
+import type { Logger } from "pino";
+import { openStorage } from "../../db/open.ts";
 import { openEngine } from "../engine/engine.ts";
+import { openGate } from "../keys/gate.ts";
 import { drainable } from "./drain.ts";
 import { createHandler } from "./handler.ts";
+import { createLog } from "./log.ts";
+import { checkedReach, isExposed, type Reach } from "./reach.ts";
 import { createSockets } from "./sockets.ts";
 
-export interface HeadraceOptions {
+export interface HeadraceOptions extends Reach {
   /** A Postgres URL, or the folder of the embedded database. */
   storage: { url: string } | { folder: string };
   /** Without it there is no MQTT. 0 takes any free port. */
@@ -39,7 +41,8 @@ export interface Headrace {
 /** Opens the database and starts deriving. */
 export async function createHeadrace(options: HeadraceOptions): Promise<Headrace> {
   const { storage, mqttPort, maxIntervals, maxBacklog, python, clock = Date.now } = options;
-  const log = options.log ?? pino({ level: "warn" }, destination(2));
+  const log = options.log ?? createLog();
+  const reach = checkedReach(options);
   const opened: { close(): Promise<void> }[] = [];
   const keep = <Part extends (typeof opened)[number]>(part: Part): Part => {
     opened.push(part);
@@ -51,11 +54,14 @@ export async function createHeadrace(options: HeadraceOptions): Promise<Headrace
     return closed;
   }
   try {
-    const database = keep(await ("url" in storage ? openPostgres(storage.url) : openEmbedded(storage.folder)));
+    const database = keep(await openStorage(storage));
     const engine = keep(await openEngine(database, { clock, log, maxIntervals, maxBacklog, python }));
-    const { handler, upgrade } = keep(drainable(createHandler(engine, log), createSockets(engine, log)));
+    const access = { gate: keep(await openGate(database, { isExposed: isExposed(reach), clock, log })), reach };
+    const { handler, upgrade } = keep(
+      drainable(createHandler(engine, access, log), createSockets(engine, access, log)),
+    );
     if (mqttPort === undefined) return { handler, upgrade, mqttUrl: null, close };
-    const broker = keep(await (await import("./devices/mqtt.ts")).listenForMqtt(engine, log, mqttPort));
+    const broker = keep(await (await import("./devices/mqtt.ts")).listenForMqtt(engine, access, log, mqttPort));
     return { handler, upgrade, mqttUrl: broker.url, close };
   } catch (error) {
     await close();

@@ -27,8 +27,21 @@ class Request extends IncomingMessage {
   }
 }
 
+/** The address and port by which this machine reaches it. */
+export function authorityOf(server: Server): string {
+  const { address, family, port } = server.address() as AddressInfo;
+  if (address === "0.0.0.0" || address === "::") return `${LOOPBACK}:${port}`;
+  return family === "IPv6" ? `[${address}]:${port}` : `${address}:${port}`;
+}
+
 export async function untilListening(server: Server, port: number, option: string): Promise<void> {
   await once(server, "listening").catch((error: NodeJS.ErrnoException) => {
+    if (error.code === "EADDRNOTAVAIL" || error.syscall === "getaddrinfo") {
+      throw new Refusal(
+        "BAD_VALUE",
+        `--host is not an address of this machine (${error.message}). 0.0.0.0 is all of them.`,
+      );
+    }
     if (error.code !== "EADDRINUSE") throw error;
     throw new Refusal("IN_USE", `Port ${port} is taken. Stop what listens there, or choose another with ${option}.`);
   });
@@ -38,17 +51,18 @@ export async function listen(
   handler: RequestListener,
   port: number,
   upgrade?: Sockets["upgrade"],
+  host = LOOPBACK,
 ): Promise<RunningServer> {
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, IncomingMessage: Request }, handler).listen(
     port,
-    LOOPBACK,
+    host,
   );
   const connections = new Set<Socket>();
   server.on("connection", (socket) => connections.add(socket.on("close", () => connections.delete(socket))));
   if (upgrade) server.on("upgrade", upgrade);
   await untilListening(server, port, "--port");
   return {
-    url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}${GRAPHQL_PATH}`,
+    url: `http://${authorityOf(server)}${GRAPHQL_PATH}`,
     async close() {
       // Clients open spare connections, as after leaving an event stream, and Node does not count those as idle.
       for (const socket of connections) if (socket.bytesRead === 0) socket.destroy();

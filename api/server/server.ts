@@ -13,7 +13,7 @@ export interface StartedServer extends RunningServer {
 /** Headrace on an HTTP server of its own. Closing it closes both. */
 export async function startServer(options: ServerOptions): Promise<StartedServer> {
   const headrace = await createHeadrace(options);
-  const server = await listen(headrace.handler, options.port, headrace.upgrade).catch(async (error) => {
+  const server = await listen(headrace.handler, options.port, headrace.upgrade, options.host).catch(async (error) => {
     await headrace.close();
     throw error;
   });

@@ -4,8 +4,8 @@ import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { execute, type GraphQLError, subscribe, validate } from "graphql";
-import type { ServerOptions } from "graphql-ws";
-import { useServer } from "graphql-ws/use/ws";
+import type { ConnectionInitMessage, ServerOptions } from "graphql-ws";
+import { type Extra, useServer } from "graphql-ws/use/ws";
 import type { Logger } from "pino";
 import { WebSocketServer } from "ws";
 import type { Engine } from "../engine/api.ts";
@@ -13,9 +13,12 @@ import type { Refusal } from "../errors.ts";
 import { createContext } from "../graphql/context.ts";
 import { parseQuery } from "../graphql/document.ts";
 import { schema } from "../graphql/schema.ts";
+import type { Gate } from "../keys/gate.ts";
 import { MAX_SOCKET_MESSAGE_BYTES } from "../limits.ts";
+import type { Access } from "./access.ts";
 import { present, refusalResponse } from "./errors.ts";
 import { refuseForeign, refuseOtherPaths } from "./guards.ts";
+import { socketKeys } from "./socket-keys.ts";
 
 export interface Sockets {
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
@@ -34,7 +37,12 @@ const onSubscribe: ServerOptions["onSubscribe"] = (_, __, { query, variables, op
   }
 };
 
-function protocolOptions(engine: Engine, log: Logger): ServerOptions {
+function protocolOptions(
+  engine: Engine,
+  gate: Gate,
+  log: Logger,
+): ServerOptions<ConnectionInitMessage["payload"], Extra> {
+  const { onConnect, callerOf } = socketKeys(gate);
   const presented = (errors: readonly GraphQLError[]) => errors.map((error) => present(error, log).toJSON());
   const starting = new Set<Promise<unknown>>();
   // The protocol acknowledges no subscription, so the answer to any later message stands for that.
@@ -43,7 +51,8 @@ function protocolOptions(engine: Engine, log: Logger): ServerOptions {
     await Promise.allSettled(starting);
   }
   return {
-    context: () => createContext(engine),
+    onConnect,
+    context: (connection) => createContext(engine, gate.keys, callerOf(connection)),
     onSubscribe,
     subscribe(args) {
       const started = subscribe(args).finally(() => starting.delete(started));
@@ -57,13 +66,13 @@ function protocolOptions(engine: Engine, log: Logger): ServerOptions {
   };
 }
 
-export function createSockets(engine: Engine, log: Logger): Sockets {
+export function createSockets(engine: Engine, { gate, reach }: Access, log: Logger): Sockets {
   const server = new WebSocketServer({
     noServer: true,
     maxPayload: MAX_SOCKET_MESSAGE_BYTES,
     verifyClient({ req }, answer) {
       try {
-        refuseForeign(req);
+        refuseForeign(reach, req);
         refuseOtherPaths(req);
       } catch (error) {
         const { status, type, body } = refusalResponse(error as Refusal);
@@ -73,7 +82,7 @@ export function createSockets(engine: Engine, log: Logger): Sockets {
     },
   });
   // It takes a subscription's next event only when the socket has accepted the last.
-  useServer({ ...protocolOptions(engine, log), isProd: true }, server);
+  useServer({ ...protocolOptions(engine, gate, log), isProd: true }, server);
   // ws itself closes on a bad or oversized frame, with the right code. graphql-ws would print that as a bug of ours.
   server.on("connection", (client) =>
     client.removeAllListeners("error").on("error", ({ message }) => log.info(`A WebSocket was closed: ${message}`)),

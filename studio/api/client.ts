@@ -3,6 +3,7 @@ import type { TypedDocumentNode } from "@graphql-typed-document-node/core";
 import { keepPreviousData, QueryClient, useQuery } from "@tanstack/react-query";
 import { getOperationAST } from "graphql";
 import { ClientError, GraphQLClient } from "graphql-request";
+import { askForKey, credentials } from "../session/session.ts";
 
 export const ENDPOINT = new URL("/graphql", location.href).href;
 
@@ -23,17 +24,34 @@ export class ApiError extends Error {
   }
 }
 
-export async function call<Data, Variables extends object>(
+export async function callWith<Data, Variables extends object>(
+  requestHeaders: Record<string, string>,
   document: TypedDocumentNode<Data, Variables>,
   variables: NoInfer<Variables>,
   signal?: AbortSignal,
 ): Promise<Data> {
   try {
-    return await client.request<Data>({ document: document as TypedDocumentNode<Data>, variables, signal });
+    return await client.request<Data>({
+      document: document as TypedDocumentNode<Data>,
+      variables,
+      signal,
+      requestHeaders,
+    });
   } catch (error) {
     const [first] = (error instanceof ClientError && error.response.errors) || [];
     throw first ? new ApiError(first.message, first.extensions) : new ApiError("The server cannot be reached.");
   }
+}
+
+export function call<Data, Variables extends object>(
+  document: TypedDocumentNode<Data, Variables>,
+  variables: NoInfer<Variables>,
+  signal?: AbortSignal,
+): Promise<Data> {
+  return callWith(credentials, document, variables, signal).catch((error: ApiError) => {
+    if (error.details.code === "UNAUTHENTICATED") askForKey(error.message);
+    throw error;
+  });
 }
 
 export interface ReadOptions {

@@ -1,7 +1,8 @@
 // One WebSocket, on which each view listens for the streams that it shows.
 import { print } from "graphql";
-import { createClient } from "graphql-ws";
+import { CloseCode, createClient } from "graphql-ws";
 import { useEffect, useEffectEvent, useSyncExternalStore } from "react";
+import { askForKey, credentials, keyDemand } from "../session/session.ts";
 import { ENDPOINT, queries, refresh } from "./client.ts";
 import {
   DerivationChangesDocument,
@@ -15,10 +16,12 @@ const REFRESH_MS = 300;
 
 const socket = createClient({
   url: ENDPOINT.replace(/^http/, "ws"),
+  connectionParams: credentials,
   lazy: false,
   retryAttempts: Infinity,
   shouldRetry: () => true,
-  retryWait: () => new Promise((resolve) => setTimeout(resolve, RETRY_MS)),
+  // Signing in loads the page again, so a socket that was refused waits for good.
+  retryWait: () => new Promise((resolve) => setTimeout(() => keyDemand() ?? resolve(), RETRY_MS)),
 });
 
 let isRefreshing = false;
@@ -43,8 +46,9 @@ socket.on("connected", (_socket, _payload, wasRetry) => {
   isLive = true;
   if (wasRetry) refresh();
 });
-socket.on("closed", () => {
+socket.on("closed", (event) => {
   isLive = false;
+  if (event instanceof CloseEvent && event.code === CloseCode.Forbidden) askForKey(event.reason);
 });
 
 function watchSocket(onChange: () => void): () => void {

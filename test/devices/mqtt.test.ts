@@ -5,6 +5,7 @@ import { openEngine } from "../../api/engine/engine.ts";
 import { Refusal } from "../../api/errors.ts";
 import { MAX_REFUSAL_CAUSES } from "../../api/limits.ts";
 import { listenForMqtt } from "../../api/server/devices/mqtt.ts";
+import { accessTo } from "../support/access.ts";
 import { headrace } from "../support/command.ts";
 import { freshDatabase } from "../support/database.ts";
 import { freshSite, T0 } from "./site.ts";
@@ -96,7 +97,7 @@ test("a message that the database fails to store is not acknowledged", async () 
   const engine = await openEngine(database, { clock: Date.now, log });
   await engine.applyDdl("CREATE TABLE pump (celsius DOUBLE);");
   await database.maintain("alter table heads add check (count < 0)");
-  const broker = await listenForMqtt(engine, log, 0);
+  const broker = await listenForMqtt(engine, await accessTo(database), log, 0);
   const client = await connectAsync(broker.url, { reconnectPeriod: 0 });
   const received: string[] = [];
   client.on("packetreceive", ({ cmd }) => received.push(cmd)).on("error", () => {});

@@ -4,6 +4,7 @@ import { openEngine } from "../../api/engine/engine.ts";
 import { MAX_PAGE_SIZE, MAX_SAMPLES_PER_READ, MAX_TIME, MIN_TIME } from "../../api/limits.ts";
 import { createHandler } from "../../api/server/handler.ts";
 import { listen } from "../../api/server/listen.ts";
+import { accessTo } from "../support/access.ts";
 import { freshDatabase } from "../support/database.ts";
 import { clientOf, freshServer, refOf } from "../support/server.ts";
 
@@ -129,7 +130,7 @@ test("our own failure is logged, and masked", async () => {
   const log = pino({}, { write: (line) => lines.push(line) });
   const { database, drop } = await freshDatabase();
   const engine = await openEngine(database, { clock: Date.now, log });
-  const broken = await listen(createHandler(engine, log), 0);
+  const broken = await listen(createHandler(engine, await accessTo(database), log), 0);
   onTestFinished(() => broken.close().then(() => engine.close().then(drop)));
   await database.maintain("ALTER TABLE catalog RENAME TO mislaid");
   await expect(clientOf(broken.url).ddl("CREATE TABLE t (x DOUBLE)")).rejects.toMatchObject({

@@ -5,6 +5,7 @@ import { openEngine } from "../../api/engine/engine.ts";
 import { createContext } from "../../api/graphql/context.ts";
 import { schema } from "../../api/graphql/schema.ts";
 import type { Database } from "../../db/database.ts";
+import { accessTo } from "../support/access.ts";
 import { freshDatabase } from "../support/database.ts";
 import { NOW, series } from "../support/engine.ts";
 
@@ -56,13 +57,14 @@ test("500 components with their latest values and three levels of precedents tak
   // Without the deriver, every statement is the query's.
   await engine.close();
 
+  const { gate } = await accessTo(database);
   async function load(first: number) {
     statements = 0;
     const { data, errors } = await graphql({
       schema,
       source: DASHBOARD,
       variableValues: { first },
-      contextValue: createContext(engine),
+      contextValue: createContext(engine, gate.keys, await gate.admit(undefined)),
     });
     expect(errors).toBeUndefined();
     return { statements, nodes: data.components.nodes };

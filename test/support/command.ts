@@ -11,7 +11,7 @@ const COMMAND = fileURLToPath(new URL("../../dist/api/cli/main.js", import.meta.
 export function start(args: string[], environment: object) {
   // A developer's own DATABASE_URL must never be written to.
   const child = spawn(process.execPath, [COMMAND, ...args], {
-    env: { ...process.env, DATABASE_URL: "", ...environment },
+    env: { ...process.env, DATABASE_URL: "", HEADRACE_KEY: "", ...environment },
   });
   onTestFinished(() => void child.kill("SIGKILL"));
   return child;

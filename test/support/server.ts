@@ -10,8 +10,8 @@ export function refOf(path: string) {
 }
 
 /** Refusals are thrown, with their `code`. */
-export function clientOf(url: string) {
-  const client = connect(url);
+export function clientOf(url: string, key?: string) {
+  const client = connect(url, key);
   return {
     url,
     call: client.call,

@@ -16,7 +16,7 @@ export async function demo({ port, meters, data }: DemoOptions): Promise<void> {
   const folder = data ?? (await mkdtemp(join(tmpdir(), "headrace-demo-")));
   try {
     console.log(`Starting an embedded database in ${folder}\n`);
-    const server = await startWithSettings({ folder }, port);
+    const server = await startWithSettings({ storage: { folder }, port });
     try {
       const told = await Promise.race([tellStory(server.url, meters).then(() => true), stopped]);
       if (told && process.stdout.isTTY) {

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import DataLoader from "dataloader";
 import { countRefusals, deleteRefusals, latestRefusals } from "../../../db/devices.ts";
+import { withoutKeys } from "../../keys/redact.ts";
 import { MAX_REFUSAL_CAUSES, MAX_REFUSAL_TEXT } from "../../limits.ts";
 import type { SeriesInput } from "../api.ts";
 import type { Context } from "../context.ts";
@@ -9,7 +10,10 @@ import type { Devices, RefusedMessages } from "./api.ts";
 import { type Arrival, seriesOfArrivals } from "./series.ts";
 
 /** Postgres text holds neither NUL nor half of a surrogate pair. */
-const storable = (text: string) => text.slice(0, MAX_REFUSAL_TEXT).replace(/[\0\p{Cs}]/gu, "\uFFFD");
+const storable = (text: string) =>
+  withoutKeys(text)
+    .slice(0, MAX_REFUSAL_TEXT)
+    .replace(/[\0\p{Cs}]/gu, "\uFFFD");
 
 /** One batch at a time, each after the writes before it: it then finds the components that they created. */
 function inBatches<In, Out>(writer: Writer, work: (batch: readonly In[]) => Promise<(Out | Error)[]>) {

@@ -4,7 +4,9 @@ import type { Logger } from "pino";
 import type { Engine, StreamRef } from "../../engine/api.ts";
 import type { Readings } from "../../engine/devices/api.ts";
 import { Refusal } from "../../errors.ts";
+import type { Gate } from "../../keys/gate.ts";
 import { MAX_DEVICE_WAIT_S } from "../../limits.ts";
+import { authorize } from "../access.ts";
 import { parseJson, readBody } from "../body.ts";
 import { failureResponse, type Reply, refusalResponse, replyOf, send } from "../errors.ts";
 import { readingsInBody, readingsInUrl } from "./feed-forms.ts";
@@ -36,8 +38,12 @@ async function latestValue(engine: Engine, ref: StreamRef): Promise<unknown> {
   return stream ? ((await engine.latestSamples([stream]))[0]?.value ?? null) : null;
 }
 
-async function takeFeed(engine: Engine, request: IncomingMessage, response: ServerResponse): Promise<Reply> {
-  const query = new URL(request.url ?? "", "http://localhost").searchParams;
+async function takeFeed(
+  engine: Engine,
+  query: URLSearchParams,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<Reply> {
   let component = query.get("compId");
   try {
     const body = await readBody(request, response);
@@ -61,11 +67,21 @@ async function takeFeed(engine: Engine, request: IncomingMessage, response: Serv
   }
 }
 
-export async function serveFeed(engine: Engine, log: Logger, request: IncomingMessage, response: ServerResponse) {
+export async function serveFeed(
+  engine: Engine,
+  gate: Gate,
+  log: Logger,
+  request: IncomingMessage,
+  response: ServerResponse,
+) {
   // A page can send GET and POST anywhere, but PUT only with the server's consent.
   if (request.method !== "PUT") {
     const refusal = new Refusal("BAD_VALUE", `${FEED_PATH} takes PUT, not ${request.method}.`);
     return send(response.setHeader("allow", "PUT"), { ...refusalResponse(refusal), status: 405 });
   }
-  send(response, await takeFeed(engine, request, response).catch((error) => failureResponse(error, log)));
+  const query = new URL(request.url ?? "", "http://localhost").searchParams;
+  // These refusals are not recorded, or anyone could make the database work.
+  const caller = await authorize(gate, request, "write", query.get("api_key") ?? undefined);
+  if (query.has("rsid")) caller.require("`rsid`", "read");
+  send(response, await takeFeed(engine, query, request, response).catch((error) => failureResponse(error, log)));
 }

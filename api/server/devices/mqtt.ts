@@ -1,11 +1,13 @@
 import { once } from "node:events";
-import { type AddressInfo, createServer, type Socket } from "node:net";
+import { createServer, type Socket } from "node:net";
 import { Aedes, type Client, type PublishPacket } from "aedes";
 import type { Logger } from "pino";
 import type { Engine } from "../../engine/api.ts";
 import { cite, isBusy, Refusal } from "../../errors.ts";
 import { MAX_MQTT_PACKET_BYTES } from "../../limits.ts";
-import { LOOPBACK, type RunningServer, untilListening } from "../listen.ts";
+import type { Access } from "../access.ts";
+import { authorityOf, LOOPBACK, type RunningServer, untilListening } from "../listen.ts";
+import { mqttKeys } from "./mqtt-keys.ts";
 import { createSizeCheck } from "./packet-sizes.ts";
 import { storeSeries } from "./store.ts";
 import { readingsInMessage, sourceOf } from "./topics.ts";
@@ -25,7 +27,13 @@ async function takeMessage(engine: Engine, { topic, payload }: PublishPacket): P
 /** The broker goes on to route what it has acknowledged. It must retain nothing, and obey no `$SYS` topic. */
 const SPENT = { topic: "stored", payload: Buffer.alloc(0), retain: false };
 
-export async function listenForMqtt(engine: Engine, log: Logger, port: number): Promise<RunningServer> {
+export async function listenForMqtt(
+  engine: Engine,
+  { gate, reach }: Access,
+  log: Logger,
+  port: number,
+): Promise<RunningServer> {
+  const { authenticate, refusalOf } = mqttKeys(gate);
   const lastOfClient = new WeakMap<Client, Promise<unknown>>();
   const underWay = new Set<Promise<unknown>>();
   let isStopping = false;
@@ -33,10 +41,13 @@ export async function listenForMqtt(engine: Engine, log: Logger, port: number): 
   const broker = await Aedes.createBroker({
     // A client cannot be told a lower limit, and what waits for its PUBREL is only a spent packet.
     maxInflightInbound: 0,
+    authenticate,
     authorizeSubscribe: (_, __, answer) => answer(null, null),
     // The only hook before PUBACK and PUBREC. An error closes the connection, so the client sends the message again.
     authorizePublish(client, packet, acknowledge) {
       if (isStopping) return;
+      const refusal = refusalOf(client);
+      if (refusal) return acknowledge(refusal);
       // Messages are stored side by side to share commits, but acknowledged in order, and none after a failure.
       const stored = Promise.all([takeMessage(engine, packet), client && lastOfClient.get(client)]).then(() => {});
       if (client) lastOfClient.set(client, stored);
@@ -73,14 +84,14 @@ export async function listenForMqtt(engine: Engine, log: Logger, port: number): 
   const server = createServer({ noDelay: true }, (socket) => {
     connections.add(socket.on("close", () => connections.delete(socket)));
     closeOnOversizedPacket(socket, broker.handle(socket));
-  }).listen(port, LOOPBACK);
+  }).listen(port, reach.host ?? LOOPBACK);
   await untilListening(server, port, "--mqtt-port").catch(async (error) => {
     await closeBroker();
     throw error;
   });
 
   return {
-    url: `mqtt://${LOOPBACK}:${(server.address() as AddressInfo).port}`,
+    url: `mqtt://${authorityOf(server)}`,
     async close() {
       isStopping = true;
       const closed = once(server.close(), "close");
