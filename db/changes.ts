@@ -46,7 +46,3 @@ export async function oldestChangeTicket(tx: Transaction): Promise<number> {
   const [row] = await select<{ ticket: number | null }>(tx, sql`select min(ticket) as ticket from changes`);
   return row?.ticket ?? Infinity;
 }
-
-export async function nextTicket(tx: Transaction): Promise<number> {
-  return (await select<{ ticket: number }>(tx, sql`select nextval('tickets') as ticket`))[0]?.ticket ?? NEW_TICKET;
-}

@@ -191,3 +191,12 @@ export function componentRowsUnder(tx: Transaction, template: number, folder: st
     sql`select * from components where template = ${template} and ${isUnder(folder)} order by key`,
   );
 }
+
+/** Those of the components that are in or under the folder. */
+export function keysUnder(tx: Transaction, keys: readonly number[], folder: string | null) {
+  return select<{ key: number }>(
+    tx,
+    sql`select key from (select key, folder from components where key = any(${array("int8", keys)}) offset 0) c
+      where ${isUnder(folder)}`,
+  );
+}

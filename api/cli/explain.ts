@@ -1,12 +1,8 @@
 import { Refusal } from "../errors.ts";
 import { connect } from "./client.ts";
+import { NAMED, type Named, pathOf } from "./diagnosis.ts";
 import { parseStreamPath } from "./streams.ts";
 import { createTimeReader } from "./times.ts";
-
-interface Named {
-  component: { id: string; template: { name: string } };
-  column: { name: string };
-}
 
 interface Span {
   from: string | null;
@@ -55,9 +51,8 @@ const EXPLAIN = `query($ref: StreamRef!, $at: Instant!, $first: Int!) {
     parts { text value fault }
   } } }
 }
-fragment Named on Stream { component { id template { name } } column { name } }`;
+fragment Named on Stream { ${NAMED} }`;
 
-const pathOf = ({ component, column }: Named) => `${component.template.name}/${component.id}/${column.name}`;
 const spanOf = ({ from, to }: Span) => `${from ? `from ${from}` : "always"}${to ? ` to ${to}` : ""}`;
 const indented = (lines: string[]) => lines.map((line) => `  ${line}`);
 const equation = (name: string, value: unknown, ...notes: (string | false | null)[]) =>

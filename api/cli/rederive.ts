@@ -2,7 +2,9 @@ import { setTimeout } from "node:timers/promises";
 import { Refusal } from "../errors.ts";
 import { UTC } from "../time/zones.ts";
 import { type Client, connect } from "./client.ts";
+import { settle } from "./operations.ts";
 import { parseStreamPath } from "./streams.ts";
+import { counted } from "./text.ts";
 import { createTimeReader } from "./times.ts";
 
 interface Options {
@@ -17,7 +19,6 @@ const REDERIVE = `mutation ($template: String!, $stream: String!, $components: [
   derivationsRederive(template: $template, stream: $stream, components: $components, from: $from, to: $to) { count }
 }`;
 const BACKLOG = "query ($template: String!) { template(name: $template) { columns { name backlog { queued } } } }";
-const SETTLE = "mutation { derivationsSettle(timeoutMs: 240000) { settled } }";
 
 const REPORT_MS = 500;
 const CLEAR_LINE = "\r\x1b[K";
@@ -29,13 +30,8 @@ async function showProgress(client: Client, template: string, stream: string, co
   process.stderr.write(`${CLEAR_LINE}${Math.min(queued, count)} of ${count} streams to go`);
 }
 
-async function settle(client: Client): Promise<true> {
-  const { derivationsSettle } = await client.call<{ derivationsSettle: { settled: boolean } }>(SETTLE);
-  return derivationsSettle.settled || settle(client);
-}
-
 async function untilDerived(client: Client, template: string, stream: string, count: number): Promise<void> {
-  const settling = settle(client);
+  const settling = settle(client).then(() => true);
   while (!(await Promise.race([settling, setTimeout(REPORT_MS, false, { ref: false })]))) {
     if (process.stderr.isTTY) await showProgress(client, template, stream, count);
   }
@@ -67,7 +63,7 @@ export async function rederive(path: string, { url, from, to, wait, json }: Opti
     .derivationsRederive;
   if (wait) await untilDerived(client, template, ref.stream, count);
   const elapsedMs = Math.round(performance.now() - began);
-  const streams = `${count.toLocaleString("en")} stream${count === 1 ? "" : "s"}`;
+  const streams = counted(count, "stream");
   if (json) console.log(JSON.stringify({ streams: count, waited: wait, elapsedMs }));
   else
     console.log(

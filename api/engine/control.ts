@@ -1,8 +1,10 @@
 // Asking for work from the deriver, and seeing how far it has come.
-import { type Change, nextTicket, peekChanges } from "../../db/changes.ts";
+
+import { type Change, peekChanges } from "../../db/changes.ts";
 import { componentsUnder, findComponents } from "../../db/components.ts";
 import { emptyHead } from "../../db/heads.ts";
 import { areStale, columnBacklog, insertStale } from "../../db/stale.ts";
+import { takeTicket } from "../../db/tickets.ts";
 import { Refusal } from "../errors.ts";
 import type { Column } from "../language/definitions.ts";
 import { gridOrInstants, widen } from "../time/grid.ts";
@@ -37,7 +39,7 @@ export async function rederive(context: Context, request: RederiveRequest): Prom
   const components = await (request.components
     ? componentsNamed(context, column, request.components)
     : componentsUnder(tx, template.id, null));
-  const ticket = await nextTicket(tx);
+  const ticket = await takeTicket(tx);
   const ranges = components.map(({ key, zone }) => {
     const { from, to } = widen(gridOrInstants(column.cycle, zoneOf(template, zone)), request.range);
     return { component: key, column: column.id, from, to, ticket };

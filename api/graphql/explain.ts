@@ -8,14 +8,13 @@ import type {
 } from "../engine/inspect/api.ts";
 import { MAX_PAGE_SIZE } from "../limits.ts";
 import type { Range } from "../time/ranges.ts";
+import { finiteOrNull } from "../time/ranges.ts";
 import { builder } from "./builder.ts";
 import { ComponentType } from "./component.ts";
 import { DerivationType } from "./derivation.ts";
 import { checkFirst } from "./paging.ts";
 import { ReferenceLoadType } from "./reference.ts";
 import { StreamType } from "./stream.ts";
-
-const finite = (time: number) => (Number.isFinite(time) ? time : null);
 
 const WindowType = builder.objectRef<Range>("ExplainedWindow").implement({
   description: "One window of a variable.",
@@ -30,8 +29,18 @@ const LinkType = builder.objectRef<ExplainedLink>("ExplainedLink").implement({
   fields: (t) => ({
     stream: t.expose("stream", { type: StreamType, description: "The link." }),
     target: t.expose("target", { type: ComponentType, description: "What it points at." }),
-    from: t.field({ type: "Instant", nullable: true, description: "Since when.", resolve: ({ from }) => finite(from) }),
-    to: t.field({ type: "Instant", nullable: true, description: "Null if it holds.", resolve: ({ to }) => finite(to) }),
+    from: t.field({
+      type: "Instant",
+      nullable: true,
+      description: "Since when.",
+      resolve: ({ from }) => finiteOrNull(from),
+    }),
+    to: t.field({
+      type: "Instant",
+      nullable: true,
+      description: "Null if it holds.",
+      resolve: ({ to }) => finiteOrNull(to),
+    }),
   }),
 });
 

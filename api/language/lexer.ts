@@ -71,7 +71,7 @@ export const Or = symbol("Or", "||");
 const SHARED_TOKENS = [Whitespace, NumberLiteral, LeftParen, RightParen, Comma, Star, Minus, Equal, Identifier];
 const OPERATORS = [NotEqual, LessOrEqual, GreaterOrEqual, Less, Greater, And, Or, Bang, Caret, Slash, Percent, Plus];
 
-export const FORMULA_TOKENS = [...SHARED_TOKENS, DoubleQuoted, ...OPERATORS];
+const FORMULA_TOKENS = [...SHARED_TOKENS, DoubleQuoted, ...OPERATORS];
 export const DDL_TOKENS = [
   Comment,
   ...SHARED_TOKENS,

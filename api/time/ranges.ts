@@ -84,3 +84,6 @@ export function subtract(ranges: readonly Range[], holes: readonly Range[]): Ran
 export function extent(ranges: readonly Range[]): Range {
   return hull(ranges[0] as Range, ranges.at(-1) as Range);
 }
+
+/** An open end as the API gives it. */
+export const finiteOrNull = (time: number): number | null => (Number.isFinite(time) ? time : null);

@@ -1,4 +1,6 @@
-// The benchmark reaches Headrace only as any client does: through GraphQL.
+// The benchmark reaches Headrace only as the command does: through GraphQL.
+import * as command from "../../api/cli/client.ts";
+import { applyDdl, readPages, settle, writeRequest } from "../../api/cli/operations.ts";
 import type { SeriesInput, StreamRef } from "../../api/engine/api.ts";
 import { timeMs } from "./measures.ts";
 
@@ -7,66 +9,33 @@ export interface Samples {
   values: number[];
 }
 
-export interface Client {
-  url: string;
-  request<T>(query: string, variables?: object): Promise<T>;
-  ping(): Promise<void>;
-  /** Returns once all that the definitions made stale is derived and stored. */
-  applyAndSettle(sql: string): Promise<void>;
-  settle(): Promise<void>;
-  /** Gives the milliseconds from sending the finished body to the answer. */
-  write(series: SeriesInput[]): Promise<number>;
-  read(ref: StreamRef): Promise<Samples>;
-}
+export type Client = ReturnType<typeof connect>;
 
-const APPLY = "mutation ($sql: String!) { ddlApply(sql: $sql) { statements } }";
-const SETTLE = "mutation { derivationsSettle(timeoutMs: 240000) { settled } }";
-const WRITE = "mutation ($series: [SeriesInput!]!) { samplesWrite(series: $series) { count } }";
-const READ =
-  "query ($ref: StreamRef!, $from: Instant) { stream(ref: $ref) { samples(from: $from) { times values next } } }";
-
-export function connect(url: string): Client {
-  async function post<T>(body: string): Promise<T> {
-    const response = await fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body });
-    const { data, errors } = (await response.json()) as { data: T; errors?: unknown };
-    if (errors) throw new Error(`Headrace answered ${JSON.stringify(errors)}`);
-    return data;
-  }
-
-  const request = <T>(query: string, variables: object = {}): Promise<T> => post(JSON.stringify({ query, variables }));
-
-  async function settle(): Promise<void> {
-    const { derivationsSettle } = await request<{ derivationsSettle: { settled: boolean } }>(SETTLE);
-    if (!derivationsSettle.settled) throw new Error("Headrace did not settle in time.");
-  }
-
-  async function read(ref: StreamRef, from: string | null = null): Promise<Samples> {
-    const { stream } = await request<{ stream: { samples: Samples & { next: string | null } } | null }>(READ, {
-      ref,
-      from,
-    });
-    if (!stream) throw new Error(`Headrace has no stream ${JSON.stringify(ref)}.`);
-    const { times, values, next } = stream.samples;
-    if (next === null) return { times, values };
-    const rest = await read(ref, next);
-    return { times: times.concat(rest.times), values: values.concat(rest.values) };
-  }
-
+export function connect(url: string) {
+  const client = command.connect(url);
   return {
     url,
-    request,
-    settle,
-    read,
-    async ping() {
-      await request("{ __typename }");
+    request: client.call,
+    settle: () => settle(client),
+    async ping(): Promise<void> {
+      await client.call("{ __typename }");
     },
-    async applyAndSettle(sql) {
-      await request(APPLY, { sql });
-      await settle();
+    /** Returns once all that the definitions made stale is derived and stored. */
+    async applyAndSettle(sql: string): Promise<void> {
+      await applyDdl(client, sql);
+      await settle(client);
     },
-    write(series) {
-      const body = JSON.stringify({ query: WRITE, variables: { series } });
-      return timeMs(() => post(body));
+    /** Gives the milliseconds from sending the finished body to the answer. */
+    write(series: SeriesInput[]): Promise<number> {
+      const body = writeRequest(series);
+      return timeMs(() => client.post(body));
+    },
+    async read(ref: StreamRef): Promise<Samples> {
+      let all: Samples = { times: [], values: [] };
+      for await (const { times, values } of readPages(client, ref)) {
+        all = { times: all.times.concat(times), values: all.values.concat(values as number[]) };
+      }
+      return all;
     },
   };
 }

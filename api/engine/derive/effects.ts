@@ -1,4 +1,4 @@
-import { type ComponentRow, componentsByKey, componentsUnder } from "../../../db/components.ts";
+import { componentsByKey, componentsUnder, keysUnder } from "../../../db/components.ts";
 import type { Transaction } from "../../../db/database.ts";
 import type { Hop, Template } from "../../language/definitions.ts";
 import { clip, hull, NO_TIME, normalize, type Range } from "../../time/ranges.ts";
@@ -33,8 +33,6 @@ function merged(effects: readonly Effect[]): Effect[] {
   return all.filter(({ dirty, moved }) => dirty.length + moved.length > 0);
 }
 
-const isUnder = (folder: string, parent: string) => parent === "/" || `${folder}/`.startsWith(`${parent}/`);
-
 const padded = ({ from, to }: Range, slackMs: number): Range => ({ from: from - slackMs, to: to + slackMs });
 
 async function stepBack(
@@ -46,14 +44,12 @@ async function stepBack(
 ): Promise<Effect[]> {
   const byComponent = new Map(effects.map((effect) => [effect.component, effect]));
   if (hop.kind === "fixed" || hop.kind === "all") {
-    const changed = await componentsByKey(tx, [...byComponent.keys()]);
-    const isRead = ({ id, uuid, folder }: ComponentRow) =>
-      hop.kind === "fixed"
-        ? hop.component === id || hop.component === uuid
-        : hop.folder === null || isUnder(folder, hop.folder);
-    const [read] = merged(
-      changed.filter(isRead).map(({ key }) => ({ ...(byComponent.get(key) as Effect), component: 0 })),
-    );
+    const keys = [...byComponent.keys()];
+    const changed =
+      hop.kind === "all"
+        ? await keysUnder(tx, keys, hop.folder)
+        : (await componentsByKey(tx, keys)).filter(({ id, uuid }) => hop.component === id || hop.component === uuid);
+    const [read] = merged(changed.map(({ key }) => ({ ...(byComponent.get(key) as Effect), component: 0 })));
     if (!read) return [];
     return (await componentsUnder(tx, owner.id, null)).map(({ key, zone }) => ({ ...read, component: key, zone }));
   }

@@ -1,13 +1,12 @@
-// Derives one page: each variable's value in its rows, and then the formula's.
+// Derives one page: runs the formula or the script over its rows.
+
 import { endsOf, lastMillisecondsOf } from "../../../core-wasm/grid.ts";
 import { newColumn, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
-import { concatenate, filledColumn, type Samples } from "../../../core-wasm/samples.ts";
-import { combineInto, gather } from "../../../core-wasm/windows.ts";
+import type { Samples } from "../../../core-wasm/samples.ts";
+import { gather } from "../../../core-wasm/windows.ts";
 import type { Checkpoint } from "../../../db/checkpoints.ts";
-import type { Variable } from "../../language/definitions.ts";
 import { SCRIPT_PAGE_ROWS } from "../../limits.ts";
 import { INSTANTS } from "../../time/grid.ts";
-import { normalize } from "../../time/ranges.ts";
 import { type Carry, carrySize, carryToText } from "../formula/carry.ts";
 import { evaluateFormula } from "../formula/evaluate.ts";
 import { fitRows } from "../formula/fit.ts";
@@ -16,69 +15,13 @@ import { StillRunning } from "../scripts/background.ts";
 import { evaluateScript } from "../scripts/row-mode.ts";
 import type { Cause } from "./faults.ts";
 import type { Page } from "./page.ts";
-import { cellsOf, probesOf, type RowRange, steppedStarts } from "./probes.ts";
-import { carriesState, feedsBack, lagsByValues } from "./traits.ts";
-import { countedValues, laggedValues } from "./value-lag.ts";
-import { crowdedTimes, variableValues } from "./variables.ts";
+import { cellsOf } from "./probes.ts";
+import { feedbackOf, readVariables, withGaps, withLags } from "./row-inputs.ts";
+import { carriesState } from "./traits.ts";
 
 /** A repair replays at most this many rows before the first that is stale, or more where the carry is large. */
 const ROWS_PER_CHECKPOINT = 2048;
 const ROWS_PER_CARRIED_SAMPLE = 16;
-
-const defaultOf = ({ pool }: Page, variable: Variable) =>
-  typeof variable.default === "string" ? pool.numberOf(variable.default) : variable.default;
-
-function withDefault(page: Page, variable: Variable, values: Float64Array): Float64Array {
-  const standIn = defaultOf(page, variable);
-  if (standIn !== null) page.observer?.beforeDefault?.(variable, values);
-  return standIn === null ? values : combineInto(concatenate([values]), "fill", filledColumn(values.length, standIn));
-}
-
-function withGaps(values: Float64Array, gaps: readonly RowRange[]): Float64Array {
-  if (gaps.length === 0) return values;
-  const copy = concatenate([values]);
-  for (const rows of gaps) cellsOf(copy, rows).fill(NaN);
-  return copy;
-}
-
-function feedbackOf(page: Page, times: Float64Array, crowded: readonly RowRange[]): Rows["feedback"] {
-  const { column, grid } = page;
-  const variables = column.derivation.variables.flatMap((variable, index) => {
-    if (!feedsBack(column, variable)) return [];
-    const { lag, fillForward: fill, maxAgeMs } = variable;
-    const wanted = grid === INSTANTS ? null : steppedStarts(times, grid, -lag);
-    const [wantedLasts, inputLasts] = wanted
-      ? [lastMillisecondsOf(wanted, grid), lastMillisecondsOf(times, grid)]
-      : [null, null];
-    return [{ index, lag, wanted, wantedLasts, inputLasts, fill, maxAgeMs, default: defaultOf(page, variable) }];
-  });
-  if (variables.length === 0) return null;
-  const blanked = crowded.length > 0 ? filledColumn(times.length, 0) : null;
-  for (const rows of crowded) blanked?.fill(1, rows.from, rows.to);
-  return { variables, column, blanked };
-}
-
-/** The variables' columns, as far as they can be known without the rows before. */
-async function readVariables(page: Page, times: Float64Array) {
-  const { column } = page;
-  const variables: Float64Array[] = [];
-  const counted = new Map<number, Float64Array>();
-  let crowded: RowRange[] = [];
-  for (const [index, binding] of page.bindings.entries()) {
-    const { variable } = binding;
-    if (feedsBack(column, variable)) {
-      variables.push(filledColumn(times.length, NaN));
-      continue;
-    }
-    const probes = probesOf(page, binding, times);
-    const several = probes.rowsDuring(crowdedTimes(binding));
-    const values = withGaps(await variableValues(page, binding, probes, times), several);
-    if (lagsByValues(column, variable)) counted.set(index, await countedValues(page, binding, times, values));
-    variables.push(counted.has(index) ? values : withDefault(page, variable, values));
-    if (several.length > 0) crowded = normalize([...crowded, ...several]);
-  }
-  return { variables, counted, crowded };
-}
 
 function noteRows(page: Page, cause: Cause, times: Float64Array): void {
   if (times.length > 0) page.faults.push({ cause, times: times.slice() });
@@ -91,16 +34,6 @@ async function resultOf(page: Page, rows: Rows, isLaterSlice = false): Promise<F
   const { result, beforeFirstLoad } = evaluation;
   noteRows(page, "beforeFirstLoad", beforeFirstLoad);
   return result;
-}
-
-function withLags(page: Page, slice: Rows, counted: ReadonlyMap<number, Float64Array>, from: number): Rows {
-  for (const [index, all] of counted) {
-    const variable = page.column.derivation.variables[index] as Variable;
-    const values = all.subarray(from, from + slice.times.length);
-    const lagged = laggedValues(variable, slice.carry, slice.times, slice.variables[index] as Float64Array, values);
-    slice.variables[index] = withDefault(page, variable, lagged);
-  }
-  return slice;
 }
 
 /**
@@ -146,13 +79,10 @@ export async function evaluateRows(page: Page, times: Float64Array, carry: Carry
   const { variables, counted, crowded } = await readVariables(page, times);
   const inSlices = carriesState(column);
   // Slices ask for these again and again, each in its own scratch.
-  const once = (make: () => Float64Array) =>
-    inSlices
-      ? (
-          (made) => () =>
-            made
-        )(make())
-      : make;
+  const once = (make: () => Float64Array) => {
+    const made = inSlices ? make() : null;
+    return () => made ?? make();
+  };
   const rows: Rows = {
     times,
     ends: once(() => (grid === INSTANTS ? times : endsOf(times, grid))),

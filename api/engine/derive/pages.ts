@@ -1,4 +1,5 @@
 // How far a page reaches, what it reads ahead, and a walk through the pages of a range.
+import { readsOwnPast } from "../../language/own-past.ts";
 import { INSTANTS, stepped } from "../../time/grid.ts";
 import { hull, type Range } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
@@ -7,7 +8,7 @@ import type { Binding } from "./bindings.ts";
 import { rowGivers } from "./givers.ts";
 import { type Page, windowLag, windowsRead } from "./page.ts";
 import { findRows, firstIntervals } from "./rows.ts";
-import { feedsBack, readsOwnPast } from "./traits.ts";
+import { feedsBack } from "./traits.ts";
 
 /** A page ends before the first row that would read, as an input, one of the page's own rows. */
 export function endBeforeOwnRows({ column, grid, bindings, range }: Page): number {

@@ -1,7 +1,9 @@
 // What follows from a variable's definition, for the rest of the deriver to ask.
+
 import type { Column, Derivation, RollupFunction, Variable } from "../../language/definitions.ts";
 import { hasHistory } from "../../language/formula/formula.ts";
 import { isNullWithout } from "../../language/formula/nulls.ts";
+import { readsOwnPast } from "../../language/own-past.ts";
 import type { DerivedColumn } from "../readers.ts";
 
 const COUNTS: readonly RollupFunction[] = ["NONGAPCOUNT", "INTVLCOUNT", "GAPCOUNT"];
@@ -27,9 +29,6 @@ export const isFilled = (variable: Variable): boolean => variable.fillForward ||
 
 /** Whether a member's earlier window stands in for one that has no sample. A count has no such windows. */
 export const fillsWindows = (variable: Variable): boolean => isFilled(variable) && !isCount(variable);
-
-export const readsOwnPast = (column: Column, { input, path }: Variable): boolean =>
-  input.id === column.id && path.length === 0;
 
 /**
  * Own past that is read as it is feeds back from row to row within a page. Any other is read like an input, and the

@@ -1,11 +1,12 @@
 // What streams read, and what reads them, through links that hold at any time.
+
 import { componentsUnder } from "../../../db/components.ts";
 import type { StreamKey } from "../../../db/statements.ts";
 import type { Column, Hop, Variable } from "../../language/definitions.ts";
+import { readsOwnPast } from "../../language/own-past.ts";
 import { clip } from "../../time/ranges.ts";
 import type { Stream } from "../api.ts";
 import type { Context } from "../context.ts";
-import { readsOwnPast } from "../derive/traits.ts";
 import { groupBy } from "../groups.ts";
 import { turned } from "../paths/edges.ts";
 import { atOrigin, type Reached, walk } from "../paths/walk.ts";

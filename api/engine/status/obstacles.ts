@@ -1,11 +1,12 @@
 // What can stand in one stream's way. Each sentence follows the name of the stream that it is about.
+import { readsOwnPast } from "../../language/own-past.ts";
 import { INSTANTS } from "../../time/grid.ts";
 import { writeStamp } from "../../time/stamps.ts";
 import type { Stream } from "../api.ts";
 import type { Binding, Target } from "../derive/bindings.ts";
 import { ownReach } from "../derive/bounds.ts";
 import { SLOW_RUN_MS } from "../derive/holding.ts";
-import { alwaysHasValue, isFilled, isGapWithout, makesRows, readsOwnPast } from "../derive/traits.ts";
+import { alwaysHasValue, isFilled, isGapWithout, makesRows } from "../derive/traits.ts";
 import { pathOf } from "../names.ts";
 import { MESSAGES } from "./notices.ts";
 import type { Node } from "./tree.ts";

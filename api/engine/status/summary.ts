@@ -1,12 +1,10 @@
 import { loadHeads } from "../../../db/heads.ts";
-import { ALL_TIME } from "../../time/ranges.ts";
+import { ALL_TIME, finiteOrNull } from "../../time/ranges.ts";
 import type { Stream } from "../api.ts";
 import type { Context } from "../context.ts";
 import { readSamples } from "../read.ts";
 import type { StreamSummary } from "./api.ts";
 import { keyOf } from "./batches.ts";
-
-export const finiteOrNull = (time: number): number | null => (Number.isFinite(time) ? time : null);
 
 /** A derived point stores all its rows but shows only the last, and none if that is a gap. */
 async function shownByPoints(context: Context, streams: readonly Stream[]): Promise<Map<Stream, number[]>> {

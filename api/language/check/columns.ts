@@ -4,7 +4,7 @@ import { Mistake } from "../mistakes.ts";
 import { constraintsOf } from "./constraints.ts";
 import { rollupOf } from "./rollups.ts";
 import type { Scope } from "./scope.ts";
-import { type Reading, readsOwnPast } from "./sources.ts";
+import { offsetsOwnPast, type Reading } from "./sources.ts";
 import { typeNamed } from "./words.ts";
 
 /** What a column says about itself, without reading any other. */
@@ -44,7 +44,7 @@ export function completeColumn(scope: Scope, column: Column, readings: Reading[]
   if (!REGULAR && !POINT)
     column.cycle ??= firstCycle(
       scope,
-      readings.filter((each) => !readsOwnPast(each, column)),
+      readings.filter((each) => !offsetsOwnPast(each, column)),
     );
   if (column.cycle) column.kind = "INTERVAL";
   if (ROLLUP) Object.assign(column, rollupOf(scope, ROLLUP.value, PER?.value, column));

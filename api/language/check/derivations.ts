@@ -5,7 +5,7 @@ import { checkFormula } from "./formulas.ts";
 import { timeOf } from "./literals.ts";
 import type { Scope } from "./scope.ts";
 import { checkScript } from "./scripts.ts";
-import { type Reading, readsOwnPast } from "./sources.ts";
+import { offsetsOwnPast, type Reading } from "./sources.ts";
 import { checkVariable } from "./variables.ts";
 
 /** Null for a written column. The other columns that it reads must be checked already. */
@@ -46,7 +46,7 @@ export function checkDerivation(scope: Scope, column: Column, readings: Reading[
 
 /** Rows come from another stream, or from the clock. */
 function checkHasRows({ syntax: { clauses } }: Scope, column: Column, readings: Reading[], offset: number): void {
-  if (readings.some((reading) => !readsOwnPast(reading, column))) return;
+  if (readings.some((reading) => !offsetsOwnPast(reading, column))) return;
   if (readings.length === 0 && !column.cycle) {
     throw new Mistake(
       "a derived column needs a variable: DEPENDS ON (name FROM stream); " +

@@ -2,7 +2,7 @@ import assert from "node:assert";
 import type { Column, Hop } from "../definitions.ts";
 import { Mistake } from "../mistakes.ts";
 import { type Scope, within } from "./scope.ts";
-import { type Reading, readsOwnPast } from "./sources.ts";
+import { offsetsOwnPast, type Reading } from "./sources.ts";
 
 export interface Node {
   scope: Scope;
@@ -36,7 +36,7 @@ export function precedentsFirst(nodes: Node[]): Node[] {
 
 /** A column's reading of itself is no loop if it is of its own past, or of other components. */
 const mustWait = (reading: Reading, column: Column): boolean =>
-  reading.input !== column || (comesBack(reading.path) && !readsOwnPast(reading, column));
+  reading.input !== column || (comesBack(reading.path) && !offsetsOwnPast(reading, column));
 
 function precedents({ column, readings }: Node, byColumn: Map<Column, Node>): Node[] {
   return readings.filter((reading) => mustWait(reading, column)).flatMap(({ input }) => byColumn.get(input) ?? []);

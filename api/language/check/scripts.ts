@@ -9,7 +9,7 @@ import { typeOfVariable } from "./defaults.ts";
 import { TYPE_FOR } from "./formulas.ts";
 import { durationOf } from "./literals.ts";
 import type { Scope } from "./scope.ts";
-import { type Reading, readsOwnPast } from "./sources.ts";
+import { offsetsOwnPast, type Reading } from "./sources.ts";
 import { oneOf } from "./words.ts";
 
 const RESERVED = ["state", "print"];
@@ -85,7 +85,7 @@ export function checkScript(
   variables: Variable[],
 ): Script {
   checkNames(script, readings);
-  const ownPast = readings.find((reading) => readsOwnPast(reading, column));
+  const ownPast = readings.find((reading) => offsetsOwnPast(reading, column));
   if (ownPast) {
     throw new Mistake("a script cannot read its own output; keep what it needs in `state`", ownPast.syntax.name.offset);
   }

@@ -1,7 +1,9 @@
 // Every source syntax becomes the same thing: a path of hops and the column at its end.
+
 import { MAX_VARIABLES } from "../../limits.ts";
 import type { Column, Hop, Template } from "../definitions.ts";
 import { Mistake } from "../mistakes.ts";
+import { readsOwnPast } from "../own-past.ts";
 import type { Segment, Source, VariableSyntax, Word } from "../syntax/tree.ts";
 import { expectTable, hopForward, hopInReverse, hopToAll, hopToComponent, type Walk } from "./hops.ts";
 import { walkResolutionSql } from "./resolution-sql.ts";
@@ -14,9 +16,9 @@ export interface Reading {
   input: Column;
 }
 
-/** Whether it reads its own column on its own component, which only an `OFFSET` allows. */
-export const readsOwnPast = ({ syntax, path, input }: Reading, column: Column): boolean =>
-  input === column && path.length === 0 && syntax.options.OFFSET !== undefined;
+/** Without the `OFFSET` it is a loop, which is refused later. */
+export const offsetsOwnPast = (reading: Reading, column: Column): boolean =>
+  readsOwnPast(column, reading) && reading.syntax.options.OFFSET !== undefined;
 
 export function resolveSources(scope: Scope, own: Template): Reading[] {
   const names = new Set<string>();

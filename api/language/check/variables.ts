@@ -6,7 +6,7 @@ import { defaultOf, typeOfVariable } from "./defaults.ts";
 import { durationOf } from "./literals.ts";
 import { ROLLUPS, rollupOf, type StatedRollup } from "./rollups.ts";
 import type { CalendarNames } from "./scope.ts";
-import { type Reading, readsOwnPast } from "./sources.ts";
+import { offsetsOwnPast, type Reading } from "./sources.ts";
 import { functionOf, isFiner, lagOf, windowsOf } from "./windows.ts";
 import { fanNamed } from "./words.ts";
 import { checkWindowZone } from "./zones.ts";
@@ -19,7 +19,7 @@ export function checkVariable(scope: CalendarNames, reading: Reading, output: Co
   if (input.kind === "POINT") refuseOptionsOverTime(reading);
   const cycle = windowsOf(scope, reading, output);
   if (cycle) checkWindowZone(syntax.name, cycle, output.template, input.template);
-  if (TIME_FILTER && !cycle && readsOwnPast(reading, output)) {
+  if (TIME_FILTER && !cycle && offsetsOwnPast(reading, output)) {
     const message = `\`${output.name}\` reads its own earlier rows, which take no TIME_FILTER; use inFilter in the formula`;
     throw new Mistake(message, TIME_FILTER.offset);
   }

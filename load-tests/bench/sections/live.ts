@@ -1,9 +1,11 @@
 // From correcting one sample in a year of history to a subscriber hearing of the repaired total.
+
 import { deepStrictEqual } from "node:assert";
 import { setTimeout } from "node:timers/promises";
 import { createClient } from "graphql-ws";
 import { WebSocket } from "ws";
 import type { Client } from "../client.ts";
+import { HOUR_MS } from "../fleet.ts";
 import { median } from "../measures.ts";
 import type { Section } from "../section.ts";
 import { withServer } from "../server.ts";
@@ -11,7 +13,6 @@ import { withServer } from "../server.ts";
 const METERS = 20;
 const HOURS = 365 * 24;
 const CORRECTIONS = 200;
-const HOUR_MS = 3_600_000;
 const START = Date.UTC(2024, 0);
 const PATIENCE_MS = 30_000;
 

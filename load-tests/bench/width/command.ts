@@ -1,10 +1,8 @@
 import { execFile } from "node:child_process";
 import { writeFile } from "node:fs/promises";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { COMMAND } from "../server.ts";
 import type { Series } from "./series.ts";
-
-const COMMAND = fileURLToPath(new URL("../../../api/cli/main.js", import.meta.url));
 
 /** Gives what the command printed, and throws if it fails. */
 export async function headrace(url: string, words: string[], options: Record<string, string> = {}): Promise<string> {
