@@ -58,6 +58,11 @@ export function describeChunk(chunk: Uint8Array): { tag: number; count: number; 
   return { tag: chunk[TAG_AT] ?? 0, count, extra };
 }
 
+export function verifyChunk(chunk: Uint8Array): void {
+  countOf(chunk);
+  if (crc32(chunk) !== INTACT_CHECKSUM) throw damaged(chunk, "its checksum does not match");
+}
+
 /** Decodes the chunks, in order, into two columns of the caller's scratch. Checksums need verifying only once. */
 export function decodeChunks(
   chunks: readonly Uint8Array[],
@@ -78,7 +83,7 @@ export function decodeChunks(
     let valuesAt = values.byteOffset;
     for (const chunk of chunks) {
       staging.set(chunk);
-      if (!areVerified && crc32(chunk) !== INTACT_CHECKSUM) throw damaged(chunk, "its checksum does not match");
+      if (!areVerified) verifyChunk(chunk);
       const count = readUint16(chunk, COUNT_AT);
       if (!core.decodeColumns(columnsAt, columnsEndOf(chunk) - HEADER_BYTES, count, timesAt, valuesAt)) {
         throw damaged(chunk, "its columns are malformed");

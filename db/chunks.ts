@@ -11,6 +11,8 @@ export interface Chunk {
   data: Uint8Array;
   /** Its checksum has been checked, or made, by this process. */
   isVerified?: boolean;
+  /** Whose it is, so that damage can be named. */
+  stream?: StreamKey;
 }
 
 export interface ChunkRequest extends StreamKey {

@@ -28,7 +28,7 @@ export interface Database {
   isContended(): boolean;
   /** Runs one statement outside any transaction, as `VACUUM` needs. */
   maintain(statement: string): Promise<void>;
-  /** `onMissed` is called whenever listening begins or resumes, since notifications may have been lost before. */
+  /** `onMissed` is called when listening begins, and whenever a notification may have been lost or never sent. */
   listen(channel: string, onNotify: (payload: string) => void, onMissed: () => void): Promise<void>;
   /** Null for the embedded database, which has one server. */
   peers: Peers | null;

@@ -4,6 +4,7 @@ import postgres from "postgres";
 import type { Database } from "./database.ts";
 import { lockFolder } from "./lock.ts";
 import { type Migrations, migrate, shippedMigrations } from "./migrate.ts";
+import { throwAsOutage } from "./outage.ts";
 import { copyFromMemory, socketTo, startPglite } from "./pglite.ts";
 import { CLIENT_OPTIONS, runTransaction } from "./session.ts";
 import { startUpkeep } from "./upkeep.ts";
@@ -52,7 +53,9 @@ export async function openEmbedded(folder: string, migrations: Migrations = ship
   return {
     transaction(opening, work) {
       transactions++;
-      return runTransaction(client, copyFromMemory(pglite), opening, work).finally(() => transactions--);
+      return runTransaction(client, copyFromMemory(pglite), opening, work)
+        .catch(throwAsOutage)
+        .finally(() => transactions--);
     },
     isContended: () => transactions > 1,
     async maintain(statement) {

@@ -2,10 +2,12 @@ import type { Logger } from "pino";
 import { CHUNK_SAMPLES } from "../../core-wasm/codec.ts";
 import { catalogUnless } from "../../db/catalog.ts";
 import type { Database, Transaction } from "../../db/database.ts";
+import { Outage } from "../../db/outage.ts";
 import type { Catalog } from "../language/definitions.ts";
 import { EMPTY_CATALOG, loadCatalog } from "../language/stored.ts";
 import { MAX_DERIVATION_INTVLS } from "../limits.ts";
 import { ChunkCache } from "./storage/cache.ts";
+import { explainDamage } from "./storage/damage.ts";
 import type { Update } from "./updates/update.ts";
 
 export interface EngineOptions {
@@ -45,7 +47,7 @@ const TAIL_SAMPLES = 64;
 export function transactOn(
   database: Database,
   { clock, log, maxIntervals }: EngineOptions,
-  publish: (updates: readonly Update[]) => void,
+  publish: (updates: readonly Update[] | null) => void,
 ): Transact {
   const step = maxIntervals ?? MAX_DERIVATION_INTVLS;
   const chunk = Math.min(CHUNK_SAMPLES, step);
@@ -55,12 +57,25 @@ export function transactOn(
 
   return async (opening, work) => {
     const updates: Update[] = [];
-    const result = await database.transaction(opening, async (tx) => {
+    let mayCommit = false;
+    const transaction = database.transaction(opening, async (tx) => {
       let seen = cached;
       const stored = await catalogUnless(tx, seen.version);
       if (stored) seen = { version: stored.version, catalog: loadCatalog(stored.definitions) };
       if (seen.version > cached.version) cached = seen;
-      return work({ tx, catalog: seen.catalog, sizes, cache, now: clock(), log, updates });
+      const context = { tx, catalog: seen.catalog, sizes, cache, now: clock(), log, updates };
+      try {
+        const result = await work(context);
+        mayCommit = true;
+        return result;
+      } catch (error) {
+        throw await explainDamage(context, error);
+      }
+    });
+    const result = await transaction.catch((error) => {
+      // Only the answer to the commit may have been lost.
+      if (mayCommit && updates.length > 0 && error instanceof Outage && error.kind === "lost") publish(null);
+      throw error;
     });
     publish(updates);
     return result;

@@ -11,6 +11,7 @@ import type { SamplePage, SamplesRequest } from "./api.ts";
 import type { Context } from "./context.ts";
 import { appendSamples, emptyPage, headsOf, visiblePart } from "./dashboard/cells.ts";
 import { rangesOfLast } from "./dashboard/last.ts";
+import { explainDamage } from "./storage/damage.ts";
 import { Prefetcher } from "./storage/prefetcher.ts";
 import { isExactAsDouble, promotionsOf } from "./storage/promotion.ts";
 import { FEWEST_CHUNKS, StreamReader } from "./storage/reader.ts";
@@ -108,7 +109,9 @@ export async function readSamples(
     // Once the request has taken too much, nothing more is fetched for it.
     take(request.taken, 0);
     await prefetcher.ready(batch);
-    pages.push(await readPage(reader, request, context.sizes.chunk).catch((error: Error) => error));
+    pages.push(
+      await readPage(reader, request, context.sizes.chunk).catch((error: Error) => explainDamage(context, error)),
+    );
     reader.release();
   }
   return pages;

@@ -2,7 +2,10 @@ import type { ServerResponse } from "node:http";
 import type { ExecutionResult, GraphQLError } from "graphql";
 import { createGraphQLError, isAsyncIterable, mapAsyncIterator, type Plugin } from "graphql-yoga";
 import type { Logger } from "pino";
+import { Outage } from "../../db/outage.ts";
+import { Damage } from "../engine/storage/damage.ts";
 import { Refusal, type RefusalCode } from "../errors.ts";
+import { logFailure } from "../failures.ts";
 import { withoutKeys } from "../keys/redact.ts";
 
 const STATUS: Partial<Record<RefusalCode, number>> = {
@@ -32,9 +35,18 @@ export function send(response: ServerResponse, { status, type, body }: Reply): v
 export const refusalResponse = ({ code, message, details: { retryable } }: Refusal): Reply =>
   replyOf(retryable ? 429 : (STATUS[code] ?? 400), { errors: [{ message, extensions: { code, retryable } }] });
 
+/** Logs what was not the caller's mistake, and gives what the caller may know of it. */
+function failureOf(error: unknown, log: Logger, path?: GraphQLError["path"]) {
+  logFailure(log, error, "A request failed", { path });
+  if (error instanceof Outage) return { status: 503, message: error.message, extensions: { code: "UNAVAILABLE" } };
+  if (error instanceof Damage)
+    return { status: 500, message: error.message, extensions: { ...error.details, code: "DAMAGED" } };
+  return { status: 500, message: UNEXPECTED, extensions: { code: "INTERNAL_SERVER_ERROR" } };
+}
+
 export function failureResponse(error: unknown, log: Logger): Reply {
-  log.error({ err: error }, "A request failed");
-  return replyOf(500, { errors: [{ message: UNEXPECTED, extensions: { code: "INTERNAL_SERVER_ERROR" } }] });
+  const { status, ...told } = failureOf(error, log);
+  return replyOf(status, { errors: [told] });
 }
 
 /** GraphQL wraps an error once for each layer that it passes. */
@@ -52,10 +64,10 @@ export function present(error: GraphQLError, log: Logger): GraphQLError {
   if (cause instanceof Refusal) return restate(error.message, { ...cause.details, code: cause.code, http });
   // GraphQL's own complaints: about the request's syntax, its fields or its variables.
   if (cause.name === "GraphQLError") return restate(error.message, { code: "BAD_VALUE", http });
-  log.error({ err: cause, path }, "A request failed");
-  return restate(UNEXPECTED, {
-    code: "INTERNAL_SERVER_ERROR",
-    unexpected: true,
+  const { status, message, extensions } = failureOf(cause, log, path);
+  return restate(message, {
+    ...extensions,
+    ...(cause instanceof Outage ? { http: { status } } : { unexpected: true }),
   });
 }
 

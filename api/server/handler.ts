@@ -3,6 +3,7 @@ import type { RequestListener, ServerResponse } from "node:http";
 import { finished } from "node:stream";
 import { createYoga, type GraphQLParams, isAsyncIterable, type Plugin } from "graphql-yoga";
 import type { Logger } from "pino";
+import { Outage } from "../../db/outage.ts";
 import type { Engine } from "../engine/api.ts";
 import { Refusal } from "../errors.ts";
 import { createContext } from "../graphql/context.ts";
@@ -12,7 +13,7 @@ import { type Access, admitRequest } from "./access.ts";
 import { readJsonBody } from "./body.ts";
 import { serveCors } from "./cors.ts";
 import { FEED_PATH, serveFeed } from "./devices/feed.ts";
-import { refusalResponse, send, useErrorCodes } from "./errors.ts";
+import { failureResponse, refusalResponse, send, useErrorCodes } from "./errors.ts";
 import { refuseForeign, refuseOtherPaths } from "./guards.ts";
 import { queryCaches, useQueryLimits } from "./query-limits.ts";
 import { createStudio } from "./studio.ts";
@@ -84,6 +85,7 @@ export function createHandler(engine: Engine, { gate, reach }: Access, log: Logg
       });
     } catch (error) {
       if (error instanceof Refusal) return send(response, refusalResponse(error));
+      if (error instanceof Outage) return send(response, failureResponse(error, log));
       log.error({ err: error }, "A request failed");
       response.destroy();
     }

@@ -19,6 +19,7 @@ interface Search {
 
 function takeChunk(search: Search, chunk: Chunk): void {
   if (search.wanted === 0) return;
+  chunk.stream = search.head;
   search.before = Math.min(search.before, chunk.first);
   scratch(() => {
     const { times } = dropGaps(samplesWithin(decode([chunk]), search.range));

@@ -1,3 +1,4 @@
+import type { Chunk } from "../../../db/chunks.ts";
 import type { HeadEnd } from "../../../db/components.ts";
 import { loadLastChunks } from "../../../db/last-chunks.ts";
 import type { ValueType } from "../../language/definitions.ts";
@@ -19,11 +20,13 @@ export async function lastCells({ tx }: Context, heads: readonly HeadEnd[]) {
     tailless.map(({ component, column }) => ({ component, column, to: Infinity, limit: 1 })),
   );
   let next = 0;
-  return heads.map(({ count, tail, tailFrom, last }) => {
+  return heads.map((head) => {
+    const { count, tail, tailFrom, last } = head;
     if (count === 0) return null;
-    const chunk = tail ? { first: tailFrom, last, data: tail } : loaded[next++]?.[0];
+    const chunk: Chunk | undefined = tail ? { first: tailFrom, last, data: tail } : loaded[next++]?.[0];
     let found = null as { time: number; cell: NonNullable<Cell>; type: ValueType } | null;
     if (chunk) {
+      chunk.stream = head;
       forEachCell(chunk, { from: last, to: Infinity }, (time, cell) => {
         if (cell !== null) found = { time, cell, type: typeOf(chunk) };
       });

@@ -1,10 +1,17 @@
 // What becomes of one job: it is derived, it is held back, or it fails. Each gives the stream's new progress.
+
 import { exclusively } from "../../../core-wasm/host.ts";
 import { TextPool } from "../../../core-wasm/pool.ts";
+import { NO_SAMPLES } from "../../../core-wasm/samples.ts";
+import type { Head } from "../../../db/heads.ts";
+import { outageOf } from "../../../db/outage.ts";
 import { isEmpty, NO_TIME } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
 import { StillRunning } from "../scripts/background.ts";
 import { type RunScript, ScriptError } from "../scripts/calls.ts";
+import { Damage, explainDamage } from "../storage/damage.ts";
+import { StreamReader } from "../storage/reader.ts";
+import { rewrite } from "../storage/rewrite.ts";
 import { loopError } from "./errors.ts";
 import { heldUntil, SLOW_RUN_MS, strikesOf, struck } from "./holding.ts";
 import type { Outcome } from "./job.ts";
@@ -34,6 +41,20 @@ function postponed(job: Job, changes: Progress): Done {
 function failed(context: Context, job: Job, error: string, durationMs: number): Done {
   const lastRun = { at: context.now, durationMs, rows: 0 };
   return postponed(job, { error, lastRun, heldUntil: undefined, ...struck(job, context.now) });
+}
+
+/** Null unless the chunk holds the stream's own rows or faults. It then goes, and its range is stale. */
+async function withoutOwnDamage(context: Context, job: Job, { stream, range }: Damage): Promise<Done | null> {
+  const isDamaged = (head: Head) => head.component === stream?.component && head.column === stream.column;
+  const [cause, head] = [...job.claim.faultHeads].find(([, head]) => isDamaged(head)) ?? [null, job.claim.head];
+  if (!isDamaged(head)) return null;
+  const edit = { ...NO_SAMPLES, type: job.page.column.type, pool: null, cleared: range, removes: false };
+  const dropped = await exclusively(() => rewrite(new StreamReader(context, head), edit, context.sizes));
+  const done = postponed(job, { retry: undefined, heldUntil: job.before.heldUntil && context.now });
+  done.outcome.rest = [...job.stale, range];
+  if (cause) done.outcome.faults.set(cause, dropped);
+  else done.outcome.output = dropped;
+  return done;
 }
 
 function succeeded({ now }: Context, job: Job, outcome: Outcome, durationMs: number): Done {
@@ -86,8 +107,15 @@ export async function attempt(context: Context, job: Job, hurried: number): Prom
     return succeeded(context, job, outcome, elapsedMs());
   } catch (error) {
     if (error instanceof StillRunning) return null;
+    if (outageOf(error)) throw error;
+    await explainDamage(context, error);
+    const healing = error instanceof Damage && (await withoutOwnDamage(context, job, error));
     const { column } = job.page;
     const stream = `${column.template.name}/${job.claim.component.id}/${column.name}`;
+    if (healing) {
+      context.log.warn(error.details, "a damaged chunk was dropped, and its rows will be derived again");
+      return healing;
+    }
     context.log[error instanceof ScriptError ? "info" : "error"]({ err: error, stream }, "run failed");
     return failed(context, job, error instanceof Error ? error.message : String(error), elapsedMs());
   }

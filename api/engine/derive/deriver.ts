@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
 import { DERIVING } from "../../../db/openings.ts";
+import { logFailure } from "../../failures.ts";
 import type { Runner } from "../../scripts/runner.ts";
 import type { Transact } from "../context.ts";
 import type { Metrics } from "../operations/metrics.ts";
@@ -74,8 +75,8 @@ export function startDeriver(
 
   /** Whether to go on at once. */
   function recover(error: unknown): boolean {
-    log.error({ err: error }, "deriving failed, and will be retried");
     noteFailedTurn();
+    logFailure(log, error, "deriving failed, and will be retried");
     if (!habits.suspect || !wouldHappenAgain(error)) return false;
     habits.suspect.error = error.message;
     return true;

@@ -20,3 +20,6 @@ export const faultColumn = (column: number, cause: Cause): number =>
   -(column * ROOM_FOR_CAUSES + CAUSES.indexOf(cause));
 
 export const faultColumnsOf = (column: number): number[] => CAUSES.map((cause) => faultColumn(column, cause));
+
+/** The column whose faults a hidden one holds. Any other is its own. */
+export const ownerOfColumn = (column: number): number => (column < 0 ? Math.floor(-column / ROOM_FOR_CAUSES) : column);

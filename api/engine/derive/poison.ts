@@ -1,6 +1,8 @@
 // Most errors fail one stream within a run. These deal with one that fails the whole transaction, again and again.
+
 import { componentsByKey } from "../../../db/components.ts";
 import { loadHeads, saveHeads } from "../../../db/heads.ts";
+import { Outage } from "../../../db/outage.ts";
 import { deleteStale } from "../../../db/stale.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
@@ -19,7 +21,7 @@ const LASTING_CODES = /^(22|23|54|XX)...$/;
 
 /** Unlike a lost connection or a full disk, which are no stream's fault. */
 export function wouldHappenAgain(error: unknown): error is Error {
-  if (!(error instanceof Error)) return false;
+  if (!(error instanceof Error) || error instanceof Outage) return false;
   return "code" in error ? LASTING_CODES.test(String(error.code)) || error.code === "ERR_ASSERTION" : true;
 }
 

@@ -1,8 +1,8 @@
-import { describeChunk } from "../../../core-wasm/codec.ts";
 import { type Chunk, type ChunkRequest, loadChunks } from "../../../db/chunks.ts";
 import type { Head } from "../../../db/heads.ts";
 import { firstWhere, overlap, type Range } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
+import { claimedCount } from "./typed-chunks.ts";
 
 /** The last chunk that begins before `from`, and all that begin in the range. The tail counts as a chunk. */
 export interface Run extends Range {
@@ -12,7 +12,7 @@ export interface Run extends Range {
 /** The chunk before a range and one in it: the least that makes progress. */
 export const FEWEST_CHUNKS = 2;
 
-export const tailCount = (head: Head): number => (head.tail ? describeChunk(head.tail).count : 0);
+export const tailCount = (head: Head): number => (head.tail ? claimedCount(head.tail) : 0);
 
 /** How many samples a range would hold if they were evenly spread. */
 export function estimateSamples(head: Head, range: Range): number {
@@ -33,7 +33,9 @@ export class StreamReader {
     private readonly context: Context,
     readonly head: Head,
   ) {
-    this.tail = head.tail ? [{ first: head.tailFrom, last: head.last, data: head.tail, isVerified: false }] : [];
+    this.tail = head.tail
+      ? [{ first: head.tailFrom, last: head.last, data: head.tail, isVerified: false, stream: head }]
+      : [];
   }
 
   /** The run for a range, if the head or the cache gives it. */
@@ -59,6 +61,7 @@ export class StreamReader {
   }
 
   runOf(request: ChunkRequest, chunks: Chunk[]): Run {
+    for (const chunk of chunks) chunk.stream = request;
     const firstStart = chunks[0]?.first ?? Infinity;
     const from = firstStart < request.from ? firstStart + 1 : -Infinity;
     const end = (chunks.at(-1)?.last ?? -Infinity) + 1;

@@ -3,11 +3,12 @@ import { scratch } from "../../../core-wasm/host.ts";
 import { lowerBound, overlay, type Samples, samplesWithin, sliceSamples } from "../../../core-wasm/samples.ts";
 import type { Chunk } from "../../../db/chunks.ts";
 import { copyHead, type Head } from "../../../db/heads.ts";
-import { isEmpty, normalize, type Range } from "../../time/ranges.ts";
+import { ALL_TIME, hull, isEmpty, NO_TIME, normalize, overlap, type Range } from "../../time/ranges.ts";
 import type { Sizes } from "../context.ts";
 import { box, type TypedSamples } from "./boxing.ts";
+import { spanOf } from "./damage.ts";
 import { type StreamReader, tailCount } from "./reader.ts";
-import { countOf } from "./typed-chunks.ts";
+import { claimedCount, countOf, isIntact } from "./typed-chunks.ts";
 
 export interface Edit extends TypedSamples {
   /** Old samples in this range go, unless the edit has them too. */
@@ -60,7 +61,8 @@ function partsOf(head: Head, chunks: readonly Chunk[], edit: Edit, sizes: Sizes)
   const parts = chunks.map((chunk) => ({ from: chunk.first, chunks: [chunk] }));
   if (!head.tail && (edit.times.at(-1) ?? -Infinity) > head.last) parts.push({ from: head.last + 1, chunks: [] });
   const [before, tail] = [parts.at(-2), parts.at(-1)];
-  if (before && tail && overflowsTail(head, edit, sizes) && countOf(before.chunks[0] as Chunk) < sizes.chunk) {
+  const hasRoom = (chunk: Chunk) => isIntact(chunk) && countOf(chunk) < sizes.chunk;
+  if (before && tail && overflowsTail(head, edit, sizes) && hasRoom(before.chunks[0] as Chunk)) {
     before.chunks.push(...tail.chunks);
     parts.pop();
   }
@@ -77,12 +79,22 @@ function cut(samples: Samples, atEnd: boolean, sizes: Sizes): Samples[] {
   return pieces;
 }
 
+/** A damaged chunk can go only as a whole. */
+const isDiscarded = (chunk: Chunk, { cleared }: Edit) =>
+  cleared.from <= chunk.first && chunk.last < cleared.to && !isIntact(chunk);
+
 function rewritePart(chunks: readonly Chunk[], edit: Edit, atEnd: boolean, sizes: Sizes) {
-  const { old, fresh, encode } = box(chunks, edit);
-  const { samples, changed } =
+  if (edit.times.length === 0 && chunks.every((chunk) => isEmpty(overlap(spanOf(chunk), edit.cleared)))) return null;
+  const discarded = chunks.filter((chunk) => isDiscarded(chunk, edit));
+  const { old, fresh, encode } = box(
+    chunks.filter((chunk) => !discarded.includes(chunk)),
+    edit,
+  );
+  const { samples, changed: edited } =
     chunks.length > 0 || edit.removes
       ? overlay(old, fresh, edit.cleared)
       : { samples: fresh, changed: { from: fresh.times[0] ?? 0, to: (fresh.times.at(-1) ?? -1) + 1 } };
+  const changed = discarded.map(spanOf).reduce(hull, isEmpty(edited) ? NO_TIME : edited);
   if (isEmpty(changed)) return null;
   const added: Chunk[] = [];
   for (const piece of cut(samples, atEnd, sizes)) added.push(...encode(piece));
@@ -105,12 +117,22 @@ async function chunksFor(reader: StreamReader, ranges: readonly Range[]): Promis
   return chunks;
 }
 
+/** How many samples a damaged chunk held is not known, so the others are counted. */
+async function countWithoutDiscarded(reader: StreamReader, edit: Edit): Promise<number> {
+  let count = 0;
+  for await (const chunk of reader.chunksIn(ALL_TIME)) if (!isDiscarded(chunk, edit)) count += claimedCount(chunk.data);
+  return count;
+}
+
 /** The caller keeps `edit.cleared` to what one run of the reader covers. */
 export async function rewrite(reader: StreamReader, edit: Edit, sizes: Sizes): Promise<Rewrite> {
   const old = reader.head;
   const parts = partsOf(old, await chunksFor(reader, rangesToRead(old, edit, sizes)), edit, sizes);
   const result: Rewrite = { old, head: copyHead(old), removed: [], added: [], changed: [], lostEdge: false };
   const { head } = result;
+  if (parts.some(({ chunks }) => chunks.some((chunk) => isDiscarded(chunk, edit)))) {
+    head.count = await countWithoutDiscarded(reader, edit);
+  }
 
   parts.forEach(({ from, chunks }, i) => {
     const atEnd = i === parts.length - 1 && (chunks.at(-1)?.last ?? old.last) === old.last;

@@ -1,11 +1,13 @@
 // Values of each type inside a chunk. Text, and a LONG past 2^53, is an index into the chunk's dictionary.
-import { decodeChunks, describeChunk, encodeChunk } from "../../../core-wasm/codec.ts";
+
+import { decodeChunks, describeChunk, encodeChunk, verifyChunk } from "../../../core-wasm/codec.ts";
 import { inCore, scratch } from "../../../core-wasm/host.ts";
 import { TextPool } from "../../../core-wasm/pool.ts";
 import { type Samples, samplesWithin } from "../../../core-wasm/samples.ts";
 import type { Chunk } from "../../../db/chunks.ts";
 import type { ValueType } from "../../language/definitions.ts";
 import type { Range } from "../../time/ranges.ts";
+import { Damage } from "./damage.ts";
 
 /** A type's position is stored, so new ones go at the end. */
 const TAGGED: readonly ValueType[] = [
@@ -26,29 +28,53 @@ export const isJsonText = (type: ValueType): boolean => type === "JSON" || type 
 
 export const isText = (type: ValueType): boolean => type === "STRING" || isJsonText(type);
 
-export const countOf = (chunk: Chunk): number => describeChunk(chunk.data).count;
+/** Its bytes, of which not even the header is believed before the checksum has matched. */
+function verified(chunk: Chunk): Uint8Array {
+  if (!chunk.isVerified) {
+    try {
+      verifyChunk(chunk.data);
+    } catch (error) {
+      throw new Damage(chunk, (error as Error).message);
+    }
+    chunk.isVerified = true;
+  }
+  return chunk.data;
+}
 
-export const typeOf = (chunk: Chunk): ValueType => TAGGED[describeChunk(chunk.data).tag] as ValueType;
+export function isIntact(chunk: Chunk): boolean {
+  try {
+    verified(chunk);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** What a header says, even a damaged one. */
+export function claimedCount(data: Uint8Array): number {
+  try {
+    return describeChunk(data).count;
+  } catch {
+    return 1;
+  }
+}
+
+export const countOf = (chunk: Chunk): number => describeChunk(verified(chunk)).count;
+
+export const typeOf = (chunk: Chunk): ValueType => TAGGED[describeChunk(verified(chunk)).tag] as ValueType;
 
 /** Whether its values are numbers of this type, as they stand. */
 export function holdsNumbers(chunk: Chunk, type: ValueType): boolean {
-  const { tag, extra } = describeChunk(chunk.data);
+  const { tag, extra } = describeChunk(verified(chunk));
   return TAGGED[tag] === type && extra === null;
 }
 
 export function dictionaryOf(chunk: Chunk): string[] | null {
-  const { extra } = describeChunk(chunk.data);
+  const { extra } = describeChunk(verified(chunk));
   return extra && JSON.parse(new TextDecoder().decode(extra));
 }
 
-export function decode(chunks: readonly Chunk[]): Samples {
-  const samples = decodeChunks(
-    chunks.map(({ data }) => data),
-    chunks.every(({ isVerified }) => isVerified),
-  );
-  for (const chunk of chunks) chunk.isVerified = true;
-  return samples;
-}
+export const decode = (chunks: readonly Chunk[]): Samples => decodeChunks(chunks.map(verified), true);
 
 export function encodeNumbers({ times, values }: Samples, type: ValueType, dictionary?: Uint8Array): Chunk {
   const data = encodeChunk(inCore(times), inCore(values), TAGGED.indexOf(type), dictionary);

@@ -13,8 +13,8 @@ import type { Update, UpdateFilter } from "./update.ts";
 
 export interface Hub {
   subscriptions: Subscriptions;
-  /** For what this server has just committed. */
-  publish(updates: readonly Update[]): void;
+  /** For what this server has just committed. Null if it cannot tell whether it has. */
+  publish(updates: readonly Update[] | null): void;
   close(): Promise<void>;
 }
 
@@ -27,7 +27,8 @@ export function createHub(database: Database, logger: Logger, findStreams: Engin
   function hear(updates: readonly Update[] | null): void {
     if (!updates) {
       log = new UpdateLog();
-      for (const subscriber of subscribers) subscriber.end(refetch("updates from another server were lost"));
+      for (const subscriber of subscribers)
+        subscriber.end(refetch("a server or a connection to the database was lost, and updates may have gone with it"));
       return;
     }
     for (const update of updates) {
@@ -81,7 +82,7 @@ export function createHub(database: Database, logger: Logger, findStreams: Engin
   return {
     subscriptions,
     publish(updates) {
-      if (updates.length === 0) return;
+      if (updates?.length === 0) return;
       hear(updates);
       relay.send(updates);
     },

@@ -1,7 +1,10 @@
 // Carries updates between the servers that share a database.
+
 import { randomUUID } from "node:crypto";
 import type { Logger } from "pino";
 import type { Database } from "../../../db/database.ts";
+import { outageOf } from "../../../db/outage.ts";
+import { logFailure } from "../../failures.ts";
 import { MAX_LOGGED_UPDATES } from "../../limits.ts";
 import { decodeMessage, encodeMessage } from "./messages.ts";
 import type { Update } from "./update.ts";
@@ -13,7 +16,8 @@ const GATHER_MS = 20;
 const RETRY_MS = 1000;
 
 export interface Relay {
-  send(updates: readonly Update[]): void;
+  /** Null says that some were lost. */
+  send(updates: readonly Update[] | null): void;
   /** Once it resolves, whatever another server commits is heard, or reported as lost. */
   listen(): Promise<void>;
   close(): Promise<void>;
@@ -38,7 +42,7 @@ export function createRelay(database: Database, log: Logger, hear: (updates: Upd
         await peers?.notify(UPDATES_CHANNEL, encodeMessage({ sender: self, updates }));
       }
     } catch (error) {
-      log.error({ err: error }, "updates did not reach the other servers, which will be told so");
+      logFailure(log, outageOf(error) ?? error, "updates did not reach the other servers, which will be told so");
       unsent = null;
       delayMs = RETRY_MS;
     }
@@ -73,8 +77,8 @@ export function createRelay(database: Database, log: Logger, hear: (updates: Upd
   return {
     send(updates) {
       if (!peers) return;
-      if (unsent && unsent.length + updates.length > MAX_LOGGED_UPDATES) unsent = null;
-      for (const update of updates) unsent?.push(update);
+      if (!updates || (unsent && unsent.length + updates.length > MAX_LOGGED_UPDATES)) unsent = null;
+      for (const update of updates ?? []) unsent?.push(update);
       flushIn(GATHER_MS);
     },
     listen: () => (listening ??= startListening()),

@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import type { Change } from "../../../db/changes.ts";
 import { WRITING } from "../../../db/openings.ts";
+import { Outage } from "../../../db/outage.ts";
 import { cite, Refusal } from "../../errors.ts";
 import { MAX_SAMPLES_PER_WRITE } from "../../limits.ts";
 import type { SeriesInput } from "../api.ts";
@@ -68,8 +69,8 @@ export function createWriter(transact: Transact): Writer {
         refusals.has(i) ? write.reject(refusals.get(i)) : write.resolve({ count: write.samples, changes });
     } catch (error) {
       // One damaged stream must not fail the writes that happened to share its commit.
-      if (writes.length > 1) for (const write of writes) await commit([write]);
-      else writes[0]?.reject(error);
+      if (writes.length > 1 && !(error instanceof Outage)) for (const write of writes) await commit([write]);
+      else for (const write of writes) write.reject(error);
     }
   }
 

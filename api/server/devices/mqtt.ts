@@ -4,6 +4,7 @@ import { Aedes, type Client, type PublishPacket } from "aedes";
 import type { Logger } from "pino";
 import type { Engine } from "../../engine/api.ts";
 import { cite, isBusy, Refusal } from "../../errors.ts";
+import { logFailure } from "../../failures.ts";
 import { MAX_MQTT_PACKET_BYTES } from "../../limits.ts";
 import type { Access } from "../access.ts";
 import { authorityOf, LOOPBACK, type RunningServer, untilListening } from "../listen.ts";
@@ -56,7 +57,8 @@ export async function listenForMqtt(
         .then(
           () => acknowledge(),
           (error) => {
-            log[isBusy(error) ? "info" : "error"]({ err: error }, "An MQTT message could not be stored");
+            if (isBusy(error)) log.info({ err: error }, "An MQTT message must wait");
+            else logFailure(log, error, "An MQTT message could not be stored");
             acknowledge(error);
           },
         )
@@ -74,7 +76,7 @@ export async function listenForMqtt(
       const message = `A packet has more bytes than ${cite({ MAX_MQTT_PACKET_BYTES })}. Send it in parts.`;
       const recorded = engine
         .recordRefusal(`MQTT client ${client.id ?? "with no id"}`, new Refusal("LIMIT_EXCEEDED", message))
-        .catch((error) => log.error({ err: error }, "A refusal could not be recorded"))
+        .catch((error) => logFailure(log, error, "A refusal could not be recorded"))
         .finally(() => underWay.delete(recorded));
       underWay.add(recorded);
     });
