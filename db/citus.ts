@@ -3,7 +3,7 @@ import { sql } from "drizzle-orm";
 import type postgres from "postgres";
 import type { Database } from "./database.ts";
 import { MIGRATION_LOCK } from "./migrate.ts";
-import { type CopyIn, PLANNER_SETTINGS, runTransaction } from "./session.ts";
+import { type CopyIn, runTransaction, SESSION_SETTINGS } from "./session.ts";
 
 /** Always empty, with a shard beside each shard of the samples. Only a distributed database has it. */
 export const PROBE = "headrace_citus.probe";
@@ -33,7 +33,7 @@ const CITUS_SETTINGS = {
 const setLocal = (settings: Record<string, string>) =>
   Object.entries(settings).map(([name, value]) => `set local ${name} = '${value}'`);
 
-const SETTING_UP = [setLocal(CITUS_SETTINGS).join("; "), ...setLocal(PLANNER_SETTINGS)];
+const SETTING_UP = [setLocal(CITUS_SETTINGS).join("; "), ...setLocal(SESSION_SETTINGS)];
 
 /**
  * A two-phase commit holds a write lock on `pg_dist_transaction` from before its first PREPARE until after its last

@@ -12,13 +12,17 @@ import { startUpkeep } from "./upkeep.ts";
 /** One connection for good, whatever the PG* variables of the environment say. */
 const SOLE_CONNECTION = {
   host: "embedded",
+  port: 5432,
   user: "postgres",
   database: "postgres",
   ssl: false,
+  require_auth: "none",
+  channel_binding: "disable",
+  target_session_attrs: "any",
   max: 1,
   max_lifetime: null,
   idle_timeout: 0,
-};
+} as const;
 
 /** Opens the database in a folder, creating it on first use, and brings its schema up to date. */
 export async function openEmbedded(folder: string, migrations: Migrations = shippedMigrations()): Promise<Database> {

@@ -23,6 +23,14 @@ export function checkPostgresVersion(version: string): void {
   }
 }
 
+/** Any other cannot hold every id and name, or has no idea where their letters end. */
+function checkEncoding(encoding: string): void {
+  if (encoding === "UTF8") return;
+  throw new UnusableDatabase(
+    `This database's encoding is ${encoding}. Use one made by CREATE DATABASE name TEMPLATE template0 ENCODING 'UTF8'.`,
+  );
+}
+
 /** Runs one statement of a transaction, and gives its rows. */
 type Execute = (statement: string) => PromiseLike<readonly Record<string, unknown>[]>;
 
@@ -30,6 +38,7 @@ type Execute = (statement: string) => PromiseLike<readonly Record<string, unknow
 export async function lockMigrations(execute: Execute): Promise<number[]> {
   const [server] = await execute("SHOW server_version");
   checkPostgresVersion(String(server?.server_version));
+  checkEncoding(String((await execute("SHOW server_encoding"))[0]?.server_encoding));
   await execute(`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK.join(", ")})`);
   await execute("CREATE TABLE IF NOT EXISTS headrace_migrations (written_at int8 PRIMARY KEY)");
   return appliedMigrations(execute);

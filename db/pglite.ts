@@ -4,10 +4,10 @@ import { dirname, join } from "node:path";
 import { Duplex } from "node:stream";
 import { PGlite } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
-import { type CopyIn, PLANNER_SETTINGS } from "./session.ts";
+import { type CopyIn, SESSION_SETTINGS } from "./session.ts";
 
 /** Emscripten's `fdatasync` does nothing, so the log must use `fsync`. */
-const SETTINGS = { fsync: "on", wal_sync_method: "fsync", ...PLANNER_SETTINGS };
+const SETTINGS = { fsync: "on", wal_sync_method: "fsync", ...SESSION_SETTINGS };
 
 const START_PARAMETERS = [
   ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),

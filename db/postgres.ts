@@ -7,7 +7,7 @@ import type { Database } from "./database.ts";
 import { type Migrations, migrate, shippedMigrations } from "./migrate.ts";
 import { openNotifications } from "./notifications.ts";
 import { throwAsOutage } from "./outage.ts";
-import { APPLICATION_NAME, type CopyIn, PLANNER_SETTINGS, runTransaction } from "./session.ts";
+import { APPLICATION_NAME, type CopyIn, runTransaction, SESSION_SETTINGS } from "./session.ts";
 import { startWatch } from "./watch.ts";
 
 const copyFromStream: CopyIn = async (connection, tableAndColumns, rows) => {
@@ -22,7 +22,7 @@ export async function openPostgres(url: string, migrations: Migrations = shipped
   const watch = startWatch(url, serverId);
   const client = postgres(url, {
     ...SERVER_OPTIONS,
-    connection: { application_name: `${APPLICATION_NAME} ${serverId}`, ...PLANNER_SETTINGS },
+    connection: { application_name: `${APPLICATION_NAME} ${serverId}`, ...SESSION_SETTINGS },
     // A database is distributed only while no server is connected, so one that was cut off must look again.
     onclose: () => {
       runner = undefined;

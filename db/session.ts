@@ -4,8 +4,13 @@ import { drizzle } from "drizzle-orm/pg-proxy";
 import type postgres from "postgres";
 import type { Transaction } from "./database.ts";
 
-/** Queue tables swing between empty and huge, and a plan cached while one was empty must still use its index. */
-export const PLANNER_SETTINGS = { enable_seqscan: "off", jit: "off" };
+export const SESSION_SETTINGS = {
+  // Queue tables swing between empty and huge, and a plan cached while one was empty must still use its index.
+  enable_seqscan: "off",
+  jit: "off",
+  // Times arrive as the text of a `float8`, which Postgres rounds where this is set below 1.
+  extra_float_digits: "1",
+};
 
 export const APPLICATION_NAME = "headrace";
 

@@ -1,9 +1,11 @@
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "drizzle-orm";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { openEmbedded } from "../../db/embedded.ts";
 import { checkPostgresVersion } from "../../db/migrate.ts";
+import { openPostgres } from "../../db/postgres.ts";
+import { administer } from "../support/cluster.ts";
 import { emptyFolder, freshFolder, freshStorage, TEST_DATABASE_URL } from "../support/database.ts";
 
 const migration = (folderMillis, ...statements) => ({ folderMillis, sql: statements, bps: true, hash: "" });
@@ -37,6 +39,31 @@ test.runIf(TEST_DATABASE_URL)("servers that start together migrate once", async 
 test("Postgres 15 is the oldest that is accepted", () => {
   expect(() => checkPostgresVersion("14.12 (Debian 14.12-1)")).toThrow(/14\.12.*15 or later/);
   expect(() => checkPostgresVersion("15.0")).not.toThrow();
+});
+
+test.runIf(TEST_DATABASE_URL)("a database that is not in UTF-8 is refused", async () => {
+  const name = `headrace_test_latin_${process.pid}`;
+  await administer(TEST_DATABASE_URL, `CREATE DATABASE ${name} TEMPLATE template0 ENCODING 'LATIN1' LOCALE 'C'`);
+  onTestFinished(() => administer(TEST_DATABASE_URL, `DROP DATABASE ${name} WITH (FORCE)`));
+  const url = Object.assign(new URL(TEST_DATABASE_URL), { pathname: name }).href;
+  await expect(openPostgres(url)).rejects.toThrow(/LATIN1.*UTF8/);
+});
+
+test.runIf(TEST_DATABASE_URL)("times arrive whole from a database that is set to round numbers", async () => {
+  const { location, open, remove } = await freshStorage({ blank: true });
+  onTestFinished(remove);
+  await administer(
+    location.url,
+    `ALTER DATABASE ${new URL(location.url).pathname.slice(1)} SET extra_float_digits = -3`,
+  );
+  expect(await readAndClose(open([]), sql`SELECT 1748736000123::float8 AS n`)).toEqual([1748736000123]);
+});
+
+test("the embedded database ignores what the environment says about other servers", async () => {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv("PGPORT", "5432,5433").stubEnv("PGTARGETSESSIONATTRS", "standby");
+  vi.stubEnv("PGREQUIREAUTH", "scram-sha-256").stubEnv("PGCHANNELBINDING", "require");
+  expect(await readAndClose(openEmbedded(freshFolder(), [first]))).toEqual([1]);
 });
 
 test("a folder has one owner at a time, who syncs each commit", async () => {
