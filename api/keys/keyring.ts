@@ -9,7 +9,7 @@ import { type Key, keyOf } from "./store.ts";
 const POLL_MS = 1000;
 
 /** The least time between two reads, however many unknown keys arrive. */
-export const REREAD_MS = 200;
+const REREAD_MS = 200;
 
 export interface Keyring {
   find(hash: string): Key | undefined;

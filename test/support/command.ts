@@ -23,8 +23,8 @@ export async function headrace(args: string[], environment = {}) {
   return { stdout, stderr, code };
 }
 
-export async function spawnServer(location: { url?: string; folder?: string }, environment = {}) {
-  const child = start(["serve", "--port", "0", ...(location.folder ? ["--data", location.folder] : [])], {
+export async function spawnServer(location: { url?: string; folder?: string }, environment = {}, args: string[] = []) {
+  const child = start(["serve", "--port", "0", ...args, ...(location.folder ? ["--data", location.folder] : [])], {
     DATABASE_URL: location.url ?? "",
     ...environment,
   });

@@ -25,12 +25,12 @@ const readerOf = (results, close) => ({
 });
 
 /** Nothing is read from the connection but what `next` needs. */
-export async function overSse(url: string, query: string) {
+export async function overSse(url: string, query: string, headers = {}) {
   const aborter = new AbortController();
   onTestFinished(() => aborter.abort());
   const response = await fetch(url, {
     method: "POST",
-    headers: { "content-type": "application/json", accept: "text/event-stream" },
+    headers: { "content-type": "application/json", accept: "text/event-stream", ...headers },
     body: JSON.stringify({ query }),
     signal: aborter.signal,
   });
@@ -41,8 +41,8 @@ export async function overSse(url: string, query: string) {
   };
 }
 
-export function socketClient(url: string) {
-  const client = createClient({ url: url.replace("http", "ws"), webSocketImpl: WebSocket, retryAttempts: 0 });
+export function socketClient(url: string, connectionParams = {}) {
+  const client = createClient({ url: url.replace("http", "ws"), webSocketImpl: WebSocket, retryAttempts: 0, connectionParams });
   onTestFinished(() => void Promise.resolve(client.dispose()).catch(() => {}));
   return client;
 }
