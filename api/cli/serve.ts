@@ -42,7 +42,9 @@ export async function startWithSettings(options: ServerOptions): Promise<Started
   // On a machine with memory to spare, V8 lets garbage grow to four times the live heap during a long backfill.
   setFlagsFromString("--heap-growing-percent=100");
   const log = createLog(logLevel);
-  return startServer({ ...options, maxIntervals, maxBacklog, python, log }).catch(explainFailure("serve", options.storage));
+  return startServer({ ...options, maxIntervals, maxBacklog, python, log }).catch(
+    explainFailure("serve", options.storage),
+  );
 }
 
 export async function serve({

@@ -30,14 +30,19 @@ test("keys are made, used, listed and revoked through a server", { timeout: SLOW
   expect((await run(admin, "apply", file)).code).toBe(0);
 
   const list = (await run(admin, "keys", "list")).stdout;
-  expect(list).toMatch(/^id,name,scopes,created,revoked\n\w{12},ops,admin,[^,]+Z,\n\w{12},"a, b",read write,[^,]+Z,\n$/);
+  expect(list).toMatch(
+    /^id,name,scopes,created,revoked\n\w{12},ops,admin,[^,]+Z,\n\w{12},"a, b",read write,[^,]+Z,\n$/,
+  );
   const watcher = start(["watch", "--url", server.url], { HEADRACE_KEY: viewer });
   expect(String(await once(watcher.stderr, "data"))).toContain("Watching");
   const ended = Promise.all([text(watcher.stderr), once(watcher, "exit")]);
   expect((await run(admin, "keys", "revoke", list.split("\n")[2].slice(0, 12))).stdout).toContain("(a, b)");
   expect(await ended).toEqual([expect.stringMatching(/^error: The key has been revoked/), [1, null]]);
 
-  for (const args of [["revoke", admin.trim()], ["list", `--key=${admin.trim()}`]]) {
+  for (const args of [
+    ["revoke", admin.trim()],
+    ["list", `--key=${admin.trim()}`],
+  ]) {
     const { code, stderr } = await run(admin, "keys", ...args);
     expect([code, stderr.includes("[a key]"), stderr.includes("hrk_")]).toEqual([1, true, false]);
   }
@@ -95,7 +100,10 @@ test("a key reaches no answer, log or table, wherever it is put", { timeout: SLO
     await ask(url, bearer(key), `mutation { keyRevoke(id: "${key}") { key { id } } }`),
   ];
   expect(answers.map(({ status }) => status)).toEqual([200, 401, 400, 404, 500, 404, 401, 403, 200, 200, 200]);
-  const overSocket = await socketClient(url, bearer(key)).iterate({ query: `{ ${key} }` }).next().catch(JSON.stringify);
+  const overSocket = await socketClient(url, bearer(key))
+    .iterate({ query: `{ ${key} }` })
+    .next()
+    .catch(JSON.stringify);
   await (await device(mqttUrl, { username: key, clientId: key })).publishAsync(`${key}/feed`, key, { qos: 1 });
   await device(mqttUrl, { username: WRONG }).catch(() => {});
   child.kill("SIGTERM");

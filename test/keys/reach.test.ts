@@ -2,10 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
+import { keyStoreOn } from "../../api/keys/store.ts";
 import { createHeadrace } from "../../api/server/headrace.ts";
 import { checkedReach, isExposed } from "../../api/server/reach.ts";
 import { startServer } from "../../api/server/server.ts";
-import { keyStoreOn } from "../../api/keys/store.ts";
 import { freshStorage } from "../support/database.ts";
 import { freshServer } from "../support/server.ts";
 import { ask, bearer, device, feed, send } from "./locked.ts";
@@ -46,7 +46,10 @@ test("an allowed page gets its preflight without a key, and can read why it was 
   expect(preflight).toMatchObject({ status: 204, headers: { "access-control-allow-origin": APP, vary: "origin" } });
   expect(preflight.headers["access-control-allow-headers"]).toContain("authorization");
   expect(preflight.headers["access-control-allow-credentials"]).toBeUndefined();
-  expect(await ask(url, { origin: APP })).toMatchObject({ status: 401, headers: { "access-control-allow-origin": APP } });
+  expect(await ask(url, { origin: APP })).toMatchObject({
+    status: 401,
+    headers: { "access-control-allow-origin": APP },
+  });
 });
 
 test("a server that others can reach lets nobody in before there is a key", async () => {
@@ -66,7 +69,12 @@ test("inside another server, a connection to an address beyond loopback needs a 
     Object.defineProperty(request.socket, "localAddress", { value: localAddress, configurable: true });
     headrace.handler(request, response);
   }).listen(0, "127.0.0.1");
-  onTestFinished(() => headrace.close().then(() => host.close()).then(remove));
+  onTestFinished(() =>
+    headrace
+      .close()
+      .then(() => host.close())
+      .then(remove),
+  );
   await once(host, "listening");
   const statuses: number[] = [];
   for (localAddress of ["::ffff:127.0.0.1", "192.0.2.7"]) {

@@ -15,7 +15,8 @@ describe.for(["one server", "two servers"])("on %s", (count) => {
   /** Keys are changed through `first`, and clients connect to `second`. */
   async function servers() {
     const first = await freshServer({ mqttPort: 0 });
-    const other = count === "two servers" && (await startServer({ storage: first.storage.location, port: 0, mqttPort: 0 }));
+    const other =
+      count === "two servers" && (await startServer({ storage: first.storage.location, port: 0, mqttPort: 0 }));
     onTestFinished(async () => {
       if (other) await other.close();
       await first.stop();

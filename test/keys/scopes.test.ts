@@ -28,7 +28,10 @@ test("the answers that a key for writing gets lead to no data", () => {
   for (const [name, scopes] of Object.entries(MUTATION_SCOPES)) {
     if (scopes.includes("admin") || scopes.includes("read")) continue;
     const fields = Object.values(getNamedType(mutations[name].type).getFields());
-    expect(fields.filter(({ type }) => !isLeafType(getNamedType(type))), name).toEqual([]);
+    expect(
+      fields.filter(({ type }) => !isLeafType(getNamedType(type))),
+      name,
+    ).toEqual([]);
   }
 });
 

@@ -10,7 +10,7 @@ export const LAPTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 375, height: 720 };
 
 /** Gives the way to open a page of the server at `url`. The test fails if the page logs an error, or loads from elsewhere. */
-export async function browserOn(url: string) {
+export async function browserOn(url: string, expectedError?: RegExp) {
   const executablePath = process.env.CHROMIUM || execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
   const browser = await chromium.launch({ executablePath });
   afterAll(() => browser.close());
@@ -25,7 +25,7 @@ export async function browserOn(url: string) {
     page.on("request", (request) => new URL(request.url()).origin !== origin && errors.push(request.url()));
     onTestFinished(async () => {
       await page.close();
-      expect(errors).toEqual([]);
+      expect(errors.filter((error) => !expectedError?.test(error))).toEqual([]);
     });
     await page.goto(path);
     return page;

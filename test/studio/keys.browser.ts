@@ -54,3 +54,16 @@ test("revoking the key takes the data off the screen", async () => {
   await alert(page, "has been revoked");
   expect(await page.getByRole("link", { name: "m1" }).count()).toBe(0);
 });
+
+test("GraphiQL sends the key in its headers, and stores it nowhere", async () => {
+  const page = await open(`/graphql?query=${encodeURIComponent("{ currentKey { name } }")}`);
+  const result = page.getByRole("region", { name: "Result Window" });
+  await page.getByRole("button", { name: "Headers", exact: true }).click();
+  await page.getByRole("region", { name: "Headers" }).getByText("Bearer").click();
+  await page.keyboard.press("End");
+  for (const _ of '" }') await page.keyboard.press("ArrowLeft");
+  await page.keyboard.insertText(server.keys.read);
+  await page.getByRole("button", { name: /Execute query/ }).click();
+  await result.getByText('"read"').waitFor();
+  expect(await page.evaluate("JSON.stringify([sessionStorage, localStorage, location.href])")).not.toContain("hrk_");
+});

@@ -42,7 +42,12 @@ export async function overSse(url: string, query: string, headers = {}) {
 }
 
 export function socketClient(url: string, connectionParams = {}) {
-  const client = createClient({ url: url.replace("http", "ws"), webSocketImpl: WebSocket, retryAttempts: 0, connectionParams });
+  const client = createClient({
+    url: url.replace("http", "ws"),
+    webSocketImpl: WebSocket,
+    retryAttempts: 0,
+    connectionParams,
+  });
   onTestFinished(() => void Promise.resolve(client.dispose()).catch(() => {}));
   return client;
 }
