@@ -1,4 +1,12 @@
-import { type GraphQLField, getNamedType, getNullableType, isLeafType, isListType, isNonNullType } from "graphql";
+import {
+  type GraphQLField,
+  getNamedType,
+  getNullableType,
+  isEnumType,
+  isLeafType,
+  isListType,
+  isNonNullType,
+} from "graphql";
 import { afterAll, expect, test } from "vitest";
 import { MUTATION_SCOPES, QUERY_SCOPES } from "../../api/graphql/access.ts";
 import { schema } from "../../api/graphql/schema.ts";
@@ -39,6 +47,7 @@ test("the answers that a key for writing gets lead to no data", () => {
 function literalsFor(inputs): string {
   const literalOf = (type) => {
     if (isListType(type)) return "[]";
+    if (isEnumType(type)) return type.getValues()[0].name;
     if (!isLeafType(type)) return `{ ${literalsFor(Object.values(type.getFields()))} }`;
     return { String: '"none"', JSON: "{}", Boolean: "false" }[type.name] ?? "1";
   };
