@@ -18,6 +18,7 @@ import "./preview.ts";
 import "./reference.ts";
 import "./refused.ts";
 import "./sample.ts";
+import "./sample-write.ts";
 import "./subscription.ts";
 import "./variable.ts";
 import "./vocabulary.ts";

@@ -5,14 +5,8 @@ import type { Transact } from "../context.ts";
 import { type DownsampleRequest, downsample } from "./downsample.ts";
 import { type LatestSample, latestSamples } from "./latest.ts";
 import { type LinkSpan, type LinkSpansRequest, linkSpans } from "./links.ts";
-import {
-  countComponents,
-  type FoldersRequest,
-  listFolders,
-  type Rank,
-  type RankingRequest,
-  rankComponents,
-} from "./listing.ts";
+import { countComponents, type FoldersRequest, listFolders } from "./listing.ts";
+import { type Rank, type RankingRequest, rankComponents } from "./ranking.ts";
 import { type RollupRequest, readRollups } from "./rollup.ts";
 
 export type { Folder };

@@ -1,0 +1,65 @@
+import { Refusal } from "../errors.ts";
+import { builder } from "./builder.ts";
+import { rangeOf } from "./sample.ts";
+import { StreamRefInput } from "./stream.ts";
+
+const SeriesInput = builder.inputType("SeriesInput", {
+  description: "Samples for one stream. Give `times`, or `start`, or neither to write one value now.",
+  fields: (t) => ({
+    ref: t.field({
+      type: StreamRefInput,
+      description: "The stream. The first write creates its component, unless `AUTO_CREATE` is off.",
+    }),
+    times: t.field({ type: "Times", required: false, description: "A time for each value, in any order." }),
+    start: t.field({ type: "Instant", required: false, description: "The first of consecutive intervals." }),
+    skipNulls: t.boolean({ required: false, description: "Has a null leave the stored sample as it is." }),
+    values: t.field({
+      type: "Values",
+      description: "Null removes a sample; on a regular link it means linked to nothing.",
+    }),
+  }),
+});
+
+const SamplesResult = builder.objectRef<{ count: number; settled?: boolean }>("SamplesResult").implement({
+  description: "What writing or deleting samples did.",
+  fields: (t) => ({
+    count: t.exposeInt("count", { description: "How many were written or deleted." }),
+    settled: t.exposeBoolean("settled", {
+      nullable: true,
+      description:
+        "With `waitMs`: whether the write's dependents were derived in that time. The write stands either way.",
+    }),
+  }),
+});
+
+builder.mutationFields((t) => ({
+  samplesWrite: t.field({
+    type: SamplesResult,
+    description: "Stores samples, replacing any at the same times, and re-derives what they touch.",
+    args: {
+      series: t.arg({ type: [SeriesInput], description: "Of two samples at one time, the last wins." }),
+      waitMs: t.arg.int({
+        required: false,
+        description:
+          "Waits at most this long for what depends on the write, at any depth. It does not wait for a `SCHEDULE`.",
+      }),
+    },
+    async resolve(_, { series, waitMs }, { engine }) {
+      if (waitMs == null) return { count: await engine.writeSamples(series) };
+      if (waitMs < 0) throw new Refusal("BAD_VALUE", `\`waitMs\` is ${waitMs}. Give 0 or more.`);
+      return engine.writeSamplesAndWait(series, waitMs);
+    },
+  }),
+  samplesDelete: t.field({
+    type: SamplesResult,
+    description: "Deletes the samples in a range, and re-derives what they touched.",
+    args: {
+      ref: t.arg({ type: StreamRefInput, description: "The stream." }),
+      from: t.arg({ type: "Instant", description: "The earliest time to delete." }),
+      to: t.arg({ type: "Instant", description: "The first time to keep." }),
+    },
+    resolve: async (_, { ref, from, to }, { engine }) => ({
+      count: await engine.deleteSamples(ref, rangeOf(from, to)),
+    }),
+  }),
+}));
