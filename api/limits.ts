@@ -151,6 +151,9 @@ export const MAX_REFUSAL_TEXT = 500;
 /** Characters in the name of a key. */
 export const MAX_KEY_NAME_LENGTH = 100;
 
+/** Fields of one object in a device's message. Those of an outer object are copied to each inner one. */
+export const MAX_DEVICE_FIELDS = 100;
+
 /** Seconds that a device may wait for the dependents of its write. */
 export const MAX_DEVICE_WAIT_S = 300;
 

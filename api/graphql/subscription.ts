@@ -56,7 +56,7 @@ for (const { name, derived, type, description } of FIELDS) {
       },
       subscribe: (_, { template = null, component = null, stream = null, after = null }, { engine }) =>
         engine.subscribe({ derived, template, component, stream }, after),
-      resolve: (event, _, { spent }) => {
+      resolve: (event: StreamEvent | Error, _, { spent }) => {
         // The limits on a request hold for each event.
         Object.assign(spent, nothingSpent());
         if (event instanceof Error) throw event;

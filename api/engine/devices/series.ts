@@ -9,6 +9,7 @@ import type { Context } from "../context.ts";
 import { gridOn } from "../grids.ts";
 import { groupBy } from "../groups.ts";
 import { checkId, columnNamed, isId, pathOf, shown, templateNamed } from "../names.ts";
+import { countOfWrite } from "../write/writer.ts";
 import type { Readings } from "./api.ts";
 import { valueFor } from "./values.ts";
 
@@ -88,6 +89,8 @@ export async function seriesOfArrivals({ tx, catalog }: Context, arrivals: reado
   const namesakes: Namesakes = groupBy(await componentsWithIds(tx, [...ids].filter(isId)), ({ id }) => id);
   return arrivals.map(({ message, at }) => {
     try {
+      // Streams may share one list of values, so a short message can stand for a long write.
+      countOfWrite(message);
       return message.map((readings) => seriesOf(catalog, namesakes, readings, at));
     } catch (error) {
       if (error instanceof Refusal) return error;

@@ -18,6 +18,16 @@ function lostRace(error: unknown): boolean {
   return error instanceof Conflict || ("code" in error && RACE_CODES.has(String(error.code))) || lostRace(error.cause);
 }
 
+/** Refuses a write that is too large. */
+export function countOfWrite(series: readonly { values: readonly unknown[] }[]): number {
+  const samples = series.reduce((sum, { values }) => sum + values.length, 0);
+  if (samples <= MAX_SAMPLES_PER_WRITE) return samples;
+  throw new Refusal(
+    "LIMIT_EXCEEDED",
+    `${samples} samples are more than ${cite({ MAX_SAMPLES_PER_WRITE })}; split the write`,
+  );
+}
+
 interface Written {
   count: number;
   /** Of the whole commit, as far as some definition reads them. */
@@ -89,11 +99,7 @@ export function createWriter(transact: Transact): Writer {
 
   return {
     async write(series) {
-      const samples = series.reduce((sum, { values }) => sum + values.length, 0);
-      if (samples > MAX_SAMPLES_PER_WRITE) {
-        const limit = cite({ MAX_SAMPLES_PER_WRITE });
-        throw new Refusal("LIMIT_EXCEEDED", `${samples} samples are more than ${limit}; split the write`);
-      }
+      const samples = countOfWrite(series);
       return new Promise((resolve, reject) => gather({ series, samples, resolve, reject }));
     },
     inTurn(work) {

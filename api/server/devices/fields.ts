@@ -1,11 +1,16 @@
 // The parts of a device's JSON, checked as they are taken.
+
 import { shown } from "../../engine/names.ts";
-import { Refusal } from "../../errors.ts";
+import { cite, Refusal } from "../../errors.ts";
+import { MAX_DEVICE_FIELDS } from "../../limits.ts";
 
 export type Fields = Record<string, unknown>;
 
 export function fieldsOf(value: unknown, form: string): Fields {
-  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as Fields;
+  if (typeof value === "object" && value !== null && !Array.isArray(value)) {
+    if (Object.keys(value).length <= MAX_DEVICE_FIELDS) return value as Fields;
+    throw new Refusal("LIMIT_EXCEEDED", `An object has more fields than ${cite({ MAX_DEVICE_FIELDS })}. Send ${form}.`);
+  }
   throw new Refusal("BAD_VALUE", `Expected ${form}, but found ${value === undefined ? "nothing" : shown(value)}.`);
 }
 
