@@ -33,8 +33,8 @@ export const MAX_QUERY_TOKENS = 100_000;
 /** Fields inside each other, in a query. */
 export const MAX_QUERY_DEPTH = 40;
 
-/** Selections that a query makes in a place where it has made the same already. */
-export const MAX_QUERY_REPEATS = 250;
+/** Pairs of selections, in a query, that ask for the same field in the same place. */
+export const MAX_QUERY_REPEATS = 50_000;
 
 /** About the fields in a query's answer: see api/graphql/cost.ts. */
 export const MAX_QUERY_COST = 500_000;

@@ -22,24 +22,30 @@ const depthRule = maxDepthRule({
   onReject: [tooDeep],
 });
 
+interface Place {
+  selections: number;
+  inside: Map<string, Place>;
+}
+
+const newPlace = (): Place => ({ selections: 0, inside: new Map() });
+
 /** Validation compares each selection with every other that lands in the same place of the answer. */
 function refuseRepeats({ definitions }: DocumentNode): void {
-  interface Place extends Map<string, Place> {}
   let repeats = 0;
   function enter({ selections }: SelectionSetNode, place: Place): void {
     for (const selection of selections) {
       const key = selection.kind === Kind.FIELD ? (selection.alias ?? selection.name).value : "...";
-      if (place.has(key)) repeats++;
-      const inner: Place = place.get(key) ?? new Map();
-      place.set(key, inner);
+      const inner = place.inside.get(key) ?? newPlace();
+      place.inside.set(key, inner);
+      repeats += inner.selections++;
       if ("selectionSet" in selection && selection.selectionSet)
         enter(selection.selectionSet, selection.kind === Kind.FIELD ? inner : place);
     }
   }
-  const root: Place = new Map();
+  const root = newPlace();
   for (const definition of definitions) if ("selectionSet" in definition) enter(definition.selectionSet, root);
   if (repeats <= MAX_QUERY_REPEATS) return;
-  refuse(`repeats ${repeats} selections, more than ${cite({ MAX_QUERY_REPEATS })}. Select each field once.`);
+  refuse(`has ${repeats} pairs of like selections, more than ${cite({ MAX_QUERY_REPEATS })}. Select each field once.`);
 }
 
 function parseAndMeasure(text: string): DocumentNode {
