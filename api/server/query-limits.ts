@@ -1,8 +1,9 @@
-// Has Yoga parse within our limits, and remember only so much of what it has parsed.
-import type { DocumentNode } from "graphql";
+// Has both transports parse within our limits, and remember only so much of what they have parsed.
+import { type DocumentNode, type GraphQLError, validate } from "graphql";
 import type { Plugin } from "graphql-yoga";
 import { LRUCache } from "lru-cache";
 import { parseQuery } from "../graphql/document.ts";
+import { schema } from "../graphql/schema.ts";
 import { QUERY_CACHE_LENGTH } from "../limits.ts";
 
 export const useQueryLimits: Plugin = { onParse: ({ setParseFn }) => setParseFn(parseQuery) };
@@ -21,3 +22,15 @@ function byQuery<Value extends object>() {
 }
 
 export const queryCaches = () => ({ documentCache: byQuery<DocumentNode>(), errorCache: byQuery<Error>() });
+
+const validated = byQuery<{ document: DocumentNode; errors: readonly GraphQLError[] }>();
+
+/** For sockets, over which a client that reconnects may send one query thousands of times. */
+export function validatedQuery(query: string) {
+  const known = validated.get(query);
+  if (known) return known;
+  const document = parseQuery(query);
+  const result = { document, errors: validate(schema, document) };
+  validated.set(query, result);
+  return result;
+}

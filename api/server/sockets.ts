@@ -3,7 +3,7 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { setImmediate } from "node:timers/promises";
-import { execute, type GraphQLError, subscribe, validate } from "graphql";
+import { execute, type GraphQLError, subscribe } from "graphql";
 import type { ConnectionInitMessage, ServerOptions } from "graphql-ws";
 import { type Extra, useServer } from "graphql-ws/use/ws";
 import type { Logger } from "pino";
@@ -11,13 +11,13 @@ import { WebSocketServer } from "ws";
 import type { Engine } from "../engine/api.ts";
 import type { Refusal } from "../errors.ts";
 import { createContext } from "../graphql/context.ts";
-import { parseQuery } from "../graphql/document.ts";
 import { schema } from "../graphql/schema.ts";
 import type { Gate } from "../keys/gate.ts";
 import { MAX_SOCKET_MESSAGE_BYTES } from "../limits.ts";
 import type { Access } from "./access.ts";
 import { present, refusalResponse } from "./errors.ts";
 import { refuseForeign, refuseOtherPaths } from "./guards.ts";
+import { validatedQuery } from "./query-limits.ts";
 import { socketKeys } from "./socket-keys.ts";
 
 export interface Sockets {
@@ -29,8 +29,7 @@ export interface Sockets {
 /** Left to graphql-ws, a syntax error would close the whole socket. */
 const onSubscribe: ServerOptions["onSubscribe"] = (_, __, { query, variables, operationName }) => {
   try {
-    const document = parseQuery(query);
-    const errors = validate(schema, document);
+    const { document, errors } = validatedQuery(query);
     return errors.length > 0 ? errors : { schema, document, variableValues: variables, operationName };
   } catch (error) {
     return [error as GraphQLError];
