@@ -7,6 +7,9 @@ import { UnusableDatabase } from "./unusable.ts";
 /** Each shard costs most statements a round trip, but a cluster cannot grow to more workers than it has shards. */
 const SHARDS_PER_WORKER = 2;
 
+/** Of the connections on which a server runs its transactions. */
+const SERVER_NAME = `^${APPLICATION_NAME} [0-9a-f-]{36}$`;
+
 export interface Distribution {
   shards: number;
   workers: number;
@@ -36,7 +39,7 @@ async function checkCluster(client: postgres.Sql): Promise<number> {
 
 async function shardTables(tx: postgres.TransactionSql, shards: number): Promise<void> {
   const servers = await tx`SELECT FROM pg_stat_activity
-    WHERE datname = current_database() AND application_name = ${APPLICATION_NAME}`;
+    WHERE datname = current_database() AND application_name ~ ${SERVER_NAME}`;
   if (servers.length > 0) {
     throw new UnusableDatabase("A Headrace server is connected to this database. Stop every server first.");
   }

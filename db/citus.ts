@@ -1,6 +1,7 @@
 // Citus has no snapshot across nodes, and the engine relies on one. This file gives every transaction one.
 import { sql } from "drizzle-orm";
 import type postgres from "postgres";
+import { throwWithTrueCode } from "./citus-errors.ts";
 import type { Database } from "./database.ts";
 import { MIGRATION_LOCK } from "./migrate.ts";
 import { type CopyIn, runTransaction, SESSION_SETTINGS } from "./session.ts";
@@ -74,7 +75,7 @@ export function acrossNodes(client: postgres.Sql, copyIn: CopyIn): Database["tra
         await tx.execute(sql`select`);
         tx.isDistributed = true;
         return work(tx);
-      });
+      }).catch(throwWithTrueCode);
     return attempt().catch(async (error) => {
       if (error.code !== IN_DOUBT) throw error;
       await client`SELECT recover_prepared_transactions()`;

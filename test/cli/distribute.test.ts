@@ -48,7 +48,7 @@ describe.runIf(WORKERS.length > 0)("on Citus", () => {
     await administer(
       url,
       `select pg_terminate_backend(pid, 10000) from pg_stat_activity
-        where datname = current_database() and application_name = 'headrace'`,
+        where datname = current_database() and application_name like 'headrace%'`,
     );
     expect((await distribute(url, "--shards", "6")).stdout).toMatch(/now distributed \(shards: 6,/);
     expect((await distribute(url)).stdout).toMatch(/already \(shards: 6,/);

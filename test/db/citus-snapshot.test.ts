@@ -1,12 +1,13 @@
 import { sql } from "drizzle-orm";
 import { pino } from "pino";
-import postgres from "postgres";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openEngine } from "../../api/engine/engine.ts";
 import { ALL_TIME } from "../../api/time/ranges.ts";
+import { insertChunks } from "../../db/chunks.ts";
 import { distribute } from "../../db/citus-distribute.ts";
 import { emptyHead, loadHeads, saveHeads } from "../../db/heads.ts";
 import { READING, WRITING } from "../../db/openings.ts";
+import { Outage } from "../../db/outage.ts";
 import { openPostgres } from "../../db/postgres.ts";
 import { administer, createDatabase } from "../support/cluster.ts";
 import { TEST_DATABASE_URL, WORKERS } from "../support/database.ts";
@@ -15,6 +16,7 @@ import { listOf } from "../support/random.ts";
 import { refOf } from "../support/server.ts";
 
 const STREAMS = listOf(12, (i) => ({ component: i + 1, column: 1 }));
+const CHUNK = { component: 1, column: 1, first: 0, last: 0, data: new Uint8Array(1) };
 
 async function openCluster() {
   const cluster = await createDatabase(TEST_DATABASE_URL, WORKERS);
@@ -142,9 +144,12 @@ describe.runIf(WORKERS.length > 0)("on Citus", () => {
     expect(await database.transaction(READING, versionsSeen)).toEqual([2]);
   });
 
-  test("a transaction that loses its connections to the workers fails, and the next one works", async () => {
+  test.each([
+    ["reads", versionsSeen],
+    ["copies", (tx) => insertChunks(tx, [CHUNK])],
+  ])("a transaction that %s after it has lost the workers is an outage, and the next one works", async (_, goOn) => {
     const { database, workerUrls } = await openCounters();
-    const cutOff = database.transaction(READING, async (tx) => {
+    const cutOff = database.transaction(WRITING, async (tx) => {
       await database.transaction(WRITING, advance);
       for (const workerUrl of workerUrls) {
         await administer(
@@ -153,10 +158,17 @@ describe.runIf(WORKERS.length > 0)("on Citus", () => {
             where datname = current_database() and state = 'idle in transaction'`,
         );
       }
-      return versionsSeen(tx);
+      return goOn(tx);
     });
-    await expect(cutOff).rejects.toBeInstanceOf(postgres.PostgresError);
+    await expect(cutOff).rejects.toBeInstanceOf(Outage);
     expect(await database.transaction(READING, versionsSeen)).toEqual([2]);
+  });
+
+  test("a chunk that another transaction stored first is a lost race, as on one Postgres", async () => {
+    const { database } = await openCounters();
+    const store = () => database.transaction(WRITING, (tx) => insertChunks(tx, [CHUNK]));
+    await store();
+    await expect(store()).rejects.toMatchObject({ code: "23505" });
   });
 
   test("the planner's settings hold on the workers", async () => {
