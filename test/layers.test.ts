@@ -13,6 +13,7 @@ const FORBIDDEN = {
   "api/server": ["api/cli", "core-wasm"],
   "api/graphql": ["api/cli", "api/server", "db", "core-wasm"],
   "api/engine": ABOVE_ENGINE,
+  "api/keys": [...ABOVE_ENGINE, "api/engine", "core-wasm"],
   "api/scripts": IMPURE,
   "api/language": IMPURE,
   "api/time": [...IMPURE, "api/language"],
