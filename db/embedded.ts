@@ -5,8 +5,8 @@ import type { Database } from "./database.ts";
 import { lockFolder } from "./lock.ts";
 import { type Migrations, migrate, shippedMigrations } from "./migrate.ts";
 import { throwAsOutage } from "./outage.ts";
-import { copyFromMemory, socketTo, startPglite } from "./pglite.ts";
 import { CLIENT_OPTIONS, runTransaction } from "./session.ts";
+import { supervise } from "./supervisor.ts";
 import { startUpkeep } from "./upkeep.ts";
 
 /** One connection for good, whatever the PG* variables of the environment say. */
@@ -22,12 +22,13 @@ const SOLE_CONNECTION = {
   max: 1,
   max_lifetime: null,
   idle_timeout: 0,
+  backoff: () => 0.5,
 } as const;
 
 /** Opens the database in a folder, creating it on first use, and brings its schema up to date. */
 export async function openEmbedded(folder: string, migrations: Migrations = shippedMigrations()): Promise<Database> {
   const unlock = lockFolder(resolve(folder));
-  const pglite = await startPglite(resolve(folder, "postgres")).catch((error) => {
+  const pglite = await supervise(resolve(folder, "postgres")).catch((error) => {
     unlock();
     throw error;
   });
@@ -35,7 +36,7 @@ export async function openEmbedded(folder: string, migrations: Migrations = ship
   const client = postgres({
     ...CLIENT_OPTIONS,
     ...SOLE_CONNECTION,
-    socket: () => socketTo(pglite),
+    socket: pglite.connect,
     onnotify: (channel, payload) => notifications.emit(channel, payload),
   });
   const stopUpkeep = startUpkeep(client);
@@ -57,7 +58,7 @@ export async function openEmbedded(folder: string, migrations: Migrations = ship
   return {
     transaction(opening, work) {
       transactions++;
-      return runTransaction(client, copyFromMemory(pglite), opening, work)
+      return runTransaction(client, pglite.copyIn, opening, work)
         .catch(throwAsOutage)
         .finally(() => transactions--);
     },

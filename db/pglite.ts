@@ -69,7 +69,7 @@ export async function startPglite(path: string): Promise<PGlite> {
  * A socket to PGlite within this process. Through it postgres.js brings prepared statements, pipelining and binary
  * `bytea` results, none of which PGlite's own client has. It relies on each write holding whole messages.
  */
-export function socketTo(pglite: PGlite): Duplex {
+export function socketTo(pglite: PGlite, onPanic: (error: unknown) => Error): Duplex {
   const socket: Duplex = new Duplex({
     read() {},
     write(messages: Buffer, _encoding, done) {
@@ -77,10 +77,13 @@ export function socketTo(pglite: PGlite): Duplex {
       setImmediate(() => {
         const reply: Buffer[] = [];
         const onRawData = (bytes: Uint8Array) => reply.push(Buffer.from(bytes));
-        pglite.execProtocolRawStream(messages, { syncToFs: false, onRawData }).then(() => {
-          if (reply.length > 0) socket.push(Buffer.concat(reply));
-          done();
-        }, done);
+        pglite.execProtocolRawStream(messages, { syncToFs: false, onRawData }).then(
+          () => {
+            if (reply.length > 0) socket.push(Buffer.concat(reply));
+            done();
+          },
+          (error) => done(onPanic(error)),
+        );
       });
     },
     final(done) {

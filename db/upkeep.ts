@@ -1,4 +1,5 @@
 import type postgres from "postgres";
+import { outageOf } from "./outage.ts";
 
 const CHECK_INTERVAL_MS = 5_000;
 
@@ -19,7 +20,10 @@ export function startUpkeep(client: postgres.Sql): () => Promise<void> {
   }
   const timer = setInterval(() => {
     running ??= tidy()
-      .catch((error) => process.emitWarning(`Upkeep of the embedded database failed: ${error}`))
+      .catch((error) => {
+        // Whoever needs the database reports an outage.
+        if (!outageOf(error)) process.emitWarning(`Upkeep of the embedded database failed: ${error}`);
+      })
       .finally(() => {
         running = null;
       });

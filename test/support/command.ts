@@ -33,6 +33,7 @@ export async function spawnServer(location: { url?: string; folder?: string }, e
   if (!Array.isArray(first)) throw new Error(`The server ended: ${first.stderr}`);
   return {
     ...clientOf(/http:\S+/.exec(String(first[0]))?.[0] ?? ""),
+    signal: (signal: NodeJS.Signals) => child.kill(signal),
     stop(signal: NodeJS.Signals) {
       child.kill(signal);
       return ended;
