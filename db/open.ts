@@ -1,9 +1,10 @@
 import type { Database } from "./database.ts";
 import { openEmbedded } from "./embedded.ts";
+import type { Migrations } from "./migrate.ts";
 import { openPostgres } from "./postgres.ts";
 
 /** A Postgres URL, or the folder of the embedded database. */
 export type Storage = { url: string } | { folder: string };
 
-export const openStorage = (storage: Storage): Promise<Database> =>
-  "url" in storage ? openPostgres(storage.url) : openEmbedded(storage.folder);
+export const openStorage = (storage: Storage, migrations?: Migrations): Promise<Database> =>
+  "url" in storage ? openPostgres(storage.url, migrations) : openEmbedded(storage.folder, migrations);

@@ -1,9 +1,10 @@
 // PGlite as a durable server with one connection.
-import { closeSync, existsSync, fsyncSync, openSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, fsyncSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Duplex } from "node:stream";
 import { PGlite } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
+import { flush } from "./flush.ts";
 import { type CopyIn, SESSION_SETTINGS } from "./session.ts";
 
 /** Emscripten's `fdatasync` does nothing, so the log must use `fsync`. */
@@ -19,18 +20,6 @@ interface NodeBridge {
   stream_ops: { fsync?(stream: { nfd?: number; node: unknown }): number };
   realPath(node: unknown): string;
   tryFSOperation(operation: () => void): void;
-}
-
-function flush(path: string): void {
-  // Windows cannot flush a folder, and flushes a file only if it is open for writing.
-  const isFolder = statSync(path).isDirectory();
-  if (isFolder && process.platform === "win32") return;
-  const descriptor = openSync(path, isFolder ? "r" : "r+");
-  try {
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
 }
 
 /** PGlite's own file system ignores `fsync`. */

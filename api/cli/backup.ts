@@ -14,7 +14,7 @@ export async function backup(file: string, { url, force }: { url: string; force?
   if (!force && existsSync(file)) throw new Refusal("IN_USE", `${file} exists. Choose another name, or add --force.`);
   const draft = `${file}.${process.pid}.partial`;
   try {
-    await pipeline(await download(url, "backup"), createWriteStream(draft, { flags: "wx", mode: 0o600, flush: true }));
+    await pipeline(download(url, "backup"), createWriteStream(draft, { flags: "wx", mode: 0o600, flush: true }));
     const { takenAt } = await checkBackup(draft);
     await rename(draft, file);
     flush(dirname(file));

@@ -34,22 +34,39 @@ export function credentials(key = process.env.HEADRACE_KEY?.trim()): Record<stri
   throw new Refusal("BAD_VALUE", "HEADRACE_KEY is not a key. Set it to what `headrace keys create` printed.");
 }
 
-export function connect(address: string, key?: string): Client {
-  const headers = { "content-type": "application/json", ...credentials(key) };
-  const url = endpointOf(address);
-  async function post<Data>(body: string | Uint8Array<ArrayBuffer>): Promise<Data> {
-    const request = { method: "POST", headers, body };
-    const response = await fetch(url, request).catch((error: Error) => {
-      const { code, message } = (error.cause ?? error) as NodeJS.ErrnoException;
-      throw new Failure(`Cannot reach ${url} (${code ?? message}). Start \`headrace serve\`, or correct --url.`);
-    });
-    const answer: Answer<Data> | null = await response.json().catch(() => null);
-    const error = answer?.errors?.[0];
-    if (error?.extensions?.code) throw new Refusal(error.extensions.code, error.message, error.extensions);
-    if (error || !answer?.data) {
-      throw new Failure(`${url} did not answer as Headrace does (HTTP ${response.status}). Check --url.`);
-    }
-    return answer.data;
+const headersOf = (key?: string) => ({ "content-type": "application/json", ...credentials(key) });
+
+const send = (url: URL, request: RequestInit): Promise<Response> =>
+  fetch(url, { method: "POST", ...request }).catch((error: Error) => {
+    const { code, message } = (error.cause ?? error) as NodeJS.ErrnoException;
+    throw new Failure(`Cannot reach ${url} (${code ?? message}). Start \`headrace serve\`, or correct --url.`);
+  });
+
+async function dataOf<Data>(url: URL, response: Response): Promise<Data> {
+  const answer: Answer<Data> | null = await response.json().catch(() => null);
+  const error = answer?.errors?.[0];
+  if (error?.extensions?.code) throw new Refusal(error.extensions.code, error.message, error.extensions);
+  if (error || !answer?.data) {
+    throw new Failure(`${url} did not answer as Headrace does (HTTP ${response.status}). Check --url.`);
   }
+  return answer.data;
+}
+
+export function connect(address: string, key?: string): Client {
+  const headers = headersOf(key);
+  const url = endpointOf(address);
+  const post: Client["post"] = async (body) => dataOf(url, await send(url, { headers, body }));
   return { post, call: (query, variables) => post(JSON.stringify({ query, variables })) };
+}
+
+/** The long answer of a path beside the API's, as it arrives. */
+export async function* download(address: string, path: string): AsyncGenerator<Uint8Array> {
+  const url = new URL(path, endpointOf(address));
+  const response = await send(url, { headers: headersOf() });
+  if (!response.ok) await dataOf(url, response);
+  try {
+    yield* response.body ?? [];
+  } catch {
+    throw new Failure(`The answer of ${url} broke off. The server's log has the details.`);
+  }
 }

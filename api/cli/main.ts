@@ -172,6 +172,29 @@ commandOnOneLoad("delete")
   .requiredOption("--map <name>", "the map")
   .action(async (options) => (await import("./reference/reference.ts")).deleteLoad(options));
 
+program
+  .command("backup")
+  .description("write one consistent copy of everything to a file, while the server goes on serving")
+  .argument("<file>")
+  .addOption(urlOption())
+  .option("--force", "replace the file if it exists")
+  .action(async (file, options) => (await import("./backup.ts")).backup(file, options));
+
+program
+  .command("restore")
+  .description("load a backup into the empty Postgres at DATABASE_URL, or else an empty folder; all or nothing")
+  .argument("<file>")
+  .option("--data <folder>", `the embedded database's folder (default: "${DEFAULT_DATA_FOLDER}")`)
+  .action(async (file, options) => (await import("./restore.ts")).restoreFile(file, options));
+
+program
+  .command("verify")
+  .description("check every chunk, derive every derived stream again, and report what differs from the stored rows")
+  .addOption(urlOption())
+  .option("--template <name>", "only the streams of this template")
+  .option("--json", "print a line of JSON for each finding, and one of totals")
+  .action(async (options) => (await import("./verify.ts")).verify(options));
+
 const keys = program.command("keys").description("manage the keys that requests need");
 
 const commandOnKeys = (name: string) =>

@@ -14,7 +14,7 @@ function lineOf({ kind, stream, range, message }: Finding): string {
 
 async function* stepsOf(url: string, template: string | undefined): AsyncGenerator<Verified> {
   const query = template === undefined ? "" : `?${new URLSearchParams({ template })}`;
-  for await (const line of createInterface(Readable.from(await download(url, `verify${query}`)))) {
+  for await (const line of createInterface(Readable.from(download(url, `verify${query}`)))) {
     const step: Verified | null = JSON.parse(line);
     if (step === null) return;
     yield step;

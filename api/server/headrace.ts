@@ -8,6 +8,7 @@ import { openGate } from "../keys/gate.ts";
 import { drainable } from "./drain.ts";
 import { createHandler } from "./handler.ts";
 import { createLog } from "./log.ts";
+import { withOperations } from "./operations/routes.ts";
 import { checkedReach, isExposed, type Reach } from "./reach.ts";
 import { createSockets } from "./sockets.ts";
 
@@ -29,7 +30,7 @@ export interface HeadraceOptions extends Reach {
 }
 
 export interface Headrace {
-  /** Answers every request that it is given: the API, the feed and the studio. */
+  /** Answers every request that it is given: the API, the feed, the studio and the paths for operations. */
   handler(request: IncomingMessage, response: ServerResponse): void;
   /** For the server's `upgrade` event: GraphQL over WebSocket. */
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
@@ -57,9 +58,8 @@ export async function createHeadrace(options: HeadraceOptions): Promise<Headrace
     const database = keep(await openStorage(storage));
     const engine = keep(await openEngine(database, { clock, log, maxIntervals, maxBacklog, python }));
     const access = { gate: keep(await openGate(database, { isExposed: isExposed(reach), clock, log })), reach };
-    const { handler, upgrade } = keep(
-      drainable(createHandler(engine, access, log), createSockets(engine, access, log)),
-    );
+    const routes = withOperations(createHandler(engine, access, log), engine, access, log);
+    const { handler, upgrade } = keep(drainable(routes, createSockets(engine, access, log)));
     if (mqttPort === undefined) return { handler, upgrade, mqttUrl: null, close };
     const broker = keep(await (await import("./devices/mqtt.ts")).listenForMqtt(engine, access, log, mqttPort));
     return { handler, upgrade, mqttUrl: broker.url, close };

@@ -2,7 +2,7 @@
 import { createReadStream } from "node:fs";
 import { pipeline, type Readable } from "node:stream";
 import { finished } from "node:stream/promises";
-import { createGunzip, createGzip } from "node:zlib";
+import { constants, createGunzip, createGzip } from "node:zlib";
 import { UnusableDatabase } from "../unusable.ts";
 
 export const BACKUP_FORMAT = 1;
@@ -37,7 +37,7 @@ export function frameOf(part: Part): Buffer {
 
 /** Most bytes are chunks, which no effort would shrink. A failure of either stream destroys the other. */
 export const compressed = (frames: Readable): Readable =>
-  pipeline(frames, createGzip({ level: 1, chunkSize: BUFFER_BYTES }), () => {});
+  pipeline(frames, createGzip({ strategy: constants.Z_RLE, chunkSize: BUFFER_BYTES }), () => {});
 
 const unzipped = (file: string): Readable =>
   pipeline(

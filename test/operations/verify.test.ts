@@ -24,7 +24,9 @@ async function site(name, ddl = tableOf(name), options = {}) {
     const total = { streams: 0, findings: [] };
     for await (const step of opened.engine.verify(name)) {
       total.streams += step.streams;
-      total.findings.push(...step.findings.map(({ kind, stream, range }) => [kind, stream.slice(name.length + 1), range]));
+      total.findings.push(
+        ...step.findings.map(({ kind, stream, range }) => [kind, stream.slice(name.length + 1), range]),
+      );
       await afterStep();
     }
     return total;
@@ -51,9 +53,10 @@ async function twoComponents(name) {
 }
 
 test("wrong rows are found with their range, in formulas and scripts, though the cache has the right ones", async () => {
-  const { verify, copy, engine, settle } = await twoComponents("wrong");
+  const { verify, copy, engine, settle, read } = await twoComponents("wrong");
   expect(await verify()).toEqual({ streams: 8, findings: [] });
   for (const stream of ["twice", "total", "sum", "minus"]) {
+    await read(`wrong/a/${stream}`);
     await copy("chunks", sql`data`, `b/${stream}`, `a/${stream}`, sql`first_ms = 1024`);
   }
   expect((await verify()).findings).toEqual([

@@ -28,6 +28,10 @@ export class ChunkCache {
     return entry?.stamp === head.stamp ? entry.chunks : undefined;
   }
 
+  clear(): void {
+    this.streams.clear();
+  }
+
   set({ component, column, stamp }: Head, chunks: Chunk[]): void {
     const key = `${component} ${column}`;
     const isFull = this.streams.calculatedSize > CHUNK_CACHE_BYTES * FULL_SHARE;

@@ -8,6 +8,7 @@ import type { Column } from "../../language/definitions.ts";
 import type { Context } from "../context.ts";
 import { faultColumn } from "../derive/faults.ts";
 import { progressOf } from "../derive/progress.ts";
+import { Damage } from "../storage/damage.ts";
 import { decode } from "../storage/typed-chunks.ts";
 import { type Finding, nothingVerified, type Step, streamName } from "./findings.ts";
 
@@ -44,7 +45,7 @@ function addChunk(seen: Seen, chunk: Chunk, report: Report): void {
       seen.count += times.length;
     });
   } catch (error) {
-    if (!(error instanceof DamagedChunk)) throw error;
+    if (!(error instanceof Damage || error instanceof DamagedChunk)) throw error;
     problem = error.message;
   }
   Object.assign(seen, { first: Math.min(seen.first, chunk.first), last: chunk.last, lastStart: chunk.first });

@@ -11,6 +11,7 @@ import { TooWide } from "../paths/edges.ts";
 import { variablesOnItself } from "../paths/loops.ts";
 import { isDerived } from "../readers.ts";
 import { ChunkCache } from "../storage/cache.ts";
+import { Damage } from "../storage/damage.ts";
 import { type Audit, auditStep } from "./audit.ts";
 import { type Comparison, type ComparisonStep, comparisonStep, newComparison } from "./compare.ts";
 import { type Finding, nothingVerified, streamName, type Verified } from "./findings.ts";
@@ -26,6 +27,10 @@ const ROWS_PER_SCRIPT_PAGE = 4 * SCRIPT_PAGE_ROWS;
 const PAUSES_MS = [20, 100];
 
 const ANY_COMPONENT = { folder: null, hasOwnZone: null, name: null, linked: null };
+
+/** Unlike an outage or a bug of ours, which end the verification. A script's error comes as a refusal. */
+const isOfStream = (error: unknown): error is Error =>
+  [Damage, DamagedChunk, TooWide, Refusal].some((kind) => error instanceof kind);
 
 const finding = (kind: Finding["kind"], column: Column, { component }: Comparison, message: string): Finding => ({
   kind,
@@ -53,6 +58,8 @@ async function compareSome(context: Inspecting, id: number, tasks: Comparison[])
   const count = script || variablesOnItself(column).length > 0 ? 1 : tasks.length;
   const uncached = { ...context, cache: new ChunkCache(), sizes: { ...context.sizes, step } };
   const done = await comparisonStep(uncached, column, tasks.slice(0, count));
+  // Deriving again stores only what differs from the rows that it sees, and the cache may still hold the right ones.
+  if (done.verified.findings.some(({ kind }) => kind === "DIFFERENT")) context.cache.clear();
   return { ...done, rest: [...done.rest, ...tasks.slice(count)] };
 }
 
@@ -68,7 +75,7 @@ async function* compare(inspect: Inspect, column: Column, tasks: Comparison[]): 
       size = Math.max(4, 2 * (some.length - step.rest.length));
       yield step.verified;
     } catch (error) {
-      if (!(error instanceof DamagedChunk || error instanceof TooWide || error instanceof Refusal)) throw error;
+      if (!isOfStream(error)) throw error;
       size = 1;
       if (some.length > 1) continue;
       tasks = tasks.slice(1);

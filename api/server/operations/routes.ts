@@ -57,11 +57,19 @@ export function withOperations(others: RequestListener, engine: Engine, access: 
   const { observe, registry } = observeRequests(log);
   const routes = routesOf(engine, log, registry);
 
-  async function serve({ methods, scope, serve }: Route, path: string, request: IncomingMessage, response: ServerResponse) {
+  async function serve(
+    { methods, scope, serve }: Route,
+    path: string,
+    request: IncomingMessage,
+    response: ServerResponse,
+  ) {
     if (scope) {
       refuseForeign(access.reach, request);
       const caller = await authorize(access.gate, request, scope);
-      response.once("close", caller.watch(() => response.destroy()));
+      response.once(
+        "close",
+        caller.watch(() => response.destroy()),
+      );
     }
     if (!methods.includes(request.method ?? "")) throw new Refusal("BAD_VALUE", `Call ${path} with ${methods[0]}.`);
     await serve(response, new URLSearchParams(request.url?.slice(path.length)));
