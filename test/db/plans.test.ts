@@ -1,14 +1,41 @@
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
+import { chunkedExtents, deleteChunks, insertChunks, loadChunks } from "../../db/chunks.ts";
 import { findComponents, insertComponents } from "../../db/components.ts";
+import { emptyHead, loadHeads, saveHeads } from "../../db/heads.ts";
+import { loadLastChunks } from "../../db/last-chunks.ts";
 import { edgesFromTargets, edgesToTargets, insertLinkRows, takeLinkRows } from "../../db/links.ts";
 import { areStale, claimStale, insertStale } from "../../db/stale.ts";
-import { freshDatabase } from "../support/database.ts";
+import { freshDatabase, WORKERS } from "../support/database.ts";
 
 const ALWAYS = { from: -Infinity, to: Infinity };
 
+async function linksAndQueues(tx, streams, names) {
+  const count = streams.length;
+  await insertLinkRows(tx, streams);
+  await insertStale(tx, streams);
+  await findComponents(tx, names);
+  expect(await edgesToTargets(tx, 2, 1, streams)).toHaveLength(count);
+  expect(await edgesFromTargets(tx, 2, streams)).toHaveLength(count);
+  await claimStale(tx, 2, "newest", count);
+  await areStale(tx, streams);
+  await insertLinkRows(tx, await takeLinkRows(tx, streams));
+}
+
+async function headsAndChunks(tx, streams) {
+  const chunks = streams.map((stream) => ({ ...stream, first: 0, last: 0, data: new Uint8Array(1), limit: 2 }));
+  await saveHeads(tx, streams.map(emptyHead));
+  await insertChunks(tx, chunks);
+  await loadHeads(tx, streams);
+  expect((await loadChunks(tx, chunks)).flat()).toHaveLength(streams.length);
+  await loadLastChunks(tx, chunks);
+  await chunkedExtents(tx, streams);
+  await deleteChunks(tx, chunks);
+  await insertChunks(tx, chunks);
+}
+
 /** Gives how many index entries the look-ups of so many new components read. */
-async function entriesRead(tx, prefix: string, count: number) {
+async function entriesRead(tx, lookUp, prefix: string, count: number) {
   const total = async () => {
     const [row] = await tx.execute(
       sql`select sum(pg_stat_get_xact_tuples_returned(indexrelid))::int8 as read from pg_stat_user_indexes`,
@@ -24,27 +51,26 @@ async function entriesRead(tx, prefix: string, count: number) {
     ticket: 1,
     ...ALWAYS,
   }));
-  await insertLinkRows(tx, streams);
-  await insertStale(tx, streams);
-  await findComponents(tx, names);
-  expect(await edgesToTargets(tx, 2, 1, streams)).toHaveLength(count);
-  expect(await edgesFromTargets(tx, 2, streams)).toHaveLength(count);
-  await claimStale(tx, 2, "newest", count);
-  await areStale(tx, streams);
-  await insertLinkRows(tx, await takeLinkRows(tx, streams));
+  await lookUp(tx, streams, names);
   return (await total()) - before;
 }
 
-test("look-ups stay look-ups when the statistics were taken while the tables held one row", async () => {
-  const { database, drop } = await freshDatabase();
-  await database.transaction("", (tx) => entriesRead(tx, "first", 1));
-  await database.maintain("vacuum analyze");
-  const read = await database.transaction("", async (tx) => {
-    // After five runs, Postgres may keep a statement's plan.
-    for (let i = 0; i < 7; i++) await entriesRead(tx, `early${i}-`, 1);
-    return entriesRead(tx, "late", 500);
-  });
-  await drop();
-  expect(read).toBeGreaterThan(500);
-  expect(read).toBeLessThan(500 * 30);
-});
+// On Citus the heads and chunks are read on the workers, which this does not count.
+const LOOK_UPS = Object.entries(WORKERS.length > 0 ? { linksAndQueues } : { linksAndQueues, headsAndChunks });
+
+test.each(LOOK_UPS)(
+  "look-ups stay look-ups when the statistics were taken while the tables held one row: %s",
+  async (_, lookUp) => {
+    const { database, drop } = await freshDatabase();
+    await database.transaction("", (tx) => entriesRead(tx, lookUp, "first", 1));
+    await database.maintain("vacuum analyze");
+    const read = await database.transaction("", async (tx) => {
+      // After five runs, Postgres may keep a statement's plan.
+      for (let i = 0; i < 7; i++) await entriesRead(tx, lookUp, `early${i}-`, 1);
+      return entriesRead(tx, lookUp, "late", 500);
+    });
+    await drop();
+    expect(read).toBeGreaterThan(500);
+    expect(read).toBeLessThan(500 * 30);
+  },
+);
