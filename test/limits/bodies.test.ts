@@ -136,16 +136,21 @@ test("MAX_MQTT_PACKET_BYTES is refused on the header alone", async () => {
   const payload = '{"compTmplId":"sensor","data":{"t":5,"d":7}}';
   // The topic's length and the packet's id take two bytes each.
   await device.publishAsync(topic, payload.padEnd(MAX_MQTT_PACKET_BYTES - topic.length - 4), { qos: 1 });
-  await device.endAsync();
   expect(await server.read("sensor/m/v")).toEqual([[5, 7]]);
 
   const { hostname, port } = new URL(server.mqttUrl);
-  const socket = connect(Number(port), hostname).resume();
-  socket.write(headerOf(MAX_MQTT_PACKET_BYTES + 1));
-  await once(socket, "close");
-  await expect
-    .poll(async () => (await server.call("{ refusedMessages { code message } }")).refusedMessages, { timeout: 20_000 })
-    .toContainEqual(over("MAX_MQTT_PACKET_BYTES"));
+  const stranger = connect(Number(port), hostname).resume();
+  for (const socket of [stranger, device.stream]) {
+    socket.write(headerOf(MAX_MQTT_PACKET_BYTES + 1));
+    await once(socket, "close");
+  }
+  const notices = async () =>
+    (await server.call("{ refusedMessages { source code message } }")).refusedMessages.filter(({ source }) =>
+      source.startsWith("MQTT client"),
+    );
+  // The one that was never let in leaves none.
+  await expect.poll(notices, { timeout: 20_000 }).toMatchObject([{ source: `MQTT client ${device.options.clientId}` }]);
+  expect(await notices()).toMatchObject([over("MAX_MQTT_PACKET_BYTES")]);
 });
 
 test("packets are followed however their bytes arrive", () => {

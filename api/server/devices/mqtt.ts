@@ -73,9 +73,11 @@ export async function listenForMqtt(
     socket.on("data", (bytes: Buffer) => {
       if (socket.destroyed || fits(bytes)) return;
       socket.destroy();
+      // Or anyone could make the database work, and push out the notices of real devices.
+      if (refusalOf(client)) return;
       const message = `A packet has more bytes than ${cite({ MAX_MQTT_PACKET_BYTES })}. Send it in parts.`;
       const recorded = engine
-        .recordRefusal(`MQTT client ${client.id ?? "with no id"}`, new Refusal("LIMIT_EXCEEDED", message))
+        .recordRefusal(`MQTT client ${client.id}`, new Refusal("LIMIT_EXCEEDED", message))
         .catch((error) => logFailure(log, error, "A refusal could not be recorded"))
         .finally(() => underWay.delete(recorded));
       underWay.add(recorded);
