@@ -56,8 +56,10 @@ async function withKeys(place: Place, work: (keys: KeyStore) => Promise<void>, m
     import("../keys/store.ts"),
   ]);
   const storage = storageOf(place.data);
-  if (!mayCreate && "folder" in storage && !existsSync(storage.folder)) {
-    throw new Refusal("NOT_FOUND", `There is no folder ${storage.folder}. Name the server's with --data.`);
+  if ("folder" in storage && !existsSync(storage.folder)) {
+    if (!mayCreate)
+      throw new Refusal("NOT_FOUND", `There is no folder ${storage.folder}. Name the server's with --data.`);
+    console.error(`Making a new database in ${storage.folder}. For another, give --data or set DATABASE_URL.`);
   }
   const database = await openStorage(storage).catch(explainFailure("open", storage));
   await work(keyStoreOn(database, Date.now)).finally(database.close);

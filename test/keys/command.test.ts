@@ -1,5 +1,7 @@
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { sql } from "drizzle-orm";
@@ -120,4 +122,12 @@ test("a key reaches no answer, log or table, wherever it is put", { timeout: SLO
     expect(place).toContain("[a key]");
     for (const secret of [key, WRONG]) expect(place + printed).not.toContain(secret.slice(4, 16));
   }
+});
+
+test("a key made in a folder that was not there says so", { timeout: SLOW }, async () => {
+  const parent = await mkdtemp(join(tmpdir(), "headrace-"));
+  onTestFinished(() => rm(parent, { recursive: true }));
+  const folder = join(parent, "mistyped");
+  const { code, stderr } = await headrace(["keys", "create", "ops", "--scope", "admin", "--data", folder]);
+  expect([code, stderr]).toEqual([0, expect.stringContaining(`Making a new database in ${folder}.`)]);
 });
