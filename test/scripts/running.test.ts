@@ -45,9 +45,12 @@ inBothLanguages((language, pick) => {
 
   test("an endless loop fails its stream alone, while reads, writes and other streams go on", async () => {
     const code = pick("\nwhile (x > 1) {}\ny = x", "\nwhile x > 1: pass\ny = x");
-    const { put, values, state, status, read, at, engine } = await withScript(language, code, {
+    const { put, values, state, status, read, at, engine, table } = await withScript(language, code, {
       rest: ", plain DOUBLE DERIVED DEPENDS ON (x FROM v)",
     });
+    // Checks at once start more workers, whose start would otherwise use up the loop's five seconds.
+    const other = `ALTER TABLE ${table} ADD SCRIPT other LANGUAGE ${language} OUTPUTS (z DOUBLE) DEPENDS ON (x FROM v) AS $$z = x$$`;
+    await Promise.all(listOf(3, () => engine.planDdl(other)));
     await put("stuck", [2]);
     await put("fine", [1]);
     await expect.poll(() => read(at("fine/y")), { timeout: 60_000 }).toEqual([[0, 1]]);
