@@ -1,8 +1,8 @@
 // A scratch database for Headrace, which outlives the servers that are started on it.
-import { randomBytes } from "node:crypto";
 import { mkdtemp, readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import postgres from "postgres";
+import { distribute } from "../../db/citus-distribute.ts";
+import { administer, createDatabase, workersOf } from "./scratch-database.ts";
 
 export interface Storage {
   name: string;
@@ -14,25 +14,23 @@ export interface Storage {
   drop(): Promise<void>;
 }
 
+/** On a Citus coordinator, it is distributed. */
 export async function postgresStorage(serverUrl: string): Promise<Storage> {
-  const sql = postgres(serverUrl, { max: 1 });
-  const database = `headrace_bench_${randomBytes(6).toString("hex")}`;
-  const url = new URL(serverUrl);
-  url.pathname = `/${database}`;
-  await sql`CREATE DATABASE ${sql(database)}`;
-  const [setting] = await sql`SELECT current_setting('server_version') AS version, current_setting('fsync') AS fsync`;
+  const workers = await workersOf(serverUrl);
+  const { url, workerUrls, remove } = await createDatabase(serverUrl, workers);
+  if (workers.length > 0) await distribute(url);
+  const [setting] = await administer(
+    url,
+    "SELECT current_setting('server_version') AS version, current_setting('fsync') AS fsync",
+  );
+  const bytesOf = async (node: string) =>
+    Number((await administer(node, "SELECT pg_database_size(current_database()) AS bytes"))[0]?.bytes);
   return {
-    name: `Postgres ${setting?.version}, fsync ${setting?.fsync}`,
+    name: `Postgres ${setting?.version}, fsync ${setting?.fsync}${workers.length > 0 ? `, with ${workers.length} Citus workers` : ""}`,
     serveArguments: [],
-    environment: { DATABASE_URL: url.href },
-    async bytes() {
-      const [size] = await sql`SELECT pg_database_size(${database}) AS bytes`;
-      return Number(size?.bytes);
-    },
-    async drop() {
-      await sql`DROP DATABASE ${sql(database)} WITH (FORCE)`;
-      await sql.end();
-    },
+    environment: { DATABASE_URL: url },
+    bytes: async () => (await Promise.all([url, ...workerUrls].map(bytesOf))).reduce((sum, bytes) => sum + bytes),
+    drop: remove,
   };
 }
 

@@ -3,7 +3,7 @@ import { emptyHead, saveHeads } from "../../db/heads.ts";
 import { shippedMigrations } from "../../db/migrate.ts";
 import { WRITING } from "../../db/openings.ts";
 import { openPostgres } from "../../db/postgres.ts";
-import { administer, createDatabase } from "../support/cluster.ts";
+import { administer, createDatabase } from "../../load-tests/bench/scratch-database.ts";
 import { headrace } from "../support/command.ts";
 import { TEST_DATABASE_URL, WORKERS } from "../support/database.ts";
 

@@ -9,7 +9,7 @@ import { emptyHead, loadHeads, saveHeads } from "../../db/heads.ts";
 import { READING, WRITING } from "../../db/openings.ts";
 import { Outage } from "../../db/outage.ts";
 import { openPostgres } from "../../db/postgres.ts";
-import { administer, createDatabase } from "../support/cluster.ts";
+import { administer, createDatabase } from "../../load-tests/bench/scratch-database.ts";
 import { TEST_DATABASE_URL, WORKERS } from "../support/database.ts";
 import { NOW, series } from "../support/engine.ts";
 import { listOf } from "../support/random.ts";

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { openEmbedded } from "../../db/embedded.ts";
 import { checkPostgresVersion } from "../../db/migrate.ts";
 import { openPostgres } from "../../db/postgres.ts";
-import { administer } from "../support/cluster.ts";
+import { administer } from "../../load-tests/bench/scratch-database.ts";
 import { emptyFolder, freshFolder, freshStorage, TEST_DATABASE_URL } from "../support/database.ts";
 
 const migration = (folderMillis, ...statements) => ({ folderMillis, sql: statements, bps: true, hash: "" });

@@ -1,6 +1,11 @@
+import { once } from "node:events";
+import { connect } from "node:net";
 import { sql } from "drizzle-orm";
 import { bigint, pgTable } from "drizzle-orm/pg-core";
+import postgres from "postgres";
 import { afterAll, beforeEach, expect, test } from "vitest";
+import { Outage } from "../../db/outage.ts";
+import { runTransaction } from "../../db/session.ts";
 import { freshDatabase, TEST_DATABASE_URL } from "../support/database.ts";
 
 const { database, drop } = await freshDatabase([]);
@@ -142,4 +147,18 @@ test("listeners hear only what is committed", async () => {
   await expect(database.transaction("NOTIFY \"News\", 'lost'; SELECT 1/0", async () => {})).rejects.toThrow(/zero/);
   await run(sql`SELECT pg_notify('News', ${"kept"})`);
   await expect.poll(() => heard, { timeout: 30_000 }).toEqual(["began", "kept"]);
+});
+
+test.skipIf(!TEST_DATABASE_URL)("any error of the connection during a commit is an outage", async () => {
+  const { hostname, port } = new URL(TEST_DATABASE_URL);
+  const socket = connect(Number(port || 5432), hostname);
+  await once(socket, "connect");
+  const client = postgres(TEST_DATABASE_URL, { max: 1, socket: () => socket });
+  const committing = runTransaction(client, null, "", async (tx) => {
+    await tx.execute(sql`SELECT 1`);
+    socket.write = () =>
+      Boolean(socket.destroy(Object.assign(new Error("The network is down."), { code: "ENETDOWN" })));
+  });
+  await expect(committing).rejects.toBeInstanceOf(Outage);
+  await client.end({ timeout: 0 });
 });

@@ -55,5 +55,3 @@ export async function startCluster(parent = tmpdir()) {
     },
   };
 }
-
-export type Cluster = Awaited<ReturnType<typeof startCluster>>;

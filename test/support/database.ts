@@ -6,7 +6,7 @@ import { distribute } from "../../db/citus-distribute.ts";
 import type { Database } from "../../db/database.ts";
 import { openEmbedded } from "../../db/embedded.ts";
 import { openPostgres } from "../../db/postgres.ts";
-import { createDatabase, workersOf } from "./cluster.ts";
+import { createDatabase, workersOf } from "../../load-tests/bench/scratch-database.ts";
 
 /** A Postgres server on which tests may create databases. Without one they use the embedded database. */
 export const TEST_DATABASE_URL = process.env.TEST_DATABASE_URL;

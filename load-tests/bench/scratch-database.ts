@@ -1,4 +1,4 @@
-// Databases on the server at TEST_DATABASE_URL and, if it is a Citus coordinator, on its workers.
+// Databases for tests and benchmarks, on a Postgres server and, if it is a Citus coordinator, on its workers.
 import { randomUUID } from "node:crypto";
 import postgres from "postgres";
 
@@ -16,7 +16,7 @@ export async function workersOf(serverUrl: string): Promise<URL[]> {
 
 /** An empty database. With `workers` it is a cluster of its own, since Citus keeps its nodes per database. */
 export async function createDatabase(serverUrl: string, workers: readonly URL[]) {
-  const name = `headrace_test_${randomUUID().replaceAll("-", "")}`;
+  const name = `headrace_scratch_${randomUUID().replaceAll("-", "")}`;
   const inside = (node: string | URL) => Object.assign(new URL(node), { pathname: name }).href;
   const nodes = [serverUrl, ...workers.map(String)];
   const url = inside(serverUrl);
