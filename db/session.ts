@@ -3,7 +3,7 @@ import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/pg-proxy";
 import type postgres from "postgres";
 import type { Transaction } from "./database.ts";
-import { Outage } from "./outage.ts";
+import { Outage, outageOf } from "./outage.ts";
 
 export const SESSION_SETTINGS = {
   // Queue tables swing between empty and huge, and a plan cached while one was empty must still use its index.
@@ -119,7 +119,7 @@ export async function runTransaction<T>(
   } catch (error) {
     // Unless the database itself has refused, a COMMIT that was sent may have happened, and must not be repeated.
     const isInDoubt = isCommitting && failure !== undefined && !("severity" in failure);
-    const cause = isInDoubt ? new Outage("lost", failure) : (failure ?? error);
+    const cause = isInDoubt ? (outageOf(failure) ?? new Outage("lost", failure)) : (failure ?? error);
     failure ??= new Error("The transaction was rolled back.");
     await queue;
     // This fails only on a lost connection, whose transaction the server has rolled back already.
