@@ -34,6 +34,13 @@ export async function postgresStorage(serverUrl: string): Promise<Storage> {
   };
 }
 
+export async function bytesIn(folder: string, counts = (_path: string) => true): Promise<number> {
+  const paths = (await readdir(folder, { recursive: true })).filter(counts);
+  // A running database may remove a file between the two calls.
+  const files = await Promise.allSettled(paths.map((path) => stat(join(folder, path))));
+  return files.reduce((sum, file) => sum + (file.status === "fulfilled" ? file.value.size : 0), 0);
+}
+
 /** Its files go when the caller removes `folder`. */
 export function embeddedStorage(folder: string): Storage {
   const data = join(folder, "headrace");
@@ -41,11 +48,7 @@ export function embeddedStorage(folder: string): Storage {
     name: "the embedded database",
     serveArguments: ["--data", data],
     environment: { DATABASE_URL: "" },
-    async bytes() {
-      const paths = (await readdir(data, { recursive: true })).filter((path) => !path.includes("pg_wal"));
-      const files = await Promise.all(paths.map((path) => stat(join(data, path))));
-      return files.reduce((sum, file) => sum + file.size, 0);
-    },
+    bytes: () => bytesIn(data, (path) => !path.includes("pg_wal")),
     async drop() {},
   };
 }

@@ -1,6 +1,6 @@
 // Appends to the embedded database for a long time, and fails if its memory or its folder grows out of proportion.
 import assert from "node:assert";
-import { mkdtemp, readdir, readFile, rm, stat } from "node:fs/promises";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -8,7 +8,7 @@ import { Command } from "commander";
 import type { Client } from "../bench/client.ts";
 import { median } from "../bench/measures.ts";
 import { withServer } from "../bench/server.ts";
-import { embeddedStorage } from "../bench/storage.ts";
+import { bytesIn, embeddedStorage } from "../bench/storage.ts";
 import { indexes, reading, START } from "../load/workload.ts";
 
 const METERS = 100;
@@ -25,20 +25,6 @@ const TABLES = `CREATE TABLE site (total DOUBLE DERIVED DEPENDS ON (x VIA meter(
   CREATE TABLE meter (kwh DOUBLE, siteId STRING REFERENCES site, twice DOUBLE DERIVED AS 'x * 2' DEPENDS ON (x FROM kwh))`;
 
 const refOf = (meter: number, stream: string) => ({ template: "meter", component: String(meter), stream });
-
-async function bytesIn(folder: string): Promise<number> {
-  const paths = await readdir(folder, { recursive: true });
-  // A log file may go between the two calls.
-  const sizes = await Promise.all(
-    paths.map((path) =>
-      stat(join(folder, path)).then(
-        ({ size }) => size,
-        () => 0,
-      ),
-    ),
-  );
-  return sizes.reduce((sum, size) => sum + size, 0);
-}
 
 const residentMiB = async (pid: number) =>
   Number(/VmRSS:\s*(\d+)/.exec(await readFile(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
