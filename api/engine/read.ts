@@ -13,42 +13,67 @@ import { appendSamples, emptyPage, headsOf, visiblePart } from "./dashboard/cell
 import { rangesOfLast } from "./dashboard/last.ts";
 import { explainDamage } from "./storage/damage.ts";
 import { Prefetcher } from "./storage/prefetcher.ts";
-import { isExactAsDouble, promotionsOf } from "./storage/promotion.ts";
+import { typesHolding } from "./storage/promotion.ts";
 import { FEWEST_CHUNKS, StreamReader } from "./storage/reader.ts";
 import { cellOfText, decode, dictionaryOf, typeOf } from "./storage/typed-chunks.ts";
 
-const isInexact = (long: unknown) => typeof long === "string" && !isExactAsDouble(long);
-
-/** Appends a chunk's values in a range to the page, up to `limit` in all. Gives the types they can be read as, if any were added. */
-function append(page: SamplePage, chunk: Chunk, range: Range, limit: number, taken?: Taken): ValueType[] | null {
+/** Appends a chunk's values in a range to the page, up to `limit` in all. Gives whether it added any. */
+function append(page: SamplePage, chunk: Chunk, range: Range, limit: number, taken?: Taken): boolean {
   const before = page.times.length;
   const type = typeOf(chunk);
   const dictionary = dictionaryOf(chunk)?.map((text) => cellOfText(text, type)) ?? null;
   scratch(() =>
     appendSamples(page, samplesWithin(decode([chunk]), range), { type, dictionary, gaps: false, limit, taken }),
   );
-  if (page.times.length === before) return null;
-  return type === "LONG" && dictionary && page.values.slice(before).some(isInexact) ? [type] : promotionsOf(type);
+  return page.times.length > before;
 }
 
-const shared = (types: ValueType[] | null, others: ValueType[]) =>
-  types?.filter((type) => others.includes(type)) ?? others;
+/** The types that some samples were written in, and those that they can all be read as. */
+interface Types {
+  written: Set<ValueType>;
+  readable: ValueType[];
+}
+
+const typesOf = (type: ValueType, values: readonly unknown[]): Types => ({
+  written: new Set([type]),
+  readable: typesHolding(type, values),
+});
+
+const joined = (a: Types, b: Types): Types => ({
+  written: new Set([...a.written, ...b.written]),
+  readable: a.readable.filter((type) => b.readable.includes(type)),
+});
+
+/** A type that some of the samples were written in, if one will do. */
+const readAs = ({ written, readable }: Types) => readable.find((type) => written.has(type)) ?? readable[0];
 
 async function incompatibleTypes(reader: StreamReader, range: Range): Promise<Refusal> {
-  const windows: (Range & { types: ValueType[] })[] = [];
+  const windows: (Range & { types: Types })[] = [];
   for await (const chunk of reader.chunksIn(range)) {
     const page = emptyPage();
-    const types = append(page, chunk, range, Infinity);
-    if (!types) continue;
+    if (!append(page, chunk, range, Infinity)) continue;
+    const types = typesOf(typeOf(chunk), page.values);
     const to = (page.times.at(-1) as number) + 1;
     const last = windows.at(-1);
-    if (last && shared(last.types, types).length > 0) Object.assign(last, { to, types: shared(last.types, types) });
+    const together = last && joined(last.types, types);
+    if (last && together?.readable.length) Object.assign(last, { to, types: together });
     else windows.push({ from: page.times[0] as number, to, types });
   }
-  const listed = windows.map(({ from, to, types }) => ({ from: writeStamp(from), to: writeStamp(to), type: types[0] }));
+  const listed = windows.map(({ from, to, types }) => ({
+    from: writeStamp(from),
+    to: writeStamp(to),
+    type: readAs(types),
+  }));
   const names = [...new Set(listed.map(({ type }) => type))].join(" and ");
   const message = `the range holds ${names} samples, which cannot be read together; read each of \`windows\` by itself`;
   return new Refusal("INCOMPATIBLE_TYPES", message, { windows: listed });
+}
+
+/** From 2^53 on, a LONG travels as a decimal string, and any other number as a number. */
+function respelled(values: unknown[], type: ValueType): unknown[] {
+  if (type === "DOUBLE" || type === "FLOAT") return values.map(Number);
+  if (type !== "LONG") return values;
+  return values.map((value) => (Number.isSafeInteger(value) ? value : String(BigInt(value as number | string))));
 }
 
 async function readPage(
@@ -57,16 +82,18 @@ async function readPage(
   chunkSize: number,
 ): Promise<SamplePage> {
   const page = emptyPage();
-  let types: ValueType[] | null = null;
-  let hasLongs = false;
+  /** Where the samples of each type begin in the page. */
+  const runs: { type: ValueType; start: number }[] = [];
   for await (const chunk of reader.chunksIn(range, Math.ceil(first / chunkSize) + FEWEST_CHUNKS)) {
-    const added = append(page, chunk, range, first, taken);
-    if (added) types = shared(types, added);
-    hasLongs ||= added?.[0] === "LONG";
-    if (types?.length === 0) throw await incompatibleTypes(reader, range);
+    const [type, start] = [typeOf(chunk), page.times.length];
+    if (append(page, chunk, range, first, taken) && type !== runs.at(-1)?.type) runs.push({ type, start });
     if (page.next !== null) break;
   }
-  if (hasLongs && types?.[0] === "DOUBLE") page.values = page.values.map(Number);
+  if (runs.length <= 1) return page;
+  const types = runs.map(({ type, start }, i) => typesOf(type, page.values.slice(start, runs[i + 1]?.start)));
+  const type = readAs(types.reduce(joined));
+  if (!type) throw await incompatibleTypes(reader, range);
+  page.values = respelled(page.values, type);
   return page;
 }
 

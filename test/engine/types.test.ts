@@ -99,6 +99,39 @@ test("a read across types that do not promote names windows that can each be rea
   expect(values).toEqual([...upTo(10), 0.5, "1970-01-01T00:00:00Z", { a: 1 }, 2]);
 });
 
+test.each([
+  ["INTEGER", "FLOAT", [10, 16777217, -20], [10, -20]],
+  ["DOUBLE", "FLOAT", [0.5, 0.1, 1e39, 3], [0.5, 3]],
+  ["DOUBLE", "INTEGER", [1.5, -(2 ** 31), 2 ** 31, 7], [-(2 ** 31), 7]],
+  ["FLOAT", "LONG", [2 ** 40, 0.25, 2 ** 63], [2 ** 40]],
+  ["LONG", "INTEGER", [5, "9007199254740993", 2 ** 31], [5]],
+  ["LONG", "FLOAT", ["1152921504606846976", "1152921504606846977", 16777217], [2 ** 60]],
+  ["LONG", "DOUBLE", ["9007199254740993", "9007199254740994"], [2 ** 53 + 2]],
+  ["BOOLEAN", "INTEGER", [true], []],
+])("a formula reads a %s as a %s where that holds it exactly", async (from, to, written, read) => {
+  const table = `${from}_${to}`;
+  const { engine, write, find, settled } = await open(`CREATE TABLE ${table} (v ${from})`);
+  await write(`${table}/a/v`, upTo(written.length), written);
+  await engine.applyDdl(`ALTER TABLE ${table} ALTER COLUMN v ${to};
+    ALTER TABLE ${table} ADD COLUMN same DOUBLE DERIVED DEPENDS ON (x FROM v)`);
+  expect((await settled(`${table}/a/same`)).map(([, value]) => value)).toEqual(read);
+  const [notices] = await engine.notices([await find(`${table}/a/same`)]);
+  expect(notices).toMatchObject([{ cause: "unpromoted", count: written.length - read.length }]);
+});
+
+test("whole numbers are read beside a LONG that no DOUBLE holds, and fractions are not", async () => {
+  const { engine, write, page } = await open("CREATE TABLE widened (v DOUBLE)");
+  await write("widened/a/v", [1, 2], [3, 2 ** 60]);
+  await write("widened/b/v", [1], [0.5]);
+  await engine.applyDdl("ALTER TABLE widened ALTER COLUMN v LONG");
+  for (const id of ["a", "b"]) await write(`widened/${id}/v`, [3], ["9007199254740993"]);
+  expect((await page("widened/a/v")).values).toEqual([3, "1152921504606846976", "9007199254740993"]);
+  await expect(page("widened/b/v")).rejects.toMatchObject({
+    code: "INCOMPATIBLE_TYPES",
+    details: { windows: [{ type: "DOUBLE" }, { type: "LONG" }] },
+  });
+});
+
 test("a point lists its changes, and one without a time is the clock's", async () => {
   const { engine, write, read } = await open("CREATE TABLE tuned (gain DOUBLE POINT)");
   await write("tuned/a/gain", [HOUR], [2]);

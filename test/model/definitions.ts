@@ -76,6 +76,12 @@ export interface Derivation {
 
 export type Type = "DOUBLE" | "FLOAT" | "LONG" | "INTEGER" | "STRING";
 
+/** The model's numbers are all far below 2^31. */
+export function holdsExactly(type: Type, value: Value): boolean {
+  if (typeof value !== "number") return value === null || type === "STRING";
+  return type === "DOUBLE" || (type === "FLOAT" ? Math.fround(value) === value : type !== "STRING" && value % 1 === 0);
+}
+
 export interface Column {
   template: string;
   name: string;

@@ -1,7 +1,7 @@
 // A variable of one component, with its targets and their samples.
 import { type Grid, gridOf, intervalAt } from "./cycles.ts";
 import type { Reading } from "./defaults.ts";
-import { isDerived, type Type, type Value } from "./definitions.ts";
+import { holdsExactly, isDerived, type Type, type Value } from "./definitions.ts";
 import { type LocalFilter, localFilter } from "./filters.ts";
 import { follow, type Linked } from "./links.ts";
 import { type Component, namedZone, type Store, streamGrid, writtenSamples } from "./store.ts";
@@ -42,8 +42,8 @@ export interface Input extends Reading {
   targets: Target[];
 }
 
-const promotes = (from: Type, to: Type) =>
-  from === to || (to === "DOUBLE" && from !== "STRING") || (from === "INTEGER" && to === "LONG");
+const promotes = ({ type, value }: { type: Type; value: Value }, to: Type) =>
+  type === to || (type !== "STRING" && to !== "STRING" && holdsExactly(to, value));
 
 export const sampleOf = (grid: Grid | undefined, time: number, value: Value): Sample => ({
   time,
@@ -63,7 +63,7 @@ function targetOf(store: Store, { input }: Reading, linked: Linked, derived: Rea
   return {
     ...linked,
     grid,
-    samples: all.filter((_, i) => promotes(written[i].type, input.type)),
+    samples: all.filter((_, i) => promotes(written[i], input.type)),
     first: all[0]?.time,
     reach: newest && { last: newest.last, isEnd: grid !== undefined },
   };

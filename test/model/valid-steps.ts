@@ -1,16 +1,11 @@
 // Which steps make sense at a point in a script. Both drawing and shrinking leave out those that do not.
 import { followsCalendar, type Grid, intervalAt } from "./cycles.ts";
 import { columnDdl } from "./ddl.ts";
-import { type Column, findColumn, templatesOf, type Value } from "./definitions.ts";
+import { findColumn, holdsExactly, templatesOf, type Value } from "./definitions.ts";
 import { isSound } from "./soundness.ts";
 import { MINUTE } from "./spans.ts";
 import type { Component, Edit, Step, Store } from "./store.ts";
 import { findComponent, schemaAfter, streamGrid, writtenSamples } from "./store.ts";
-
-function fitsType({ type }: Column, value: Value) {
-  if (typeof value !== "number") return value === null || type === "STRING";
-  return type === "DOUBLE" || (type === "FLOAT" ? Math.fround(value) === value : type !== "STRING" && value % 1 === 0);
-}
 
 const isSameGrid = (a: Grid, b: Grid) =>
   a.zone === b.zone || (!followsCalendar(a) && intervalAt(a, 0).from === intervalAt(b, 0).from);
@@ -51,10 +46,10 @@ export function isValidStep(store: Store, step: Step): boolean {
     const column = findColumn(store.schema, template, stream);
     if (!column) return false;
     if (step.kind === "delete") return findComponent(store, template, component) !== undefined;
-    if (step.kind === "write now") return column.kind === "POINT" && fitsType(column, step.value);
+    if (step.kind === "write now") return column.kind === "POINT" && holdsExactly(column.type, step.value);
     const grid = streamGrid(store, column, component);
     const fits = ([time, value]: [number, Value]) =>
-      fitsType(column, value) && (!grid || intervalAt(grid, time).from === time);
+      holdsExactly(column.type, value) && (!grid || intervalAt(grid, time).from === time);
     return step.samples.length > 0 && step.samples.every(fits);
   }
   if ("template" in step && !templatesOf(store.schema).includes(step.template)) return false;

@@ -1,12 +1,12 @@
 // A stream's samples as the numbers that kernels work on.
-import { scratch } from "../../../core-wasm/host.ts";
+import { inCore, scratch } from "../../../core-wasm/host.ts";
 import type { TextPool } from "../../../core-wasm/pool.ts";
 import {
-  concatenate,
   dropGaps,
   NO_CELLS,
   type Samples,
   samplesWithin,
+  sliceSamples,
   timesWithin,
   translate,
 } from "../../../core-wasm/samples.ts";
@@ -14,7 +14,7 @@ import type { Chunk } from "../../../db/chunks.ts";
 import type { ValueType, Variable } from "../../language/definitions.ts";
 import type { Grid } from "../../time/grid.ts";
 import type { Range } from "../../time/ranges.ts";
-import { isExactAsDouble, promotionsOf } from "../storage/promotion.ts";
+import { holdsExactly, promotionOf, unpromotedTimes } from "../storage/promotion.ts";
 import { FEWEST_CHUNKS, type Run, type StreamReader } from "../storage/reader.ts";
 import { countOf, decode, dictionaryOf, isText, typeOf } from "../storage/typed-chunks.ts";
 
@@ -32,38 +32,55 @@ export interface Operands extends Samples {
   unpromoted: Float64Array;
 }
 
-/** An operand that no double holds exactly is an infinity, which makes its row a fault. */
-function operandOfLong(digits: string, type: ValueType): number {
+/** A LONG operand beyond 2^53 is an infinity, which makes its row a fault. */
+const operandOfLong = (value: number): number => (Math.abs(value) <= 2 ** 53 ? value : value * Infinity);
+
+function operandOfDigits(digits: string, type: ValueType): number {
   const value = Number(digits);
-  if (type === "DOUBLE") return isExactAsDouble(digits) ? value : NaN;
-  return Math.abs(value) <= 2 ** 53 && isExactAsDouble(digits) ? value : value * Infinity;
+  if (type !== "LONG") return value;
+  return holdsExactly("DOUBLE", digits) ? operandOfLong(value) : value * Infinity;
+}
+
+/** Removes in place the samples at some times, which ascend. */
+function without(samples: Samples, leftOut: readonly number[]): Samples {
+  const { times, values } = samples;
+  let kept = 0;
+  for (let i = 0, next = 0; i < times.length; i++) {
+    const time = times[i] as number;
+    while ((leftOut[next] ?? Infinity) < time) next++;
+    if (leftOut[next] === time) continue;
+    times[kept] = time;
+    values[kept++] = values[i] as number;
+  }
+  return sliceSamples(samples, 0, kept);
 }
 
 /** Text becomes its number in the pool. */
 function operandsOf({ variable }: Input, chunks: readonly Chunk[], pool: TextPool): Operands {
   const { type, kind, references } = variable.input;
-  const promotes = (chunk: Chunk) => typeOf(chunk) === type || promotionsOf(typeOf(chunk)).includes(type);
-  const promoting = chunks.filter(promotes);
-  const samples = decode(promoting);
-  let unpromoted =
-    promoting.length < chunks.length ? decode(chunks.filter((chunk) => !promotes(chunk))).times : NO_CELLS;
+  const hasOtherTypes = chunks.some((chunk) => typeOf(chunk) !== type);
+  const unpromoted = hasOtherTypes ? chunks.flatMap((chunk) => unpromotedTimes(chunk, type)) : [];
+  const promoting = hasOtherTypes ? chunks.filter((chunk) => promotionOf(typeOf(chunk), type) !== "none") : chunks;
+  const decoded = decode(promoting);
   let start = 0;
   let mayHaveGaps = false;
   for (const chunk of promoting) {
-    const end = start + countOf(chunk);
-    const table = dictionaryOf(chunk)?.map((text) => (isText(type) ? pool.numberOf(text) : operandOfLong(text, type)));
-    if (table) translate(samples.values.subarray(start, end), table);
-    if (table?.some(Number.isNaN)) {
-      const inexact = samples.times.subarray(start, end).filter((_, i) => Number.isNaN(samples.values[start + i]));
-      unpromoted = concatenate([unpromoted, inexact]).sort();
+    const [written, end] = [typeOf(chunk), start + countOf(chunk)];
+    const table = dictionaryOf(chunk)?.map((text) =>
+      isText(type) ? pool.numberOf(text) : operandOfDigits(text, type),
+    );
+    if (table) translate(decoded.values.subarray(start, end), table);
+    else if (type === "LONG" && written !== type) {
+      decoded.values.set(decoded.values.subarray(start, end).map(operandOfLong), start);
     }
-    mayHaveGaps ||= typeOf(chunk) === "STRING" || typeOf(chunk) === "LONG";
+    mayHaveGaps ||= written === "STRING" || written === "LONG";
     start = end;
   }
+  const samples = unpromoted.length > 0 ? without(decoded, unpromoted) : decoded;
   // A link's null, or a derived point's gap, ends what fills forward from it, but has no part in a rollup.
   const keepsGaps = kind === "POINT" || (references && variable.function === "LAST");
   const { times, values } = mayHaveGaps && !keepsGaps ? dropGaps(samples) : samples;
-  return { times, values, unpromoted };
+  return { times, values, unpromoted: unpromoted.length > 0 ? inCore(unpromoted) : NO_CELLS };
 }
 
 /** With `keep`, a later call gets the same columns, so they must stay in the core's memory until the page is done. */
