@@ -68,6 +68,20 @@ export const ColumnType = builder.objectRef<Column>("Column").implement({
       description: "Where a counter starts again from 0.",
       resolve: (column) => column.counter?.wraps,
     }),
+    restarts: t.boolean({
+      description: "Whether it is a counter that begins again at each fall.",
+      resolve: (column) => column.counter?.restarts ?? false,
+    }),
+    maxRate: t.float({
+      nullable: true,
+      description: "A counter's `MAX_RATE`: the most that it moves in `maxRatePerMs`.",
+      resolve: (column) => column.counter?.maxRate?.amount,
+    }),
+    maxRatePerMs: t.float({
+      nullable: true,
+      description: "The `PER` of its `MAX_RATE`, in milliseconds.",
+      resolve: (column) => column.counter?.maxRate?.perMs,
+    }),
     references: t.string({
       nullable: true,
       description: "For a link, the name of its targets' template.",

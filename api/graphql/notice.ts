@@ -16,9 +16,14 @@ const NoticeCause = builder.enumType("NoticeCause", {
     },
     MISFIT: { value: "misfit", description: "A result outside the column's type, `MIN`, `MAX` or `VALUES`." },
     UNPROMOTED: { value: "unpromoted", description: "An input sample of an earlier type that does not promote." },
-    COUNTER_GLITCH: { value: "counterGlitch", description: "A counter fell and came back." },
-    COUNTER_CORRECTION: { value: "counterCorrection", description: "A counter fell by less than half." },
+    COUNTER_GLITCH: { value: "counterGlitch", description: "A counter spiked or dipped, and came back." },
+    COUNTER_CORRECTION: {
+      value: "counterCorrection",
+      description: "A counter fell a little, which counts as a negative step.",
+    },
     BEFORE_FIRST_LOAD: { value: "beforeFirstLoad", description: "A `lookup` before its map's first load." },
+    COUNTER_EXCHANGE: { value: "counterExchange", description: "A counter jumped as if its meter had been exchanged." },
+    SHARED_INTERVAL: { value: "sharedInterval", description: "A long interval was shared by time among its holders." },
   } as const,
 });
 

@@ -77,6 +77,10 @@ const VariableType = builder.objectRef<{ stream: Stream; variable: Variable }>("
       description: "Whether an earlier value stands in for a missing one.",
       resolve: ({ variable }) => variable.fillForward,
     }),
+    spread: t.boolean({
+      description: "Whether its steps or intervals are shared out over the time that they cover.",
+      resolve: ({ variable }) => variable.spread !== null,
+    }),
     maxAgeMs: t.float({
       nullable: true,
       description: "Its `MAX_AGE`, in milliseconds.",

@@ -5,6 +5,7 @@ import { Broken, InUse } from "./check/scope.ts";
 import type { Catalog } from "./definitions.ts";
 import { applyStatement } from "./draft.ts";
 import { Mistake, OverLimit } from "./mistakes.ts";
+import { newObjection } from "./objections.ts";
 import { draftOf } from "./stored.ts";
 import { parseDdl } from "./syntax/parser.ts";
 import type { ScriptSyntax, Statement } from "./syntax/tree.ts";
@@ -34,7 +35,11 @@ function attempt(catalog: Catalog, statements: Statement[], now: number): Catalo
   const draft = draftOf(catalog);
   try {
     for (const statement of statements) applyStatement(draft, statement, now);
-    return checkCatalog(draft);
+    const after = checkCatalog(draft);
+    const objection = newObjection(catalog, after);
+    if (!objection) return after;
+    const { subject, message, offset } = objection;
+    return offset === null ? new Broken(`\`${subject}\`: ${message}`) : new Mistake(message, offset);
   } catch (error) {
     if (error instanceof Mistake || error instanceof Broken) return error;
     throw error;

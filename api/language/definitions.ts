@@ -34,6 +34,17 @@ export interface Catalog {
   filters: ReadonlyMap<string, TimeFilter>;
   /** The id of the next template or column. Ids start at 1 and are never reused. */
   nextId: number;
+  objections: readonly Objection[];
+}
+
+/** What is wrong with a stored definition that would be refused if it were new. It still runs. */
+export interface Objection {
+  /** Such as `meter.used`. */
+  subject: string;
+  /** Names the fix. */
+  message: string;
+  /** Where it is in the statements being applied; null if they did not write it. */
+  offset: number | null;
 }
 
 export interface Template {
@@ -66,12 +77,20 @@ export interface Column {
   max: number | null;
   /** The only values that it takes. An `INTEGER`'s may have names, which a write may give instead. */
   values: { value: number | string; name: string | null }[] | null;
-  counter: { wraps: number | null } | null;
+  counter: Counter | null;
   /** Set when the column is a link. */
   references: Template | null;
   derivation: Derivation | null;
   /** Its definition as it was written: for a script's output, the whole script. */
   ddl: string;
+}
+
+export interface Counter {
+  wraps: number | null;
+  /** Whether every fall, other than a tiny one, is a reset. */
+  restarts: boolean;
+  /** A faster step is taken for an exchange of the meter. */
+  maxRate: { amount: number; perMs: number } | null;
 }
 
 export type ScriptLanguage = "js" | "python";
@@ -131,8 +150,12 @@ export interface Variable {
   cycle: Cycle | null;
   /** Rolls one target up over a window. `LAST` where the input is read as it is, or only members are counted. */
   function: RollupFunction;
-  /** Whether a move inside a window splits it: the function is not `LAST`, and the input is regular or finer. */
+  /** Whether a move inside a window splits it: it is spread, or a function other than `LAST` reads a finer input. */
   splits: boolean;
+  /** What it shares out by time: a `DELTA`'s steps among windows, links and filters, or long intervals among links. */
+  spread: "steps" | "intervals" | null;
+  /** Whether it says `SPREAD`, which accepts a shared interval without a notice. */
+  saysSpread: boolean;
   /** Whether the function that was written, or else the input's `ROLLUP`, gives an amount. */
   amount: boolean;
   fan: Fan;

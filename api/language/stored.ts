@@ -30,6 +30,7 @@ export const EMPTY_CATALOG: Catalog = {
   cycles: new Map(),
   filters: new Map(),
   nextId: 1,
+  objections: [],
 };
 
 export const saveCatalog = (catalog: Catalog): string => JSON.stringify(storedFormOf(catalog));

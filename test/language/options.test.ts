@@ -18,6 +18,11 @@ test.each([
   ["JSON POINT", { type: "JSON", kind: "POINT", cycle: null }],
   ["DOUBLE ROLLUP MAX MIN -1.5 MAX 1e3", { rollup: "MAX", min: -1.5, max: 1000 }],
   ["LONG COUNTER", { counter: { wraps: null } }],
+  ["DOUBLE COUNTER RESTARTS", { counter: { restarts: true } }],
+  [
+    "DOUBLE ROLLUP INTEGRAL PER 'day' COUNTER MAX_RATE 50 PER 'hour'",
+    { counter: { maxRate: { amount: 50, perMs: 3_600_000 } }, rollupPerMs: 86_400_000 },
+  ],
   ["LONG COUNTER WRAPS 65536 ROLLUP DELTA", { counter: { wraps: 65536 }, rollup: "DELTA" }],
   ["STRING VALUES ('it''s')", { values: [{ value: "it's", name: null }] }],
   [
@@ -79,6 +84,9 @@ test.each([
   [addColumn("BOOLEAN §COUNTER"), "needs numbers"],
   [addColumn("DOUBLE MIN 2 §MAX 1"), "swap"],
   [addColumn("DOUBLE MAX §1e999"), "finite"],
+  [addColumn("DOUBLE COUNTER WRAPS 9 §RESTARTS"), "cannot go with WRAPS"],
+  [addColumn("DOUBLE COUNTER MAX_RATE §0 PER 'hour'"), "above zero"],
+  [addColumn("DOUBLE COUNTER MAX_RATE 5 PER §'month'"), "no fixed length"],
   [addColumn("DOUBLE §WRAPS 10"), "needs COUNTER"],
   [addColumn("DOUBLE COUNTER WRAPS §0"), "above zero"],
   [addColumn("STRING §VALUES ()"), "empty"],

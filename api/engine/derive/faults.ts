@@ -10,6 +10,8 @@ export const CAUSES = [
   "counterGlitch",
   "counterCorrection",
   "beforeFirstLoad",
+  "counterExchange",
+  "sharedInterval",
 ] as const;
 
 export type Cause = (typeof CAUSES)[number];

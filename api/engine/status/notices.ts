@@ -19,10 +19,14 @@ export const MESSAGES: Record<Cause, string> = {
   misfit:
     "the result does not fit the column's type, MIN, MAX or VALUES, so the row is a gap; round or clamp it, or widen the column",
   unpromoted: "an input sample has an earlier type that does not promote, so it counts as a gap; write it again",
-  counterGlitch: "a counter fell and came back, so the reading was ignored; delete or correct it",
-  counterCorrection:
-    "a counter fell by less than half, which counts as a negative step; correct the reading if it is wrong",
+  counterGlitch:
+    "a counter spiked or dipped and came back, so the reading was ignored; delete or correct it, or say RESTARTS if the counter began again",
+  counterCorrection: "a counter fell a little, which counts as a negative step; correct the reading if it is wrong",
   beforeFirstLoad: "`lookup` gave null before its map's first load; load the map with an earlier `effectiveAt`",
+  counterExchange:
+    "a counter jumped as if its meter had been exchanged, so the step counts as 0; correct the reading if it is wrong, or give the new meter a component of its own",
+  sharedInterval:
+    "a link changes inside an input's interval, so its total was shared by time, as an estimate; accept that with SPREAD, or give it whole to the last holder with NO_SPREAD",
 };
 
 export const positionOf = ({ cause }: Notice): number => (cause === "failed" ? 0 : CAUSES.indexOf(cause) + 1);

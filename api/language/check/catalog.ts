@@ -1,5 +1,5 @@
 import { BUILT_IN_CYCLES } from "../../time/cycles.ts";
-import type { Catalog, Column, Template } from "../definitions.ts";
+import type { Catalog, Column, Objection, Template } from "../definitions.ts";
 import { type Draft, printTable } from "../draft.ts";
 import { completeColumn, declareColumn } from "./columns.ts";
 import { checkDerivation } from "./derivations.ts";
@@ -18,9 +18,10 @@ export function checkCatalog(draft: Draft): Catalog {
   });
   const templates = new Map<string, Template>(tables.map(({ template }) => [template.name, template]));
 
+  const objections: Objection[] = [];
   const declared = tables.flatMap(({ table, template }) =>
     [...table.columns.values()].map((drafted) => {
-      const scope = scopeOf(draft, templates, template, drafted);
+      const scope = scopeOf(draft, templates, template, drafted, objections);
       const column = within(scope, () => declareColumn(scope, template));
       template.columns.set(column.name, column);
       return { scope, column };
@@ -44,5 +45,6 @@ export function checkCatalog(draft: Draft): Catalog {
     cycles: new Map([...draft.cycles.items].filter(([name]) => !BUILT_IN_CYCLES.has(name))),
     filters: draft.filters.items,
     nextId: draft.nextId,
+    objections,
   };
 }

@@ -30,7 +30,7 @@ export function declareColumn(scope: Scope, template: Template): Column {
     snap: Boolean(clauses.SNAP),
     rollup: null,
     rollupPerMs: null,
-    ...constraintsOf(scope.syntax, type),
+    ...constraintsOf(scope, type),
     unit: clauses.UNIT?.value.text ?? null,
     references: clauses.REFERENCES ? scope.table(clauses.REFERENCES.value) : null,
     derivation: null,

@@ -1,15 +1,18 @@
 // The clauses that say which values a column takes, and how they behave.
-import type { Column, ValueType } from "../definitions.ts";
+import type { Column, Counter, ValueType } from "../definitions.ts";
 import { Mistake } from "../mistakes.ts";
-import type { Choice, ColumnSyntax, Literal } from "../syntax/tree.ts";
+import type { Choice, Literal } from "../syntax/tree.ts";
 import { expected, numberOf, textOf, wholeNumberOf } from "./literals.ts";
+import { unitMs } from "./rollups.ts";
+import type { Scope } from "./scope.ts";
 
 const NUMBER_TYPES: ValueType[] = ["INTEGER", "LONG", "FLOAT", "DOUBLE"];
 
 type Constraints = Pick<Column, "min" | "max" | "values" | "counter">;
 
-export function constraintsOf({ name, clauses }: ColumnSyntax, type: ValueType): Constraints {
-  const { MIN, MAX, VALUES, COUNTER, WRAPS } = clauses;
+export function constraintsOf(scope: Scope, type: ValueType): Constraints {
+  const { name, clauses } = scope.syntax;
+  const { MIN, MAX, VALUES, COUNTER } = clauses;
   for (const [keyword, clause] of Object.entries({ MIN, MAX, COUNTER, VALUES: type !== "STRING" && VALUES })) {
     if (!clause || NUMBER_TYPES.includes(type)) continue;
     const needs = keyword === "VALUES" ? "numbers or a STRING" : "numbers";
@@ -20,13 +23,26 @@ export function constraintsOf({ name, clauses }: ColumnSyntax, type: ValueType):
   if (MAX && min !== null && numberOf(MAX.value) < min) {
     throw new Mistake(`no value is both at least ${min} and at most ${max}; swap MIN and MAX`, MAX.offset);
   }
-  if (WRAPS && numberOf(WRAPS.value) <= 0) throw expected("a number above zero", WRAPS.value);
   if (VALUES?.value.length === 0) throw new Mistake("VALUES is empty; fill it, or remove it", VALUES.offset);
   return {
     min,
     max,
     values: VALUES ? valuesOf(VALUES.value, type) : null,
-    counter: COUNTER ? { wraps: WRAPS ? numberOf(WRAPS.value) : null } : null,
+    counter: COUNTER ? counterOf(scope) : null,
+  };
+}
+
+function aboveZero(literal: Literal): number {
+  if (numberOf(literal) <= 0) throw expected("a number above zero", literal);
+  return numberOf(literal);
+}
+
+function counterOf(scope: Scope): Counter {
+  const { WRAPS, RESTARTS, MAX_RATE } = scope.syntax.clauses;
+  return {
+    wraps: WRAPS ? aboveZero(WRAPS.value) : null,
+    restarts: Boolean(RESTARTS),
+    maxRate: MAX_RATE ? { amount: aboveZero(MAX_RATE.value.amount), perMs: unitMs(scope, MAX_RATE.value.per) } : null,
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Column, Derivation } from "../definitions.ts";
+import type { Column, Derivation, Variable } from "../definitions.ts";
 import { Mistake } from "../mistakes.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { checkFormula } from "./formulas.ts";
@@ -6,6 +6,7 @@ import { timeOf } from "./literals.ts";
 import type { Scope } from "./scope.ts";
 import { checkScript } from "./scripts.ts";
 import { offsetsOwnPast, type Reading } from "./sources.ts";
+import { spreadIntoWholeNumbers } from "./spreading.ts";
 import { checkVariable } from "./variables.ts";
 
 /** Null for a written column. The other columns that it reads must be checked already. */
@@ -21,8 +22,11 @@ export function checkDerivation(scope: Scope, column: Column, readings: Reading[
   const variables = readings.map((reading) => checkVariable(scope, reading, rows));
   // The latest change of a point may lie ahead, so only the clock can say which one is current.
   const followsPoints = column.kind === "POINT" && variables.every(({ input }) => input.kind === "POINT");
+  const formula = source && !written ? checkFormula(scope, source, variables, column) : null;
+  const spread = spreadIntoWholeNumbers(column, formula, variables);
+  if (spread >= 0) variables[spread] = keptWhole(scope, readings[spread] as Reading, column);
   const derivation = {
-    formula: source && !written ? checkFormula(scope, source, variables, column) : null,
+    formula,
     script: written ? checkScript(scope, written, column, readings, variables) : null,
     variables,
     allowNulls: Boolean(ALLOW_NULLS),
@@ -42,6 +46,22 @@ export function checkDerivation(scope: Scope, column: Column, readings: Reading[
     fingerprint: fingerprintOf(column, derivation),
     ...derivation,
   };
+}
+
+/** Shares would not fit the column, so a stored one runs as if it said `NO_SPREAD`. */
+function keptWhole(scope: Scope, reading: Reading, column: Column): Variable {
+  const { name, options } = reading.syntax;
+  const fix = `give \`${name.text}\` NO_SPREAD, or make the column DOUBLE`;
+  scope.object(
+    `\`${column.name}\` holds whole numbers, but \`${name.text}\` is spread over time in fractions; ${fix}`,
+    name.offset,
+  );
+  const NO_SPREAD = { offset: name.offset, value: undefined };
+  return checkVariable(
+    scope,
+    { ...reading, syntax: { ...reading.syntax, options: { ...options, NO_SPREAD } } },
+    column,
+  );
 }
 
 /** Rows come from another stream, or from the clock. */

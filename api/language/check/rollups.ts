@@ -52,7 +52,7 @@ export function rollupOf(scope: CalendarNames, word: Word, per: Word | undefined
   return { rollup: name, rollupPerMs: per ? unitMs(scope, per) : null };
 }
 
-function unitMs(scope: CalendarNames, per: Word): number {
+export function unitMs(scope: CalendarNames, per: Word): number {
   const cycle = scope.cycle(per);
   if (cycle.unit !== "MONTH" && cycle.unit !== "YEAR") return meanLengthMs(cycle);
   throw new Mistake(`a '${cycle.name}' has no fixed length; write 'second', 'minute', 'hour' or 'day'`, per.offset);

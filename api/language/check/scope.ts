@@ -1,7 +1,7 @@
 import type { Cycle } from "../../time/cycles.ts";
 import type { TimeFilter } from "../../time/filters.ts";
 import { everNamed, itemNamed, type Registry } from "../calendar-draft.ts";
-import type { Column, Template } from "../definitions.ts";
+import type { Column, Objection, Template } from "../definitions.ts";
 import { type Draft, type DraftColumn, streamNamed, tableNamed } from "../draft.ts";
 import { Mistake } from "../mistakes.ts";
 import type { Word } from "../syntax/tree.ts";
@@ -20,6 +20,8 @@ export interface Scope extends DraftColumn {
   stream(template: Template, name: Word): Column;
   cycle(name: Word): Cycle;
   filter(name: Word): TimeFilter;
+  /** Refuses the column unless it is stored already. */
+  object(message: string, offset: number): void;
   /** The cycles and filters that exist, and those that the statements dropped. */
   everNamed: { cycles: ReadonlyMap<string, Cycle>; filters: ReadonlyMap<string, TimeFilter> };
 }
@@ -32,6 +34,7 @@ export function scopeOf(
   templates: ReadonlyMap<string, Template>,
   owner: Template,
   column: DraftColumn,
+  objections: Objection[],
 ): Scope {
   const label = `${owner.name}.${column.syntax.name.text}`;
   const writtenAt = column.touched ? column.syntax.name.offset : -1;
@@ -57,6 +60,9 @@ export function scopeOf(
     },
     cycle: (name) => registered(draft.cycles, name),
     filter: (name) => registered(draft.filters, name),
+    object(message, offset) {
+      objections.push({ subject: label, message, offset: column.touched ? offset : null });
+    },
     everNamed: { cycles: everNamed(draft.cycles), filters: everNamed(draft.filters) },
   };
 }

@@ -7,6 +7,7 @@ import { durationOf } from "./literals.ts";
 import { ROLLUPS, rollupOf, type StatedRollup } from "./rollups.ts";
 import type { CalendarNames } from "./scope.ts";
 import { offsetsOwnPast, type Reading } from "./sources.ts";
+import { spreadOf } from "./spreading.ts";
 import { functionOf, isFiner, lagOf, windowsOf } from "./windows.ts";
 import { fanNamed } from "./words.ts";
 import { checkWindowZone } from "./zones.ts";
@@ -27,14 +28,17 @@ export function checkVariable(scope: CalendarNames, reading: Reading, output: Co
   const fan = FAN ? fanNamed(FAN.value) : "NONE";
   const fillForward = input.kind !== "POINT" && fillsForward(reading, stated, fan);
   const rollup = fan === "CARDINALITYCOUNT" ? "LAST" : functionOf(reading, cycle, stated, fillForward);
+  const spread = spreadOf(reading, output, { function: rollup, stated, fan, fillForward });
   const variable: Variable = {
     name: syntax.name.text,
     path,
     input,
     cycle,
-    function: rollup,
-    splits: rollup !== "LAST" && cycle !== null && isFiner(input, cycle),
-    amount: stated !== null && ROLLUPS[stated].amount,
+    function: spread === "intervals" ? "SUM" : rollup,
+    splits: spread !== null || (rollup !== "LAST" && cycle !== null && isFiner(input, cycle)),
+    spread,
+    saysSpread: Boolean(syntax.options.SPREAD),
+    amount: spread !== null || (stated !== null && ROLLUPS[stated].amount),
     fan,
     requireAll: Boolean(REQUIRE_ALL),
     fillForward,

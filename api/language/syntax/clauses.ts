@@ -4,7 +4,18 @@ import { Mistake } from "../mistakes.ts";
 export interface Clause {
   /** A second keyword, between the first and the argument. */
   second?: string;
-  argument: "none" | "name" | "text" | "literal" | "literals" | "choices" | "span" | "variables" | "outputs" | "code";
+  argument:
+    | "none"
+    | "name"
+    | "text"
+    | "literal"
+    | "literals"
+    | "choices"
+    | "span"
+    | "rate"
+    | "variables"
+    | "outputs"
+    | "code";
   /** Clauses of one group exclude each other. */
   group?: string;
   /** The clause without which this one means nothing. */
@@ -29,7 +40,9 @@ export const OUTPUT_CLAUSES = {
   MAX: { argument: "literal" },
   VALUES: { argument: "choices" },
   COUNTER: { argument: "none" },
-  WRAPS: { argument: "literal", needs: "COUNTER" },
+  WRAPS: { argument: "literal", group: "falls", needs: "COUNTER" },
+  RESTARTS: { argument: "none", group: "falls", needs: "COUNTER" },
+  MAX_RATE: { argument: "rate", needs: "COUNTER" },
 } as const satisfies ClauseTable;
 
 export const COLUMN_CLAUSES = {
@@ -74,6 +87,8 @@ export const VARIABLE_OPTIONS = {
   FILL_FORWARD: { argument: "none", group: "fill" },
   NO_FILL_FORWARD: { argument: "none", group: "fill" },
   MAX_AGE: { argument: "text" },
+  SPREAD: { argument: "none", group: "spread" },
+  NO_SPREAD: { argument: "none", group: "spread" },
   OFFSET: { argument: "literal" },
   TIME_FILTER: { argument: "text" },
   DEFAULT: { argument: "literal" },

@@ -132,6 +132,12 @@ export abstract class ColumnParser extends SourceParser {
     return { from, to: this.SUBRULE2(this.text) };
   });
 
+  private rate = this.RULE("rate", (): Arguments["rate"] => {
+    const amount = this.SUBRULE(this.literal);
+    this.CONSUME(keyword("PER"));
+    return { amount, per: this.SUBRULE(this.text) };
+  });
+
   private variables = this.RULE("variables", (): VariableSyntax[] => this.list(this.variable));
 
   private variable = this.RULE(

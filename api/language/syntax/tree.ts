@@ -102,6 +102,7 @@ export interface Arguments {
   literals: Literal[];
   choices: Choice[];
   span: { from: Word; to: Word };
+  rate: { amount: Literal; per: Word };
   variables: VariableSyntax[];
   outputs: OutputSyntax[];
   code: Word;
