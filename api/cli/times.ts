@@ -1,10 +1,9 @@
 // Times as arguments spell them, and what files share with that.
-import { Info } from "luxon";
 import { Refusal } from "../errors.ts";
 import { MAX_TIME, MIN_TIME } from "../limits.ts";
 import { DAY_MS } from "../time/cycles.ts";
 import { readStamp } from "../time/stamps.ts";
-import { instantOf, offsetMs } from "../time/zones.ts";
+import { hasRules, instantOf, offsetMs } from "../time/zones.ts";
 
 export type EpochUnit = "ms" | "s";
 
@@ -34,7 +33,7 @@ export function checkedTime(text: string, time: number): number {
 }
 
 export function createWallClock(zone: string): WallClock {
-  if (!Info.isValidIANAZone(zone)) throw refuseTime(zone, "is not a time zone. Name one such as Europe/London or UTC.");
+  if (!hasRules(zone)) throw refuseTime(zone, "is not a time zone. Name one such as Europe/London or UTC.");
   /** Per day, the zone's offset, or null if it changes about then. Asking the zone is slow. */
   const steadyOffsets = new Map<number, number | null>();
   const nearChanges = new Map<number, ReturnType<WallClock["place"]>>();

@@ -8,6 +8,8 @@ export interface Cycle {
   anchor: number;
   /** Null for the zone of the component that it is used on. */
   zone: string | null;
+  /** Set in a table with `ANCHOR_YEAR = 2001`, where the default anchor keeps the offset of its own date. */
+  keepsOffsetOf2001?: true;
 }
 
 export const DAY_MS = 86_400_000;
@@ -48,6 +50,19 @@ export const BUILT_IN_CYCLES: ReadonlyMap<string, Cycle> = new Map([
 
 /** The mean length of an interval, by which one cycle is finer or longer than another. */
 export const meanLengthMs = (cycle: Cycle): number => cycle.count * UNIT_MS[cycle.unit];
+
+/** Whether its anchor is read on the zone's standard time of 2025, as zones have changed their offsets since 2001. */
+export const takesOffsetOf2025 = (cycle: Cycle): boolean =>
+  cycle.anchor === DEFAULT_ANCHOR && meanLengthMs(cycle) < DAY_MS && !cycle.keepsOffsetOf2001;
+
+/** The years whose offset a table's cycles can take. */
+export type AnchorYear = 2001 | 2025;
+
+export const DEFAULT_ANCHOR_YEAR = 2025;
+
+/** The cycle as a table with this `ANCHOR_YEAR` has it. */
+export const inAnchorYear = (cycle: Cycle, year: AnchorYear): Cycle =>
+  year === 2001 && takesOffsetOf2025(cycle) ? { ...cycle, keepsOffsetOf2001: true } : cycle;
 
 /** Days and longer follow the calendar; shorter units have a fixed length. */
 export const followsCalendar = (cycle: Cycle): boolean => UNIT_MS[cycle.unit] >= DAY_MS;

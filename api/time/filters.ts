@@ -1,7 +1,8 @@
 import { BUILT_IN_CYCLES, type Cycle, DAY_MS } from "./cycles.ts";
 import { gridOf } from "./grid.ts";
 import { clip, normalize, type Range } from "./ranges.ts";
-import { offsetMs } from "./zones.ts";
+import type { ZoneRules } from "./zone-rules.ts";
+import { offsetMs, rulesOf } from "./zones.ts";
 
 /** Keeps the times whose local time meets every clause. A clause that is null keeps all. */
 export interface TimeFilter {
@@ -62,14 +63,15 @@ function passingInDay(filter: TimeFilter, zone: string, day: Range): Range[] {
 }
 
 const UTC_DAYS = gridOf(BUILT_IN_CYCLES.get("day") as Cycle, "UTC");
-const knownDays = new WeakMap<TimeFilter, Map<string, Map<number, Range[]>>>();
+const knownDays = new WeakMap<TimeFilter, Map<ZoneRules, Map<number, Range[]>>>();
 
 /** The normalized parts of a finite range that pass. A repeated hour passes twice, and a skipped one never. */
 export function passingRanges(filter: TimeFilter, componentZone: string, range: Range): Range[] {
   const zone = filter.zone ?? componentZone;
-  const byZone = knownDays.get(filter) ?? new Map<string, Map<number, Range[]>>();
-  const known = byZone.get(zone) ?? new Map<number, Range[]>();
-  knownDays.set(filter, byZone.set(zone, known));
+  const rules = rulesOf(zone);
+  const byRules = knownDays.get(filter) ?? new Map<ZoneRules, Map<number, Range[]>>();
+  const known = byRules.get(rules) ?? new Map<number, Range[]>();
+  knownDays.set(filter, byRules.set(rules, known));
   const passing: Range[] = [];
   for (let from = UTC_DAYS.startOf(range.from); from < range.to; from += DAY_MS) {
     const inDay = known.get(from) ?? passingInDay(filter, zone, { from, to: from + DAY_MS });

@@ -1,7 +1,8 @@
 import { DateTime } from "luxon";
-import { type Cycle, DAY_MS, followsCalendar, meanLengthMs } from "./cycles.ts";
+import { type Cycle, DAY_MS, followsCalendar, meanLengthMs, takesOffsetOf2025 } from "./cycles.ts";
 import type { Range } from "./ranges.ts";
-import { instantOf, UTC } from "./zones.ts";
+import { instantIn, offsetIn, UTC_RULES, type ZoneRules } from "./zone-rules.ts";
+import { hasRules, rulesOf } from "./zones.ts";
 
 /** A cycle in a zone: boundaries that cut all time into intervals. Equal grids are the same object. */
 export interface Grid {
@@ -15,8 +16,9 @@ export interface Grid {
   boundaries(first: number, last: number): number[];
 }
 
-const grids = new Map<string, Grid>();
-const gridsByCycle = new WeakMap<Cycle, Map<string, Grid>>();
+const fixedGrids = new Map<string, Grid>();
+const calendarGrids = new Map<ZoneRules, Map<string, Grid>>();
+const gridsByCycle = new WeakMap<Cycle, Map<ZoneRules, Grid>>();
 
 function remembered<Key, Value>(
   cache: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
@@ -54,7 +56,7 @@ function gridOver(
 
 function fixedGrid(anchor: number, stepMs: number): Grid {
   const origin = ((anchor % stepMs) + stepMs) % stepMs;
-  return remembered(grids, `${origin} ${stepMs}`, () =>
+  return remembered(fixedGrids, `${origin} ${stepMs}`, () =>
     gridOver(
       stepMs,
       stepMs,
@@ -66,14 +68,14 @@ function fixedGrid(anchor: number, stepMs: number): Grid {
 
 const countsMonths = (cycle: Cycle) => cycle.unit === "MONTH" || cycle.unit === "YEAR";
 
-function calendarGrid(cycle: Cycle, zone: string): Grid {
+function calendarGrid(cycle: Cycle, rules: ZoneRules): Grid {
   const lengthMs = meanLengthMs(cycle);
   const months = cycle.count * (cycle.unit === "YEAR" ? 12 : 1);
   const anchor = DateTime.fromMillis(cycle.anchor, { zone: "utc" });
   const wall = (index: number) =>
     countsMonths(cycle) ? anchor.plus({ months: index * months }).toMillis() : cycle.anchor + index * lengthMs;
   const known = new Map<number, number>();
-  const boundary = (index: number) => known.get(index) ?? remembered(known, index, () => instantOf(zone, wall(index)));
+  const boundary = (index: number) => known.get(index) ?? remembered(known, index, () => instantIn(rules, wall(index)));
   return gridOver(0, lengthMs, boundary, (time) => {
     let index = Math.floor((time - cycle.anchor) / lengthMs);
     while (boundary(index) > time) index--;
@@ -82,24 +84,38 @@ function calendarGrid(cycle: Cycle, zone: string): Grid {
   });
 }
 
-function makeGrid(cycle: Cycle, zone: string): Grid {
+/** Summer time puts the clocks forward, in January or in July. */
+const standardOffsetOf2025 = (rules: ZoneRules) =>
+  Math.min(offsetIn(rules, Date.UTC(2025, 0)), offsetIn(rules, Date.UTC(2025, 6)));
+
+/** The instant of the boundary that the anchor names. */
+export const anchorIn = (rules: ZoneRules, cycle: Cycle): number =>
+  takesOffsetOf2025(cycle) ? cycle.anchor - standardOffsetOf2025(rules) : instantIn(rules, cycle.anchor);
+
+function makeGrid(cycle: Cycle, rules: ZoneRules): Grid {
   const lengthMs = meanLengthMs(cycle);
-  const fixed = !followsCalendar(cycle) || (zone === UTC && !countsMonths(cycle));
-  if (fixed) return fixedGrid(instantOf(zone, cycle.anchor), lengthMs);
-  const key = `${countsMonths(cycle)} ${lengthMs} ${cycle.anchor} ${zone}`;
-  return remembered(grids, key, () => calendarGrid(cycle, zone));
+  const fixed = !followsCalendar(cycle) || (rules === UTC_RULES && !countsMonths(cycle));
+  if (fixed) return fixedGrid(anchorIn(rules, cycle), lengthMs);
+  const grids = remembered(calendarGrids, rules, () => new Map<string, Grid>());
+  return remembered(grids, `${countsMonths(cycle)} ${lengthMs} ${cycle.anchor}`, () => calendarGrid(cycle, rules));
 }
 
-export function gridOf(cycle: Cycle, componentZone: string): Grid {
-  const zone = cycle.zone ?? componentZone;
-  const byZone = gridsByCycle.get(cycle) ?? remembered(gridsByCycle, cycle, () => new Map<string, Grid>());
-  return byZone.get(zone) ?? remembered(byZone, zone, () => makeGrid(cycle, zone));
+export function gridIn(rules: ZoneRules, cycle: Cycle): Grid {
+  const byRules = gridsByCycle.get(cycle) ?? remembered(gridsByCycle, cycle, () => new Map<ZoneRules, Grid>());
+  return byRules.get(rules) ?? remembered(byRules, rules, () => makeGrid(cycle, rules));
 }
+
+export const gridOf = (cycle: Cycle, componentZone: string): Grid =>
+  gridIn(rulesOf(cycle.zone ?? componentZone), cycle);
 
 /** Every millisecond is an interval. On it, regular samples and rows follow the same rules as intervals. */
 export const INSTANTS = fixedGrid(0, 1);
 
 export const gridOrInstants = (cycle: Cycle | null, zone: string): Grid => (cycle ? gridOf(cycle, zone) : INSTANTS);
+
+/** As `gridOrInstants`, but instants in a zone that has no rules. For work that must go on although such streams fail. */
+export const gridIfKnown = (cycle: Cycle | null, zone: string): Grid =>
+  cycle && hasRules(cycle.zone ?? zone) ? gridOf(cycle, zone) : INSTANTS;
 
 /** The whole intervals that a range touches. */
 export const widen = (grid: Grid, range: Range): Range => ({

@@ -1,17 +1,52 @@
+// The rules that this process follows in each zone: Node's, unless a database has recorded newer ones.
 import { IANAZone } from "luxon";
-import { DAY_MS } from "./cycles.ts";
+import { Refusal } from "../errors.ts";
+import { instantIn, offsetIn, rulesInNode, UTC_RULES, type ZoneRules } from "./zone-rules.ts";
 
 export const UTC = "UTC";
 
-/** What the zone's clocks are ahead of UTC at a time. */
-export function offsetMs(zone: string, time: number): number {
-  return zone === UTC ? 0 : Math.round(IANAZone.create(zone).offset(time) * 60_000);
+/** The release of IANA's zone data that Node has, such as "2025c". Later releases sort later. */
+export const NODE_ZONE_DATA = process.versions.tz as string;
+
+export interface Edition {
+  /** The release of the zone data that the rules are from. */
+  release: string;
+  rules: ZoneRules;
 }
 
-/** When the zone's clocks show `wall`. A skipped time moves forward by the skip; a repeated one is its first. */
-export function instantOf(zone: string, wall: number): number {
-  const before = offsetMs(zone, wall - DAY_MS);
-  if (offsetMs(zone, wall - before) === before) return wall - before;
-  const after = offsetMs(zone, wall + DAY_MS);
-  return offsetMs(zone, wall - after) === after ? wall - after : wall - before;
+/** Names of zones are the same in any case. */
+export const zoneKey = (zone: string): string => zone.toLowerCase();
+
+const followed = new Map<string, Edition>([[zoneKey(UTC), { release: NODE_ZONE_DATA, rules: UTC_RULES }]]);
+
+export const hasRules = (zone: string): boolean => followed.has(zoneKey(zone)) || IANAZone.isValidZone(zone);
+
+/** The keys of the zones whose rules this process has used so far. */
+export const zonesMet = (): string[] => [...followed.keys()];
+
+export const unknownZoneMessage = (zone: string): string =>
+  `the time zone \`${zone}\` is not in this Node's zone data (${NODE_ZONE_DATA}), so its local times cannot be found; ` +
+  "run Headrace on a newer Node, or name another zone";
+
+export function editionOf(zone: string): Edition {
+  const key = zoneKey(zone);
+  let edition = followed.get(key);
+  if (edition) return edition;
+  if (!hasRules(zone)) throw new Refusal("BAD_DEFINITION", unknownZoneMessage(zone));
+  edition = { release: NODE_ZONE_DATA, rules: rulesInNode(zone) };
+  followed.set(key, edition);
+  return edition;
 }
+
+/** Follows the edition from now on, unless this process has a newer one. */
+export function offerEdition(zone: string, edition: Edition): void {
+  const own = followed.get(zoneKey(zone))?.release ?? (hasRules(zone) ? NODE_ZONE_DATA : "");
+  if (edition.release >= own) followed.set(zoneKey(zone), edition);
+}
+
+/** Whatever is cached for a zone must be cached under these, since newer ones may replace them. */
+export const rulesOf = (zone: string): ZoneRules => (zone === UTC ? UTC_RULES : editionOf(zone).rules);
+
+export const offsetMs = (zone: string, time: number): number => offsetIn(rulesOf(zone), time);
+
+export const instantOf = (zone: string, wall: number): number => instantIn(rulesOf(zone), wall);

@@ -43,15 +43,23 @@ function instantOf(local: DateTime, zone: string): number {
   return candidates.find((time) => time + offsetMs(time) === wall) ?? candidates[0];
 }
 
+/** Of the zone's offsets in the two midwinters of 2025, the one without summer time. */
+function standardOffsetMs(zone: string): number {
+  const offsets = [1, 7].map((month) => DateTime.fromObject({ year: 2025, month, day: 15 }, { zone }).offset);
+  return Math.min(...offsets) * MINUTE;
+}
+
 const knownBoundaries = new Map<string, number>();
 
 function boundary(grid: Grid, index: number): number {
   if (index !== 0 && !followsCalendar(grid)) return boundary(grid, 0) + index * meanMs(grid);
-  const key = `${index * grid.count} ${grid.unit} ${grid.anchor} ${grid.zone}`;
+  const isOnStandardTime = grid.anchor === undefined && meanMs(grid) < DAY;
+  const key = `${index * grid.count} ${grid.unit} ${grid.anchor} ${grid.zone} ${isOnStandardTime}`;
   const known = knownBoundaries.get(key);
   if (known !== undefined) return known;
   const anchor = DateTime.fromISO(grid.anchor ?? "2001-01-01T00:00", { zone: "UTC" });
-  const time = instantOf(anchor.plus({ [grid.unit.toLowerCase()]: index * grid.count }), grid.zone);
+  const local = anchor.plus({ [grid.unit.toLowerCase()]: index * grid.count });
+  const time = isOnStandardTime ? local.toMillis() - standardOffsetMs(grid.zone) : instantOf(local, grid.zone);
   knownBoundaries.set(key, time);
   return time;
 }

@@ -54,7 +54,7 @@ const stretch = (first: string, last: string, builtIn: string, custom: Cycle[], 
 });
 
 const STRETCHES = [
-  stretch("2025-06-01T00:00", "2025-06-01T03:59", "15min 30min hour", SHORT, "Europe/London Asia/Kolkata"),
+  stretch("2025-06-01T00:00", "2025-06-01T03:59", "15min 30min hour", SHORT, "Europe/London Asia/Kolkata Asia/Colombo"),
   stretch("1969-12-31T23:00", "1970-01-01T00:59", "5min 15min hour", SHORT, "Europe/Paris UTC"),
   // Weeks straddle months.
   stretch("2024-01-01T00:00", "2024-05-31T00:00", "week month quarter", LONG, "Europe/London America/Chicago"),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { BUILT_IN_CYCLES, type Cycle, DAY_MS } from "../../api/time/cycles.ts";
+import { BUILT_IN_CYCLES, type Cycle, DAY_MS, inAnchorYear } from "../../api/time/cycles.ts";
 import { ceilTo, gridOf, INSTANTS, longestLengthMs, widen } from "../../api/time/grid.ts";
 import { ALL_TIME } from "../../api/time/ranges.ts";
 import { seeded } from "../support/random.ts";
@@ -15,6 +15,9 @@ test.each([
   ["day", "America/Havana", "2024-11-03T12:00Z", "2024-11-03T00:00-04:00", "2024-11-04T00:00-05:00"],
   ["day", "Pacific/Apia", "2011-12-29T12:00-10:00", "2011-12-29T00:00-10:00", "2011-12-31T00:00+14:00"],
   ["hour", "Asia/Kathmandu", "2025-01-01T00:00Z", "2025-01-01T05:00+05:45", "2025-01-01T06:00+05:45"],
+  // Both were at a whole number of hours from UTC on 1 January 2001.
+  ["hour", "Asia/Colombo", "2025-06-01T00:00Z", "2025-06-01T05:00+05:30", "2025-06-01T06:00+05:30"],
+  ["hour", "Australia/Lord_Howe", "2025-06-01T00:00Z", "2025-06-01T10:00+10:30", "2025-06-01T11:00+10:30"],
   ["week", "UTC", "1969-12-31T12:00Z", "1969-12-29T00:00Z", "1970-01-05T00:00Z"],
   ["month", "UTC", "2024-02-29T23:59:59.999Z", "2024-02-01T00:00Z", "2024-03-01T00:00Z"],
   ["quarter", "America/New_York", "2025-04-01T03:00Z", "2025-01-01T00:00-05:00", "2025-04-01T00:00-04:00"],
@@ -28,6 +31,20 @@ test("months from the 31st clamp to a short month's end, and return", () => {
   const grid = gridOf(cycle("month", { anchor: Date.UTC(2001, 0, 31) }), "UTC");
   const days = ["2024-01-31", "2024-02-29", "2024-03-31", "2024-04-30"];
   expect(grid.boundaries(Date.UTC(2024, 1, 1), Date.UTC(2024, 3, 1))).toEqual(days.map(Date.parse));
+});
+
+test.each([
+  ["Australia/Sydney", 8, "2025-06-01T00:00+10:00", "2025-06-01T00:00+11:00"],
+  ["Europe/Istanbul", 8, "2025-06-01T00:00+03:00", "2025-06-01T00:00+02:00"],
+  ["Europe/Dublin", 8, "2025-06-01T00:00Z", "2025-06-01T00:00Z"],
+  ["Asia/Colombo", 1, "2025-06-01T00:00+05:30", "2025-06-01T00:00+06:00"],
+  // This is not shorter than a day.
+  ["Asia/Colombo", 24, "2025-06-01T00:00+06:00", "2025-06-01T00:00+06:00"],
+])("in %s, %i hours from the default anchor start at %s, or by the offset of 2001 at %s", (zone, count, ...starts) => {
+  for (const [i, year] of ([2025, 2001] as const).entries()) {
+    const start = Date.parse(starts[i]);
+    expect(gridOf(inAnchorYear(cycle("hour", { count }), year), zone).startOf(start + MINUTE)).toBe(start);
+  }
 });
 
 test("a skipped day gives no empty interval", () => {

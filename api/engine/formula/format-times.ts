@@ -1,6 +1,6 @@
 // `dtFormatter`. Luxon takes microseconds to spell a time, so it spells each token once for each value that it can have.
 import { LRUCache } from "lru-cache";
-import { DateTime } from "luxon";
+import { DateTime, FixedOffsetZone, IANAZone, type Zone } from "luxon";
 import { groupRows } from "../../../core-wasm/distinct.ts";
 import { newColumn, scratch } from "../../../core-wasm/host.ts";
 import type { TextPool } from "../../../core-wasm/pool.ts";
@@ -48,6 +48,13 @@ function piecesOf(tokens: string[]): Piece[] {
   return pieces;
 }
 
+/** Luxon can only ask Node for an offset. Where newer rules are followed, it gets their offset under the zone's name. */
+function luxonZone(zone: string, time: number, wall: number): Zone {
+  const [inNode, offsetMs] = [IANAZone.create(zone), Math.round(wall - time)];
+  if (Math.round(inNode.offset(time) * 60_000) === offsetMs) return inNode;
+  return Object.create(FixedOffsetZone.instance(offsetMs / 60_000), { name: { value: zone } });
+}
+
 function spell(piece: Piece, time: number, wall: number, zone: string): string {
   const { pattern, repeats, texts } = piece;
   if (pattern === "x") return String(time);
@@ -61,7 +68,7 @@ function spell(piece: Piece, time: number, wall: number, zone: string): string {
   const place = repeats === 0 ? 0 : unit - Math.floor(unit / repeats) * repeats;
   if (texts[place] === undefined) {
     // A zone is slow to ask for its offset, so only tokens that name it are given it.
-    const [shown, inZone] = /[zZxXtTfF]/.test(pattern) ? [time, zone] : [wall, "utc"];
+    const [shown, inZone] = /[zZxXtTfF]/.test(pattern) ? [time, luxonZone(zone, time, wall)] : [wall, "utc"];
     texts[place] = DateTime.fromMillis(shown, { zone: inZone, locale: "en-US" }).toFormat(pattern);
   }
   return texts[place];

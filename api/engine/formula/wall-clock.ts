@@ -6,14 +6,15 @@ import { MAX_TIME, MIN_TIME } from "../../limits.ts";
 import { DAY_MS } from "../../time/cycles.ts";
 import { stretchesOfOneOffset } from "../../time/filters.ts";
 import type { Range } from "../../time/ranges.ts";
-import { UTC } from "../../time/zones.ts";
+import type { ZoneRules } from "../../time/zone-rules.ts";
+import { rulesOf, UTC } from "../../time/zones.ts";
 
 type Stretch = Range & { offset: number };
 
 const ALL_TIME: Range = { from: MIN_TIME, to: MAX_TIME + 1 };
 
 /** Every call copies its zone's stretches into the core, so a list that scattered times have made long is not kept. */
-const known = new LRUCache<string, Stretch[]>({
+const known = new LRUCache<ZoneRules, Stretch[]>({
   max: 500,
   maxEntrySize: 4096,
   maxSize: 100_000,
@@ -32,13 +33,13 @@ function joined(stretches: Stretch[]): Stretch[] {
 
 /** What the zone's clocks show, as the milliseconds that it would be in UTC. A time outside the years 1 to 9999 is a fault. */
 export function wallClock(times: Float64Array, zone: string): Float64Array {
-  const stretches = zone === UTC ? [{ ...ALL_TIME, offset: 0 }] : (known.get(zone) ?? []);
+  const stretches = zone === UTC ? [{ ...ALL_TIME, offset: 0 }] : (known.get(rulesOf(zone)) ?? []);
   const { walls, missingDays } = wallTimes(times, ALL_TIME, stretches);
   if (missingDays.length === 0) return walls;
   const found = [...sortDistinct(missingDays)].flatMap((from) =>
     stretchesOfOneOffset(zone, { from, to: from + DAY_MS }),
   );
   const complete = joined([...stretches, ...found]);
-  known.set(zone, complete);
+  known.set(rulesOf(zone), complete);
   return wallTimes(times, ALL_TIME, complete).walls;
 }
