@@ -8,6 +8,7 @@ import { withoutKeys } from "../keys/redact.ts";
 import { SCOPES } from "../keys/scopes.ts";
 import { MAX_PAGE_SIZE } from "../limits.ts";
 import { DEFAULT_DATA_FOLDER, DEFAULT_PORT, DEFAULT_URL } from "../settings.ts";
+import { isIanaName } from "../time/zone-names.ts";
 import { Failure } from "./client.ts";
 
 // Unless told otherwise, graphql-js checks every type against copies of itself, which slows each request.
@@ -17,6 +18,13 @@ const wholeNumber = (min: number, max: number) => (text: string) => {
   if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
   throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
 };
+
+function ianaName(text: string): string {
+  if (isIanaName(text)) return text;
+  throw new InvalidArgumentError("Give an IANA time zone, such as Europe/London or UTC.");
+}
+
+const zoneOption = (description: string) => new Option("--zone <zone>", description).argParser(ianaName);
 
 const portOption = (port: number) =>
   new Option("--port <number>", "the port; 0 takes a free one").argParser(wholeNumber(0, 65_535)).default(port);
@@ -60,7 +68,7 @@ program
   .addOption(new Option("--at <time>", "the time of every row").conflicts("timeColumn"))
   .option("--stream <STREAM=COLUMN...>", "a stream and its column, by name or number (default: by their headings)")
   .option("--where <COLUMN=VALUE...>", "read only the rows that have this value")
-  .option("--zone <zone>", "the zone of times that have no offset (default: the component's, else the template's)")
+  .addOption(zoneOption("the zone of times that have no offset (default: the component's, else the template's)"))
   .option("--interval-end <length>", "each time is the end of an interval this long, such as 15min, 1h or 1d")
   .addOption(new Option("--skipped-time <action>", "for times that the clocks skipped").choices(["forward", "drop"]))
   .addOption(new Option("--repeated-time <which>", "for times that the clocks repeated").choices(["first", "second"]))
@@ -85,7 +93,7 @@ program
   .option("--cycle <name>", "roll up to this cycle's windows, such as day")
   .option("--function <name>", "how to roll up, such as SUM or MAX (default: each column's ROLLUP)")
   .option("--per <unit>", "the unit of time of an INTEGRAL, such as hour")
-  .option("--zone <zone>", "the zone to print times in (default: UTC), and of --from and --to")
+  .addOption(zoneOption("the zone to print times in (default: UTC), and of --from and --to"))
   .addOption(
     new Option("--layout <layout>", "components one after another, or side by side")
       .choices(["long", "wide"])
@@ -138,7 +146,7 @@ program
   .argument("<template/component/stream>")
   .addOption(urlOption())
   .requiredOption("--at <time>", "a time in the row")
-  .option("--zone <zone>", "the zone of a time that has no offset (default: the component's)")
+  .addOption(zoneOption("the zone of a time that has no offset (default: the component's)"))
   .option("--members <count>", "how many members of each variable to list", wholeNumber(1, 1000), 20)
   .option("--json", "print the API's answer")
   .action(async (path, options) => (await import("./explain.ts")).explain(path, options));
@@ -150,7 +158,7 @@ const commandOnOneLoad = (name: string) =>
     .command(name)
     .addOption(urlOption())
     .requiredOption("--effective-at <time>", "when the load begins to be true")
-    .option("--zone <zone>", "the zone of a time that has no offset", "UTC");
+    .addOption(zoneOption("the zone of a time that has no offset").default("UTC"));
 
 commandOnOneLoad("load")
   .description("store a whole map: a .json file of one object, or else a CSV file of keys and values")

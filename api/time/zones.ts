@@ -24,15 +24,21 @@ export const hasRules = (zone: string): boolean => followed.has(zoneKey(zone)) |
 /** The keys of the zones whose rules this process has used so far. */
 export const zonesMet = (): string[] => [...followed.keys()];
 
-export const unknownZoneMessage = (zone: string): string =>
-  `the time zone \`${zone}\` is not in this Node's zone data (${NODE_ZONE_DATA}), so its local times cannot be found; ` +
-  "run Headrace on a newer Node, or name another zone";
+/** Only a stored name can lack them, and only if no server that knew the zone has recorded its rules. */
+export function requireRules(zone: string): void {
+  if (hasRules(zone)) return;
+  throw new Refusal(
+    "BAD_DEFINITION",
+    `the time zone \`${zone}\` is not in this Node's zone data (${NODE_ZONE_DATA}), so its local times cannot be found; ` +
+      "start Headrace once on a newer Node, or name another zone",
+  );
+}
 
 export function editionOf(zone: string): Edition {
   const key = zoneKey(zone);
   let edition = followed.get(key);
   if (edition) return edition;
-  if (!hasRules(zone)) throw new Refusal("BAD_DEFINITION", unknownZoneMessage(zone));
+  requireRules(zone);
   edition = { release: NODE_ZONE_DATA, rules: rulesInNode(zone) };
   followed.set(key, edition);
   return edition;

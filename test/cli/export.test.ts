@@ -65,6 +65,7 @@ test.each([
   [["--component", "a", "nobody"], /no component "nobody"/],
   [["--folder", "/south"], /folder "\/south"/],
   [["--zone", "Mars"], /"Mars" is not a time zone/],
+  [["--zone", "BST"], /'BST' is invalid. Give an IANA time zone/],
   [["--stream", "kwh", "--cycle", "fortnightly"], /fortnightly/],
   [["--stream", "kwh", "--function", "MEAN"], /MEAN/],
 ])("%j is refused, and nothing is printed", async (args, cause) => {

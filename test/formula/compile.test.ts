@@ -56,7 +56,6 @@ test.each([
   ["-9007199254740993.0", 1, "exactly"],
   ['replaceAll(mode, "(?=a)", "")', 17, "RE2 syntax"],
   ['JSON_Value(mode, "a.b")', 17, "not a JSON path"],
-  ['dtFormatter(0, "y", "Mars/Olympus")', 20, "Mars/Olympus"],
   ['inFilter("peak")', 9, "no time filter `peak`"],
   ["lookup(mode, 1)", 7, "in quotes"],
   ['lookup("m", on)', 12, "takes text or a number"],

@@ -53,6 +53,10 @@ test("the pattern and the zone may differ from row to row", async () => {
   expect(await evaluate("dtFormatter(0, p, z)", columns)).toEqual(["05:30", "00:00", "1969", null, FAULT]);
 });
 
+test("a zone from the data must be IANA's", async () => {
+  expect(await evaluate('dtFormatter(0, "HH", z)', { z: ["BST", "Asia/Dhaka"] })).toEqual([FAULT, "06"]);
+});
+
 test("the manual's tokens", async () => {
   const pattern = "yyyy yy q M MM MMM MMMM d dd o E EEE EEEE kkkk WW HH h a mm ss SSS ZZ ZZZZ z";
   const columns = { t: [Date.parse("2025-03-09T14:05:07.250-04:00")] };

@@ -5,8 +5,9 @@ import { emptyHead, type Head, loadHeads } from "../../../db/heads.ts";
 import { linksNaming } from "../../../db/links.ts";
 import type { StaleRange } from "../../../db/stale.ts";
 import type { Hop, Template } from "../../language/definitions.ts";
-import { gridOrInstants } from "../../time/grid.ts";
+import { gridIfKnown } from "../../time/grid.ts";
 import { ALL_TIME, isEmpty, NO_TIME, normalize, type Range } from "../../time/ranges.ts";
+import { hasRules } from "../../time/zones.ts";
 import type { Context } from "../context.ts";
 import { groupBy } from "../groups.ts";
 import { zoneOf } from "../names.ts";
@@ -48,7 +49,7 @@ async function effectsOfSamples(context: Context, { variable }: Reader, changes:
   for (const { change, reader, batch } of reads) {
     await prefetcher.ready(batch);
     const zone = zones.get(change.component) ?? null;
-    const grid = gridOrInstants(input.cycle, zoneOf(input.template, zone));
+    const grid = gridIfKnown(input.cycle, zoneOf(input.template, zone));
     // If a chunk is damaged, the run that reads it reports that; it must not stop the queue.
     const dirty = isEmpty(change)
       ? NO_TIME
@@ -133,9 +134,10 @@ async function staleRangesOf(context: Context, reader: Reader, subject: number, 
   const reached = await walkBack(context.tx, column.template, variable.path.slice(0, reader.hop), effects, slackMs);
   return reached.flatMap(({ component, zone: ownZone, ticket, dirty }): StaleRange[] => {
     const zone = zoneOf(column.template, ownZone);
-    const [output, windows] = [gridOrInstants(rowCycle, zone), gridOrInstants(variable.cycle, zone)];
+    const [output, windows] = [gridIfKnown(rowCycle, zone), gridIfKnown(variable.cycle, zone)];
     const reading = dirty.map((range) => rowsReading(output, variable, windows, range));
-    const rows = normalize(series ? reading.map((range) => pagesReading(series, zone, range)) : reading);
+    const isPaged = series && hasRules(series.page.zone ?? zone);
+    const rows = normalize(isPaged ? reading.map((range) => pagesReading(series, zone, range)) : reading);
     return (rows.length > 0 ? rows : [NO_TIME]).map(({ from, to }) => ({
       component,
       column: column.id,

@@ -3,6 +3,7 @@ import { TextPool } from "../../../core-wasm/pool.ts";
 import { type Checkpoint, checkpointsAround } from "../../../db/checkpoints.ts";
 import { gridOrInstants } from "../../time/grid.ts";
 import { isEmpty, NO_TIME, normalize, overlap, type Range } from "../../time/ranges.ts";
+import { requireRules } from "../../time/zones.ts";
 import type { Context } from "../context.ts";
 import { zoneOf } from "../names.ts";
 import type { DerivedColumn } from "../readers.ts";
@@ -64,6 +65,8 @@ export function draftJob(context: Context, surroundings: Surroundings, claim: Cl
   const { column, sizes, prefetcher, references, loadTimes, runScript } = surroundings;
   const { bindings, head } = claim;
   const zone = zoneOf(column.template, claim.component.zone);
+  // Local times in the definition, such as EFFECTIVE, are in the table's zone.
+  if (column.template.zone) requireRules(column.template.zone);
   const grid = gridOrInstants(column.cycle, zone);
   const before = progressOf(head);
   const bounds: Bounds = claim.loop ? {} : boundsOf(column, bindings, grid, context.now, claim.cyclic !== undefined);

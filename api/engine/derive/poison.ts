@@ -4,6 +4,7 @@ import { componentsByKey } from "../../../db/components.ts";
 import { loadHeads, saveHeads } from "../../../db/heads.ts";
 import { Outage } from "../../../db/outage.ts";
 import { deleteStale } from "../../../db/stale.ts";
+import { Refusal } from "../../errors.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
 import { updateOf } from "../updates/update.ts";
@@ -22,6 +23,7 @@ const LASTING_CODES = /^(22|23|54|XX)...$/;
 /** Unlike a lost connection or a full disk, which are no stream's fault. */
 export function wouldHappenAgain(error: unknown): error is Error {
   if (!(error instanceof Error) || error instanceof Outage) return false;
+  if (error instanceof Refusal) return true;
   return "code" in error ? LASTING_CODES.test(String(error.code)) || error.code === "ERR_ASSERTION" : true;
 }
 

@@ -4,8 +4,10 @@ import { DateTime, FixedOffsetZone, IANAZone, type Zone } from "luxon";
 import { groupRows } from "../../../core-wasm/distinct.ts";
 import { newColumn, scratch } from "../../../core-wasm/host.ts";
 import type { TextPool } from "../../../core-wasm/pool.ts";
-import { readTimePattern, readZone } from "../../language/formula/patterns.ts";
+import { readTimePattern } from "../../language/formula/patterns.ts";
 import { DAY_MS } from "../../time/cycles.ts";
+import { isIanaName } from "../../time/zone-names.ts";
+import { hasRules } from "../../time/zones.ts";
 import { cellAt, cellOf, FAULT, spread } from "./cells.ts";
 import type { HostStep } from "./host-steps.ts";
 import { wallClock } from "./wall-clock.ts";
@@ -76,19 +78,18 @@ function spell(piece: Piece, time: number, wall: number, zone: string): string {
 
 const knownPieces = new LRUCache<string, Piece[]>({ max: 100 });
 
-/** Replaces each finite time by the cell of its text. */
-function formatInPlace(times: Float64Array, pattern: string, zoneText: string, pool: TextPool): void {
+/** Replaces each finite time by the cell of its text, or by a fault if the zone is null. */
+function formatInPlace(times: Float64Array, pattern: string, zone: string | null, pool: TextPool): void {
   const tokens = readTimePattern(pattern);
-  const zone = readZone(zoneText);
-  if (typeof tokens === "string" || typeof zone === "string") {
+  if (typeof tokens === "string" || zone === null) {
     for (let row = 0; row < times.length; row++) if (!Number.isNaN(times[row])) times[row] = FAULT;
     return;
   }
-  const key = `${zone.name} ${pattern}`;
+  const key = `${zone} ${pattern}`;
   const pieces = knownPieces.get(key) ?? piecesOf(tokens);
   knownPieces.set(key, pieces);
   const finestMs = Math.min(DAY_MS, ...pieces.map(({ unitMs }) => unitMs));
-  const walls = wallClock(times, zone.name);
+  const walls = wallClock(times, zone);
   const spelled = pieces.map(() => "");
   let [lastUnit, lastOffset, cell] = [Number.NaN, 0, 0];
   for (let row = 0; row < times.length; row++) {
@@ -99,7 +100,7 @@ function formatInPlace(times: Float64Array, pattern: string, zoneText: string, p
       lastUnit = unit;
       lastOffset = wall - time;
       if (Number.isFinite(wall)) {
-        for (let at = 0; at < pieces.length; at++) spelled[at] = spell(pieces[at] as Piece, time, wall, zone.name);
+        for (let at = 0; at < pieces.length; at++) spelled[at] = spell(pieces[at] as Piece, time, wall, zone);
         // `join` makes flat text. What `+` makes, the pool would have to copy before hashing it.
         cell = cellOf(spelled.join(""), pool);
       } else cell = wall;
@@ -111,10 +112,13 @@ function formatInPlace(times: Float64Array, pattern: string, zoneText: string, p
 export const formatTimes: HostStep = ([time = Number.NaN, pattern = Number.NaN, given], rows) => {
   const { pool } = rows;
   const zone = given ?? pool.numberOf(rows.zone);
+  // The component's zone and a quoted one were checked when they were stored, perhaps by a release that took more names.
+  const usable = (name: string) =>
+    given === undefined || (hasRules(name) && (typeof given === "number" || isIanaName(name))) ? name : null;
   const format = (times: Float64Array, row: number) => {
     const cells = [cellAt(pattern, row), cellAt(zone, row)] as const;
     if (cells.every(Number.isFinite))
-      scratch(() => formatInPlace(times, pool.textOf(cells[0]), pool.textOf(cells[1]), pool));
+      scratch(() => formatInPlace(times, pool.textOf(cells[0]), usable(pool.textOf(cells[1])), pool));
     else times.set(times.map((cell) => spread([cell, ...cells])));
     return times;
   };

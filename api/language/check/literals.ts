@@ -3,7 +3,7 @@ import { MAX_SPAN_YEARS, MIN_TIME } from "../../limits.ts";
 import { BUILT_IN_CYCLES, type Cycle, meanLengthMs } from "../../time/cycles.ts";
 import { durationMs } from "../../time/durations.ts";
 import { readStamp } from "../../time/stamps.ts";
-import { instantOf, UTC } from "../../time/zones.ts";
+import { hasRules, instantOf } from "../../time/zones.ts";
 import { Mistake } from "../mistakes.ts";
 import type { Literal, Word } from "../syntax/tree.ts";
 
@@ -47,13 +47,14 @@ export function booleanOf(literal: Literal): boolean {
   return word === "true";
 }
 
-/** A time with no offset is on the clocks of the zone. */
+/** A time with no offset is on the clocks of the zone. A table whose zone has no rules must load, but derives nothing. */
 export function timeOf({ text, offset }: Word, zone: string | null): number {
   const stamp = readStamp(text);
   if (!stamp || stamp.wallMs < MIN_TIME) {
     throw new Mistake(`\`${text}\` is not a time; write one such as '2025-06-01' or '2025-06-01T08:00:00Z'`, offset);
   }
-  return stamp.offsetMs === null ? instantOf(zone ?? UTC, stamp.wallMs) : stamp.wallMs - stamp.offsetMs;
+  if (stamp.offsetMs === null && zone !== null && hasRules(zone)) return instantOf(zone, stamp.wallMs);
+  return stamp.wallMs - (stamp.offsetMs ?? 0);
 }
 
 export function checkSpan(what: string, lengthMs: number, offset: number): void {

@@ -1,18 +1,30 @@
-import { IANAZone } from "luxon";
 import { type Cycle, DAY_MS, meanLengthMs } from "../../time/cycles.ts";
+import { isIanaName } from "../../time/zone-names.ts";
+import { UTC_RULES } from "../../time/zone-rules.ts";
+import { hasRules, NODE_ZONE_DATA, rulesOf } from "../../time/zones.ts";
 import type { Template } from "../definitions.ts";
 import { didYouMean, Mistake } from "../mistakes.ts";
 import type { Word } from "../syntax/tree.ts";
 
-export function zoneNamed({ text, offset }: Word): string {
-  // Only some versions of Node take '+01:00', and a catalog has to open on all of them.
-  if (/^[a-z]/i.test(text) && IANAZone.isValidZone(text)) return text;
-  const fix = didYouMean(text, Intl.supportedValuesOf("timeZone")) || "; write an IANA name such as 'Europe/London'";
-  throw new Mistake(`no time zone \`${text}\`${fix}`, offset);
+const WRITE_IANA = "write an IANA name such as 'Europe/London'";
+
+/** Why a name cannot be given as a zone, and the fix; null if it can. A stored name may have a flaw, and still loads. */
+export function zoneFlaw(name: string): string | null {
+  if (!hasRules(name)) {
+    const fix = didYouMean(name, Intl.supportedValuesOf("timeZone"));
+    return `no time zone \`${name}\`${fix || `; ${WRITE_IANA}, or run a newer Node if the zone is newer than ${NODE_ZONE_DATA}`}`;
+  }
+  if (isIanaName(name)) return null;
+  return `\`${name}\` is not an IANA time zone, and may not mean what it seems to (to Node, BST is Asia/Dhaka); ${WRITE_IANA}`;
 }
 
-const isUtc = (timeZone: string): boolean =>
-  new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone === "UTC";
+export function zoneNamed({ text, offset }: Word): string {
+  const flaw = zoneFlaw(text);
+  if (flaw) throw new Mistake(flaw, offset);
+  return text;
+}
+
+const isUtc = (zone: string): boolean => hasRules(zone) && rulesOf(zone) === UTC_RULES;
 
 /** A table that names no zone must not silently cut another zone's data into UTC's days. */
 export function checkWindowZone(variable: Word, cycle: Cycle, own: Template, read: Template): void {

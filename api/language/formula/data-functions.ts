@@ -1,7 +1,7 @@
 // The part of the table of functions that works on text, times, JSON and reference maps.
 import type { HostOp } from "./formula.ts";
 import type { Declaration, Parameter } from "./functions.ts";
-import { readJsonPath, readRegex, readTimePattern, readZone } from "./patterns.ts";
+import { readJsonPath, readRegex, readTimePattern } from "./patterns.ts";
 
 const number = (name: string): Parameter => ({ name, type: "number" });
 const text = (name = "text"): Parameter => ({ name, type: "text" });
@@ -56,7 +56,7 @@ export const TIME: Declaration[] = [
   hosted("days", [number("from"), number("to")], "number", "Calendar days from one date to the other, with a sign."),
   hosted(
     "dtFormatter",
-    [time, pattern("pattern", readTimePattern), optional(pattern("zone", readZone))],
+    [time, pattern("pattern", readTimePattern), optional(text("zone"))],
     "text",
     "The time as text, in an IANA zone or else the component's.",
   ),

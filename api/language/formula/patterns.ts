@@ -2,8 +2,6 @@
 import { LRUCache } from "lru-cache";
 import { RE2JS, RE2JSException } from "re2js";
 import { MAX_PATTERN_LENGTH, MAX_REGEX_SIZE } from "../../limits.ts";
-import { zoneNamed } from "../check/zones.ts";
-import { Mistake } from "../mistakes.ts";
 
 const REMEMBERED_PATTERNS = 100;
 
@@ -33,15 +31,6 @@ export const readJsonPath = remembering((text) => {
     return `\`${text}\` is not a JSON path; write one like \`$.pumps[0].name\``;
   }
   return steps.map(([, key, quoted, index]) => key ?? quoted?.replace(/\\(.)/g, "$1") ?? Number(index));
-});
-
-export const readZone = remembering((text) => {
-  try {
-    return { name: zoneNamed({ text, offset: 0 }) };
-  } catch (error) {
-    if (!(error instanceof Mistake)) throw error;
-    return error.message;
-  }
 });
 
 /** Luxon's tokens: quoted text, and runs of one character. */
