@@ -154,6 +154,9 @@ export const MAX_KEY_NAME_LENGTH = 100;
 /** Fields of one object in a device's message. Those of an outer object are copied to each inner one. */
 export const MAX_DEVICE_FIELDS = 100;
 
+/** Milliseconds that a device's time may lie after the start of an interval of amounts, unless the column says SNAP. */
+export const MAX_DEVICE_LATENESS_MS = 60_000;
+
 /** Seconds that a device may wait for the dependents of its write. */
 export const MAX_DEVICE_WAIT_S = 300;
 

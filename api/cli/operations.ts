@@ -5,7 +5,7 @@ import type { Column, ValueType } from "../language/definitions.ts";
 import { MAX_PAGE_SIZE } from "../limits.ts";
 import type { Client } from "./client.ts";
 
-export interface ColumnFacts extends Pick<Column, "name" | "type" | "min" | "max" | "values"> {
+export interface ColumnFacts extends Pick<Column, "name" | "type" | "kind" | "min" | "max" | "values"> {
   cycle: string | null;
   snap: boolean;
   rollup?: string | null;
@@ -16,6 +16,8 @@ export interface ColumnFacts extends Pick<Column, "name" | "type" | "min" | "max
 export interface TemplateFacts {
   name: string;
   zone: string | null;
+  earliest: string | null;
+  ahead: string | null;
   columns: ColumnFacts[];
 }
 
@@ -33,7 +35,10 @@ export async function applyDdl(client: Client, sql: string): Promise<number> {
 export async function describeTemplate(client: Client, name: string): Promise<TemplateFacts> {
   const { template } = await client.call<{ template: TemplateFacts | null }>(
     `query ($name: String!) {
-      template(name: $name) { name zone columns { name type cycle snap rollup min max values { value name } references derived } }
+      template(name: $name) {
+        name zone earliest ahead
+        columns { name type kind cycle snap rollup min max values { value name } references derived }
+      }
     }`,
     { name },
   );
@@ -52,9 +57,15 @@ export function columnOf(template: TemplateFacts, name: string): ColumnFacts {
   throw new Refusal("NOT_FOUND", `${template.name} has no stream "${name}". It has: ${names}.`);
 }
 
-export const writeRequest = (series: readonly SeriesInput[]): string =>
+/** A series as it travels: a time may also be spelled out. */
+export interface SentSeries extends Omit<SeriesInput, "times" | "start"> {
+  times?: readonly (number | string)[] | null;
+  start?: number | string | null;
+}
+
+export const writeRequest = (series: readonly SentSeries[], fields = "count"): string =>
   JSON.stringify({
-    query: "mutation ($series: [SeriesInput!]!) { samplesWrite(series: $series) { count } }",
+    query: `mutation ($series: [SeriesInput!]!) { samplesWrite(series: $series) { ${fields} } }`,
     variables: { series },
   });
 

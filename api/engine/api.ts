@@ -23,6 +23,30 @@ export interface SeriesInput {
   /** A null leaves the stored sample as it is. */
   skipNulls?: boolean | null;
   values: readonly unknown[];
+  /** Set for a device's series. Its times may then lie inside intervals, and NaN among them stands for this one. */
+  arrivedAt?: number;
+}
+
+export interface WriteOptions {
+  /** How long to wait for the write's dependents, at any depth, to have had their run. */
+  waitMs?: number | null;
+  /** Whether the caller gave a time of a series, or its `start`, as a date. By default they are all numbers. */
+  isSpelled?: (series: number, index: number) => boolean;
+}
+
+/** The amounts that were lost because SNAP or the time of arrival put another value into their interval. */
+export interface Overwritten {
+  count: number;
+  /** Names the first of them, and the remedy. */
+  warning: string;
+}
+
+export interface WriteResult {
+  /** The samples in the write. */
+  count: number;
+  overwritten?: Overwritten;
+  /** Only with `waitMs`: false if that time ran out. */
+  settled?: boolean;
 }
 
 export interface Component {
@@ -193,10 +217,7 @@ export interface Engine extends Operations, Devices, Inspection, Diagnosis, Subs
   copyFolder(request: FolderCopy): Promise<number>;
   /** Null for a stream whose template, column or component does not exist. */
   findStreams(refs: readonly StreamRef[]): Promise<(Stream | null)[]>;
-  /** Gives the number of samples in the write. */
-  writeSamples(series: readonly SeriesInput[]): Promise<number>;
-  /** `settled` is false if the time ran out before the write's dependents, at any depth, had had their run. */
-  writeSamplesAndWait(series: readonly SeriesInput[], timeoutMs: number): Promise<{ count: number; settled: boolean }>;
+  writeSamples(series: readonly SeriesInput[], options?: WriteOptions): Promise<WriteResult>;
   /** Gives the number of streams that it queued. */
   rederive(request: RederiveRequest): Promise<number>;
   backlogs(columns: readonly Column[]): Promise<ColumnBacklog[]>;

@@ -36,7 +36,6 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
   await catalog();
   const writer = createWriter(transact);
   const backlog = createBacklogGate(transact, options.log, options.maxBacklog);
-  const write: typeof writer.write = (series) => backlog.admit(series.length, () => writer.write(series));
   const runner = createRunner(options.python ?? null);
   const checkCode = (sql: string) =>
     checkScripts(runner, sql, async () => applyToCatalog(await catalog(), sql, options.clock()));
@@ -70,11 +69,12 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     copyComponent: (request) => thenDerive(writer.inTurn((context) => copyComponent(context, request))),
     copyFolder: (request) => thenDerive(writer.inTurn((context) => copyFolder(context, request))),
     findStreams: (refs) => read((context) => findStreams(context, refs)),
-    writeSamples: async (series) => (await thenDerive(write(series))).count,
-    async writeSamplesAndWait(series, timeoutMs) {
-      const { count, changes } = await thenDerive(write(series));
+    async writeSamples(series, { waitMs = null, isSpelled } = {}) {
+      const storing = backlog.admit(series.length, () => writer.write({ series, isSpelled }));
+      const { changes, ...written } = await thenDerive(storing);
+      if (waitMs === null) return written;
       const isDone = () => read((context) => haveBeenDerived(context, changes));
-      return { count, settled: changes.length === 0 || (await deriver.waitFor(timeoutMs, isDone)) };
+      return { ...written, settled: changes.length === 0 || (await deriver.waitFor(waitMs, isDone)) };
     },
     rederive: (request) => thenDerive(writer.inTurn((context) => rederive(context, request))),
     backlogs: (columns) => read((context) => columnBacklogs(context, columns)),

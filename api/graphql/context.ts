@@ -6,6 +6,7 @@ import type { RollupRequest } from "../engine/dashboard/rollup.ts";
 import type { Caller } from "../keys/gate.ts";
 import type { KeyStore } from "../keys/store.ts";
 import type { Column } from "../language/definitions.ts";
+import type { RawVariables } from "./spelled-times.ts";
 
 /** Made at its first use, as most requests need one or none. */
 function batched<Key, Value>(loadMany: DataLoader.BatchLoadFn<Key, Value>) {
@@ -22,9 +23,10 @@ function batched<Key, Value>(loadMany: DataLoader.BatchLoadFn<Key, Value>) {
 export const nothingSpent = () => ({ cost: 0, samples: 0, text: 0 });
 
 /** Made for each request. The loaders turn many fields into one call of the engine; they cache nothing. */
-export function createContext(engine: Engine, keys: KeyStore, caller: Caller) {
+export function createContext(engine: Engine, keys: KeyStore, caller: Caller, variables?: RawVariables) {
   return {
     engine,
+    rawVariables: variables,
     spent: nothingSpent(),
     keys,
     caller,

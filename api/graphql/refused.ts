@@ -4,10 +4,12 @@ import { MAX_REFUSAL_CAUSES } from "../limits.ts";
 import { builder } from "./builder.ts";
 
 const RefusedMessagesType = builder.objectRef<RefusedMessages>("RefusedMessages").implement({
-  description: "All the messages from one source that the feed or MQTT refused with one code. None of them was stored.",
+  description:
+    "All the messages from one source that the feed or MQTT refused with one code. None of them was stored, except " +
+    "under `OVERWRITTEN`: each of those took the place of a different amount in its interval.",
   fields: (t) => ({
     source: t.exposeString("source", { description: "The MQTT topic, or the feed and the request's first component." }),
-    code: t.exposeString("code", { description: "The error's code." }),
+    code: t.exposeString("code", { description: "The error's code, or `OVERWRITTEN`." }),
     message: t.exposeString("message", { description: "The latest error: what was wrong, and what to do." }),
     count: t.exposeFloat("count", { description: "How many messages." }),
     from: t.expose("from", { type: "Instant", description: "When the first was refused." }),

@@ -1,6 +1,8 @@
+import type { WriteResult } from "../engine/api.ts";
 import { Refusal } from "../errors.ts";
 import { builder } from "./builder.ts";
 import { rangeOf } from "./sample.ts";
+import { spelledTimes } from "./spelled-times.ts";
 import { StreamRefInput } from "./stream.ts";
 
 const SeriesInput = builder.inputType("SeriesInput", {
@@ -20,10 +22,21 @@ const SeriesInput = builder.inputType("SeriesInput", {
   }),
 });
 
-const SamplesResult = builder.objectRef<{ count: number; settled?: boolean }>("SamplesResult").implement({
+const SamplesResult = builder.objectRef<WriteResult>("SamplesResult").implement({
   description: "What writing or deleting samples did.",
   fields: (t) => ({
     count: t.exposeInt("count", { description: "How many were written or deleted." }),
+    overwritten: t.int({
+      description:
+        "How many values of `ROLLUP SUM` streams were lost because `SNAP`, or the lack of a time, put a different " +
+        "one into their interval. A value that an earlier write stored counts too.",
+      resolve: ({ overwritten }) => overwritten?.count ?? 0,
+    }),
+    warning: t.string({
+      nullable: true,
+      description: "The first value that `overwritten` counts, and the remedy.",
+      resolve: ({ overwritten }) => overwritten?.warning,
+    }),
     settled: t.exposeBoolean("settled", {
       nullable: true,
       description:
@@ -44,10 +57,9 @@ builder.mutationFields((t) => ({
           "Waits at most this long for what depends on the write, at any depth. It does not wait for a `SCHEDULE`.",
       }),
     },
-    async resolve(_, { series, waitMs }, { engine }) {
-      if (waitMs == null) return { count: await engine.writeSamples(series) };
-      if (waitMs < 0) throw new Refusal("BAD_VALUE", `\`waitMs\` is ${waitMs}. Give 0 or more.`);
-      return engine.writeSamplesAndWait(series, waitMs);
+    resolve(_, { series, waitMs }, { engine, rawVariables }, info) {
+      if ((waitMs ?? 0) < 0) throw new Refusal("BAD_VALUE", `\`waitMs\` is ${waitMs}. Give 0 or more.`);
+      return engine.writeSamples(series, { waitMs, isSpelled: spelledTimes(info, rawVariables) });
     },
   }),
   samplesDelete: t.field({

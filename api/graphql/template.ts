@@ -11,6 +11,15 @@ TemplateType.implement({
     name: t.exposeString("name", { description: "Case-sensitive." }),
     zone: t.exposeString("zone", { nullable: true, description: "The IANA time zone that it names, if any." }),
     autoCreate: t.exposeBoolean("autoCreate", { description: "Whether the first write to a component creates it." }),
+    earliest: t.expose("earliest", {
+      type: "Instant",
+      nullable: true,
+      description: "Its `EARLIEST`, if it has one: samples before this time are refused.",
+    }),
+    ahead: t.exposeString("ahead", {
+      nullable: true,
+      description: "Its `AHEAD`, if it has one: how far ahead of the clock a sample may be, as an ISO 8601 duration.",
+    }),
     ddl: t.exposeString("ddl", { description: "The `CREATE TABLE` statement that gives it as it is now." }),
     componentCount: t.int({
       description: "How many components it has.",

@@ -54,6 +54,9 @@ export interface Template {
   zone: string | null;
   /** Whether the first write to a component creates it. */
   autoCreate: boolean;
+  /** Its own bounds on the times of samples: the earliest, and an ISO 8601 duration from the clock to the latest. */
+  earliest: number | null;
+  ahead: string | null;
   columns: ReadonlyMap<string, Column>;
   /** The `CREATE TABLE` statement that gives it as it is now. */
   ddl: string;

@@ -1,6 +1,7 @@
 // Templates as syntax, which statements edit. Nothing here looks across tables: that waits for the last statement.
+import { isAhead } from "../time/bounds.ts";
 import { type Calendar, changeCalendar } from "./calendar-draft.ts";
-import { booleanOf, textOf } from "./check/literals.ts";
+import { booleanOf, quoted, textOf, timeOf } from "./check/literals.ts";
 import { oneOf } from "./check/words.ts";
 import { zoneNamed } from "./check/zones.ts";
 import { withStart } from "./kickers.ts";
@@ -20,6 +21,9 @@ export interface DraftTable {
   name: string;
   zone: string | null;
   autoCreate: boolean;
+  /** As it was written, since a time without an offset follows the zone. */
+  earliest: Word | null;
+  ahead: string | null;
   columns: Map<string, DraftColumn>;
 }
 
@@ -30,12 +34,27 @@ export interface DraftColumn {
   touched: boolean;
 }
 
+const isDefault = ({ kind, text }: Literal) => kind === "name" && text.toUpperCase() === "DEFAULT";
+
+function aheadOf({ text, offset }: Word): string {
+  if (isAhead(text.toUpperCase())) return text.toUpperCase();
+  throw new Mistake(`\`${text}\` is not a duration; write one such as 'P10Y', 'P30D' or 'PT1H'`, offset);
+}
+
 const SETTINGS = {
   TIMEZONE_ID: (table: DraftTable, value: Literal): void => {
     table.zone = zoneNamed(textOf(value));
   },
   AUTO_CREATE: (table: DraftTable, value: Literal): void => {
     table.autoCreate = booleanOf(value);
+  },
+  EARLIEST: (table: DraftTable, value: Literal): void => {
+    table.earliest = isDefault(value) ? null : textOf(value);
+    // Refuses what is no time, even if a later statement replaces it.
+    if (table.earliest) timeOf(table.earliest, null);
+  },
+  AHEAD: (table: DraftTable, value: Literal): void => {
+    table.ahead = isDefault(value) ? null : aheadOf(textOf(value));
   },
 };
 
@@ -44,6 +63,8 @@ export const newTable = (id: number, name: string): DraftTable => ({
   name,
   zone: null,
   autoCreate: true,
+  earliest: null,
+  ahead: null,
   columns: new Map(),
 });
 
@@ -176,9 +197,16 @@ export function applyStatement(draft: Draft, statement: Statement, now: number):
 }
 
 /** The table's `CREATE TABLE` statement, with each column as its author wrote it. */
-export function printTable({ name, zone, autoCreate, columns }: DraftTable): string {
+export function printTable({ name, zone, autoCreate, earliest, ahead, columns }: DraftTable): string {
   // A script's outputs lie together, and each has the whole script's text.
   const lines = [...new Set([...columns.values()].map(({ syntax }) => `\n  ${syntax.text}`))];
-  const settings = [zone && `TIMEZONE_ID = '${zone}'`, !autoCreate && "AUTO_CREATE = false"].filter(Boolean).join(", ");
+  const settings = [
+    zone && `TIMEZONE_ID = '${zone}'`,
+    !autoCreate && "AUTO_CREATE = false",
+    earliest && `EARLIEST = ${quoted(earliest.text)}`,
+    ahead && `AHEAD = ${quoted(ahead)}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
   return `CREATE TABLE ${name} (${lines.join(",")}\n)${settings && ` WITH (${settings})`};`;
 }

@@ -47,7 +47,8 @@ const useEndWithResponse: Plugin<Record<never, never>, Exchange> = {
 export function createHandler(engine: Engine, { gate, reach }: Access, log: Logger): RequestListener {
   const yoga = createYoga<Exchange>({
     schema,
-    context: ({ caller }) => createContext(engine, gate.keys, caller ?? assert.fail("Only a page needs no key.")),
+    context: ({ caller, params }) =>
+      createContext(engine, gate.keys, caller ?? assert.fail("Only a page needs no key."), params.variables),
     // The path is checked below. Yoga would check Express's `originalUrl`, which begins with the mount point.
     graphqlEndpoint: "*",
     cors: false,

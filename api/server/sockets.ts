@@ -51,7 +51,7 @@ function protocolOptions(
   }
   return {
     onConnect,
-    context: (connection) => createContext(engine, gate.keys, callerOf(connection)),
+    context: (connection, _, { variables }) => createContext(engine, gate.keys, callerOf(connection), variables),
     onSubscribe,
     subscribe(args) {
       const started = subscribe(args).finally(() => starting.delete(started));

@@ -8,8 +8,9 @@ import type { Storage } from "./storage.ts";
 const SAMPLES_PER_WRITE = 500_000;
 
 const TABLES = `
-  CREATE TABLE customer (rate DOUBLE);
-  CREATE TABLE meter (kwh DOUBLE INTERVAL BASE_CYCLE 'hour', customerId LONG REFERENCES customer)`;
+  CREATE TABLE customer (rate DOUBLE) WITH (AHEAD = 'P1000Y');
+  CREATE TABLE meter (kwh DOUBLE INTERVAL BASE_CYCLE 'hour', customerId LONG REFERENCES customer)
+    WITH (AHEAD = 'P1000Y')`;
 
 const seriesOf = (template: string, id: number, stream: string, periods: Period[]): SeriesInput => ({
   ref: { template, component: String(id), stream },

@@ -16,7 +16,8 @@ const TABLES = `
   CREATE TABLE meter (
     kwh        DOUBLE INTERVAL BASE_CYCLE 'hour' ROLLUP SUM,
     customerId STRING REFERENCES customer,
-    billed     DOUBLE DERIVED AS 'kwh * rate' DEPENDS ON (kwh FROM kwh, rate VIA customerId.customer.rate));
+    billed     DOUBLE DERIVED AS 'kwh * rate' DEPENDS ON (kwh FROM kwh, rate VIA customerId.customer.rate)
+  ) WITH (AHEAD = 'P1000Y'); -- Each write appends an hour, so a long run passes the clock.
   CREATE TABLE sensor (power DOUBLE, siteId STRING REFERENCES site);
   CREATE TABLE site (
     capacity DOUBLE,

@@ -14,6 +14,9 @@ export interface FormProps {
   onClose(): void;
 }
 
+/** The server would take some weeks of 1970 for epoch seconds, if they came as numbers. */
+export const spelled = (time: number): string => new Date(time).toISOString();
+
 const targetName = (value: unknown): string => (value == null ? "nothing" : formatValue(value));
 
 interface EffectProps {
@@ -62,7 +65,8 @@ export function LinkForm({ stream: { ref, column, component }, at, onClose }: Fo
   const isComplete = time !== undefined && target !== "";
   const moves = useRead(MovesAroundDocument, { ref, after: (time ?? 0) + 1 }, { enabled: time !== undefined });
   const targets = useSuggestions(template, text);
-  const move = isComplete && moves.data && (() => call(WriteSampleDocument, { ref, times: [time], values: [target] }));
+  const move =
+    isComplete && moves.data && (() => call(WriteSampleDocument, { ref, times: [spelled(time)], values: [target] }));
   return (
     <ChangeDialog
       title={`Move ${ref.stream} of ${component.name}`}

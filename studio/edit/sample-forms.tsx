@@ -5,7 +5,7 @@ import { pathOf } from "../ui/places.ts";
 import { Loaded } from "../ui/states.tsx";
 import type { ShownStream } from "../ui/stream-page.tsx";
 import { ChangeDialog } from "./change-dialog.tsx";
-import { type FormProps, LinkForm } from "./link-form.tsx";
+import { type FormProps, LinkForm, spelled } from "./link-form.tsx";
 import { DeleteSampleDocument, SampleAtDocument, WriteSampleDocument } from "./operations.generated.ts";
 import { readTime, TimeField } from "./time-field.tsx";
 
@@ -40,7 +40,11 @@ function CorrectionForm({ stream, at, onClose }: FormProps) {
   const { time, query, stored, field } = useChosenSample(stream, at);
   const [text, setText] = useState("");
   const isComplete = time !== undefined && query.isSuccess && text !== "";
-  const write = () => call(WriteSampleDocument, { ref, times: [time ?? at], values: [readValue(text, stream)] });
+  const otherwise = query.data?.stream?.column.snap
+    ? "This becomes the value of the interval that holds the time, in place of any other."
+    : "This adds a sample.";
+  const write = () =>
+    call(WriteSampleDocument, { ref, times: [spelled(time ?? at)], values: [readValue(text, stream)] });
   return (
     <ChangeDialog title={`Correct ${pathOf(ref)}`} action="Save" change={isComplete ? write : null} onClose={onClose}>
       {field}
@@ -52,8 +56,8 @@ function CorrectionForm({ stream, at, onClose }: FormProps) {
         <Loaded query={query}>
           {() => (
             <p>
-              {stored ? `This replaces ${formatValue(stored.value, column.unit)}.` : "This adds a sample."} All that
-              reads it is derived again.
+              {stored ? `This replaces ${formatValue(stored.value, column.unit)}.` : otherwise} All that reads it is
+              derived again.
             </p>
           )}
         </Loaded>

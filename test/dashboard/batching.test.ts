@@ -10,7 +10,9 @@ test("dashboard reads of 100 streams take as many statements as those of 5, with
   onTestFinished(drop);
   const options = { clock: () => NOW, log: pino({ level: "silent" }) };
   const writer = await openEngine(database, options);
-  await writer.applyDdl("CREATE TABLE m (x DOUBLE ROLLUP AVG, peer STRING REFERENCES m)");
+  await writer.applyDdl(
+    "CREATE TABLE m (x DOUBLE ROLLUP AVG, peer STRING REFERENCES m) WITH (EARLIEST = '1970-01-01')",
+  );
   const ids = Array.from({ length: 100 }, (_, i) => `m${i}`);
   const times = Array.from({ length: 1500 }, (_, i) => i * HOUR);
   await writer.writeSamples(

@@ -65,7 +65,7 @@ test("a rollup with no function is refused in the words of a query, unless filli
 
 test("gaps, filling, the last windows, text, and empty centuries", async () => {
   const { engine, write, find } = await open(
-    "CREATE TABLE g (x DOUBLE INTERVAL BASE_CYCLE 'hour' ROLLUP SUM, s STRING)",
+    "CREATE TABLE g (x DOUBLE INTERVAL BASE_CYCLE 'hour' ROLLUP SUM, s STRING) WITH (AHEAD = 'P1000Y')",
   );
   await write("g/a/x", [HOUR, 2 * HOUR, 2 * DAY], [1, 2, 4]);
   await write("g/a/s", [5, 100_000 * DAY], ["on", "off"]);

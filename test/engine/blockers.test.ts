@@ -100,7 +100,7 @@ test("regular inputs whose times never coincide", async () => {
 
 test("a run that keeps failing is throttled, and has a notice until it is repaired", async () => {
   const { engine, find, write, remove, blocker } = await scene(`CREATE TABLE huge (v DOUBLE,
-    held DOUBLE INTERVAL BASE_CYCLE 'second' DERIVED DEPENDS ON (v FROM v FILL_FORWARD))`);
+    held DOUBLE INTERVAL BASE_CYCLE 'second' DERIVED DEPENDS ON (v FROM v FILL_FORWARD)) WITH (AHEAD = 'P1000Y')`);
   const typo = Date.UTC(2205, 0, 1);
   await write("huge/x/v", [0, typo], [1, 1]);
   expect(await blocker("huge/x/held")).toEqual(

@@ -72,7 +72,7 @@ test("without AUTO_CREATE, a write needs its component", async () => {
   const { engine, write } = await open("CREATE TABLE strict (v DOUBLE) WITH (AUTO_CREATE = false)");
   await refused(write("strict/a/v", [1], [1]), "NOT_FOUND");
   expect(await engine.createComponents("strict", ["a"])).toBe(1);
-  expect(await write("strict/a/v", [1], [1])).toBe(1);
+  expect(await write("strict/a/v", [1], [1])).toEqual({ count: 1 });
 });
 
 test("a copy keeps links and points, takes samples if asked, and joins its target's total", async () => {

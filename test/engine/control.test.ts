@@ -8,7 +8,7 @@ const MINUTE = 60_000;
 
 /** Waits for the write's own dependents without hurrying any schedule. */
 const writeAndWait = async (engine, path: string, times: number[], values: unknown[]) =>
-  expect(await engine.writeSamplesAndWait([series(path, times, values)], 30_000)).toEqual({
+  expect(await engine.writeSamples([series(path, times, values)], { waitMs: 30_000 })).toEqual({
     count: times.length,
     settled: true,
   });
@@ -41,7 +41,7 @@ test("scheduled rows wait for the boundary, and a settle does not", async () => 
 
 test("a job of too many rows fails and names its cause; three failures throttle it until a run succeeds", async () => {
   const { engine, write, settle, status, read, remove } = await open(`CREATE TABLE stretched (v DOUBLE,
-    d DOUBLE INTERVAL BASE_CYCLE 'second' DERIVED DEPENDS ON (v FROM v FILL_FORWARD))`);
+    d DOUBLE INTERVAL BASE_CYCLE 'second' DERIVED DEPENDS ON (v FROM v FILL_FORWARD)) WITH (AHEAD = 'P1000Y')`);
   const typo = Date.UTC(2206, 0, 1);
   await write("stretched/a/v", [NOW, NOW + 1000], [1, 2]);
   await settle();
@@ -100,7 +100,8 @@ test("a stream that fails the whole transaction holds up no other, and can be de
 
 test("a write waits for its own dependents at every depth, and not for a backfill", async () => {
   const { engine, write, read, settle, find } = await open(
-    `CREATE TABLE slow (v DOUBLE, d DOUBLE INTERVAL BASE_CYCLE 'second' DERIVED DEPENDS ON (v FROM v FILL_FORWARD));
+    `CREATE TABLE slow (v DOUBLE, d DOUBLE INTERVAL BASE_CYCLE 'second' DERIVED DEPENDS ON (v FROM v FILL_FORWARD))
+      WITH (EARLIEST = '1970-01-01');
     CREATE TABLE quick (v DOUBLE, a DOUBLE DERIVED AS 'v + 1' DEPENDS ON (v FROM v), b DOUBLE DERIVED AS 'a + 1' DEPENDS ON (a FROM a))`,
     { maxIntervals: 10 },
   );

@@ -9,7 +9,8 @@ const market = (name: string, linkType = "STRING") => `
   CREATE TABLE ${name}_supplier (price DOUBLE,
     sold DOUBLE DERIVED DEPENDS ON (u VIA ${name}(supplier).used FAN SUM NO_FILL_FORWARD));
   CREATE TABLE ${name} (used DOUBLE INTERVAL BASE_CYCLE 'hour', supplier ${linkType} REFERENCES ${name}_supplier,
-    paid DOUBLE DERIVED AS 'u * p' DEPENDS ON (u FROM used, p VIA supplier.${name}_supplier.price))`;
+    paid DOUBLE DERIVED AS 'u * p' DEPENDS ON (u FROM used, p VIA supplier.${name}_supplier.price))
+    WITH (EARLIEST = '1970-01-01')`;
 
 const hours = (count: number) => listOf(count, (i) => i * HOUR);
 const ones = (path: string, count: number) => series(path, hours(count), Array(count).fill(1));

@@ -73,7 +73,7 @@ test.each([
 test("a repair of a stream with history stops at the first checkpoint that is as it was", async () => {
   const { database, write, settle, page } = await open(`CREATE TABLE history (v DOUBLE,
     recent DOUBLE DERIVED AS 'rollingSum(v, "PT3H")' DEPENDS ON (v FROM v),
-    total DOUBLE DERIVED AS 'runningSum(v)' DEPENDS ON (v FROM v))`);
+    total DOUBLE DERIVED AS 'runningSum(v)' DEPENDS ON (v FROM v)) WITH (EARLIEST = '1970-01-01')`);
   const times = hours(20_000);
   await write(
     "history/a/v",

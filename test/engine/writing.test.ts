@@ -33,7 +33,7 @@ test("FLOAT rounds to 32 bits", async () => {
 });
 
 test("times are whole milliseconds in the years 1 to 9999", async () => {
-  const { write, page } = await open("CREATE TABLE ages (v INTEGER)");
+  const { write, page } = await open("CREATE TABLE ages (v INTEGER) WITH (AHEAD = 'P10000Y')");
   await write("ages/a/v", [MAX_TIME, -1, MIN_TIME], [3, 2, 1]);
   for (const time of [MIN_TIME - 1, MAX_TIME + 1, 0.5, NaN]) await refused(write("ages/a/v", [time], [1]), "BAD_VALUE");
   expect(await page("ages/a/v")).toEqual({ times: [MIN_TIME, -1, MAX_TIME], values: [1, 2, 3], next: null });

@@ -10,7 +10,7 @@ import { clientOf, freshServer, refOf } from "../support/server.ts";
 
 const server = await freshServer();
 afterAll(server.stop);
-await server.ddl(`CREATE TABLE probe (x DOUBLE); CREATE TABLE customer (rate DOUBLE);
+await server.ddl(`CREATE TABLE probe (x DOUBLE) WITH (AHEAD = 'P10000Y'); CREATE TABLE customer (rate DOUBLE);
   CREATE TABLE meter (kwh DOUBLE INTERVAL BASE_CYCLE 'hour' UNIT 'kWh', owner STRING REFERENCES customer,
     twice DOUBLE DERIVED AS 'k * 2' DEPENDS ON (k FROM kwh)) WITH (TIMEZONE_ID = 'Europe/London')`);
 const refusal = (code) => ({ code });

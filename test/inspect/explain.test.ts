@@ -46,7 +46,8 @@ test("credits members and former members, with the links of each hop", async () 
 test("shows what was filled, looked up and computed", async () => {
   const { write, explain, engine } = await explainer(`CREATE TABLE home (kwh ${HOURLY}, rate DOUBLE, temp DOUBLE,
     cost DOUBLE DERIVED AS 'k * r + lookup("fees", "day")' DEPENDS ON (k FROM kwh, r FROM rate FILL_FORWARD),
-    total DOUBLE DERIVED AS 'runningSum(t) * r' DEPENDS ON (t FROM temp, r FROM rate FILL_FORWARD))`);
+    total DOUBLE DERIVED AS 'runningSum(t) * r' DEPENDS ON (t FROM temp, r FROM rate FILL_FORWARD))
+    WITH (EARLIEST = '1970-01-01')`);
   await write("home/h/kwh", hours(1, 2, 3, 4), [1, 2, 3, 4]);
   await write("home/h/rate", hours(0.5), [10]);
   await write("home/h/temp", hours(1, 2, 900), [1, 2, 4]);

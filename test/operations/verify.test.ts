@@ -115,7 +115,7 @@ test("work that is held or has failed, and rows that the clock is yet to bring, 
   );
   await write("excused/a/x", [NOW - 3 * HOUR], [1]);
   await settle();
-  await engine.writeSamplesAndWait([series("excused/a/x", [NOW - 3 * HOUR], [2])], 1000);
+  await engine.writeSamples([series("excused/a/x", [NOW - 3 * HOUR], [2])], { waitMs: 1000 });
   await expect.poll(async () => (await verify()).streams).toBe(1);
   now += 5 * HOUR;
   const { findings } = await verify();

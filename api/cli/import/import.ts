@@ -1,4 +1,5 @@
 import { setTimeout } from "node:timers/promises";
+import type { Overwritten } from "../../engine/api.ts";
 import { isBusy, Refusal } from "../../errors.ts";
 import { MAX_PAGE_SIZE } from "../../limits.ts";
 import { type Client, connect, Failure } from "../client.ts";
@@ -15,11 +16,15 @@ import { findTable } from "./table.ts";
 
 const BUSY_PAUSE_MS = 1_000;
 
+interface Answer {
+  samplesWrite: { overwritten: number; warning: string };
+}
+
 /** Goes at the deriver's pace when the server's backlog is full. */
-async function postPatiently(client: Client, body: Parameters<Client["post"]>[0]): Promise<unknown> {
+async function postPatiently(client: Client, body: Parameters<Client["post"]>[0]): Promise<Answer> {
   for (let isFirst = true; ; isFirst = false) {
     try {
-      return await client.post(body);
+      return await client.post<Answer>(body);
     } catch (error) {
       if (!isBusy(error)) throw error;
       if (isFirst) console.error("The server is busy. Waiting for it to catch up.");
@@ -28,17 +33,23 @@ async function postPatiently(client: Client, body: Parameters<Client["post"]>[0]
   }
 }
 
-/** One at a time and in the file's order, so that the last of two samples at one time wins. */
-async function send(client: Client, spool: Spool, total: number, onProgress: (done: number) => void): Promise<void> {
+/** One at a time and in the file's order, so that the last of two samples at one time wins. Gives the amounts lost. */
+async function send(client: Client, spool: Spool, total: number, onProgress: (done: number) => void) {
   let written = 0;
+  let overwritten: Overwritten | undefined;
   for await (const { body, samples } of spool.requests()) {
-    await postPatiently(client, body).catch((error: Error) => {
+    const { samplesWrite: answer } = await postPatiently(client, body).catch((error: Error) => {
       const progress = `${written.toLocaleString("en-US")} of ${counted(total, "sample")} are known to be written`;
       throw new Failure(`${error.message}\n${progress}. It is safe to run the import again.`);
     });
+    if (answer.overwritten > 0) {
+      overwritten ??= { count: 0, warning: answer.warning };
+      overwritten.count += answer.overwritten;
+    }
     written += samples;
     onProgress(written);
   }
+  return overwritten;
 }
 
 async function createTargets(client: Client, targets: Plan["targets"]): Promise<void> {
@@ -70,11 +81,12 @@ async function importSource(source: Source, options: ImportOptions): Promise<voi
     ).catch((error) => {
       throw error instanceof Refusal ? new Refusal(error.code, `${error.message} Nothing was written.`) : error;
     });
-    if (!options.dryRun) {
-      await createTargets(client, plan.targets);
-      await withProgress("Writing", tally.samples, (onProgress) => send(client, spool, tally.samples, onProgress));
-    }
-    console.log(summarize(tally, plan, options));
+    if (options.dryRun) return console.log(summarize(tally, plan, options));
+    await createTargets(client, plan.targets);
+    const overwritten = await withProgress("Writing", tally.samples, (onProgress) =>
+      send(client, spool, tally.samples, onProgress),
+    );
+    console.log(summarize(tally, plan, options, overwritten));
   } finally {
     spool.close();
   }

@@ -1,5 +1,6 @@
 // Decides once, for the file and for each column, all that the rows are then read by.
 import { Refusal } from "../../errors.ts";
+import { boundsAt, type TimeBounds } from "../../time/bounds.ts";
 import type { Client } from "../client.ts";
 import type { TemplateFacts } from "../operations.ts";
 import { createWallClock, type WallClock } from "../times.ts";
@@ -19,6 +20,7 @@ export interface Destination extends Mapping {
   read: CellReader;
   /** The cycle whose intervals its times must start. */
   cycle: string | null;
+  bounds: TimeBounds;
 }
 
 export interface Plan extends Conventions {
@@ -103,11 +105,14 @@ export async function planImport(
   }
 
   const streams = [...new Set(mappings.map(({ column }) => column.name))];
+  const bounded = { ...template, earliest: template.earliest === null ? null : Date.parse(template.earliest) };
+  const boundsOf = boundsAt(Date.now());
   const destinations = mappings.map((mapping) => {
     const { column } = mapping;
     const plain = cellReaderOf(column, conventions.decimal, readMoment);
     const read = options.createTargets && column.references ? collecting(plain, column.references, targets) : plain;
-    return { ...mapping, read, stream: streams.indexOf(column.name), cycle: column.snap ? null : column.cycle };
+    const bounds = boundsOf({ ...column, template: bounded });
+    return { ...mapping, read, bounds, stream: streams.indexOf(column.name), cycle: column.snap ? null : column.cycle };
   });
   const groups = new Map<string | null, Destination[]>();
   for (const each of destinations) groups.set(each.component, [...(groups.get(each.component) ?? []), each]);

@@ -1,5 +1,6 @@
 // What the command prints.
 import { SingleBar } from "cli-progress";
+import type { Overwritten } from "../../engine/api.ts";
 import { isNoValue } from "../../language/cell-text.ts";
 import { writeStamp } from "../../time/stamps.ts";
 import { counted } from "../text.ts";
@@ -44,7 +45,12 @@ export function describePlan({ table, destinations, dateOrder, decimal }: Plan):
   ]);
 }
 
-export function summarize(tally: Tally, { table, zonesUsed, passedOnce }: Plan, options: ImportOptions): string {
+export function summarize(
+  tally: Tally,
+  { table, zonesUsed, passedOnce }: Plan,
+  options: ImportOptions,
+  overwritten?: Overwritten,
+): string {
   const span = tally.samples > 0 ? `, from ${writeStamp(tally.first)} to ${writeStamp(tally.last)}` : "";
   const wrote = options.dryRun ? "would write" : "wrote";
   const zoneOrigin = options.zone ? "" : " (choose another with --zone)";
@@ -56,6 +62,9 @@ export function summarize(tally: Tally, { table, zonesUsed, passedOnce }: Plan, 
     tally.dropped > 0 && `Dropped ${counted(tally.dropped, "cell")} at times that the clocks skipped.`,
     tally.repeats > 0 &&
       `At least ${counted(tally.repeats, "sample")} repeated an earlier one's time; the last was kept.`,
+    overwritten &&
+      `SNAP put different values into one interval, which overwrote ${counted(overwritten.count, "value")}. ` +
+        `The first is in ${overwritten.warning}.`,
     passedOnce.size > 0 &&
       `The clocks repeated the hour at ${[...passedOnce].slice(0, 3).join(", ")}${passedOnce.size > 3 ? " and more" : ""}, ` +
         "but the file has it once. It was read as following on from the row before (choose with --repeated-time).",

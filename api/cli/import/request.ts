@@ -1,7 +1,9 @@
 // A batch of samples, and the request that writes it.
 import { setImmediate } from "node:timers/promises";
-import type { SeriesInput, StreamRef } from "../../engine/api.ts";
-import { writeRequest } from "../operations.ts";
+import type { StreamRef } from "../../engine/api.ts";
+import { readsAsEpochSeconds } from "../../time/bounds.ts";
+import { writeStamp } from "../../time/stamps.ts";
+import { type SentSeries, writeRequest } from "../operations.ts";
 
 /** Samples that are turned into text before the event loop has a turn, in which it uploads the last request. */
 const SAMPLES_A_TURN = 4096;
@@ -30,21 +32,28 @@ function listOf(column: Float64Array, from: number, to: number): number[] {
   return list;
 }
 
-function inputOf(batch: Batch, { ref, from, to, stepMs, others }: BatchSeries): SeriesInput {
+/** The server would take some weeks of 1970 for epoch seconds, if they came as numbers. */
+const sendable = (time: number) => (readsAsEpochSeconds(time) ? writeStamp(time) : time);
+
+function inputOf(batch: Batch, { ref, from, to, stepMs, others }: BatchSeries): SentSeries {
   const numbers = listOf(batch.values, from, to);
   let taken = 0;
   const values = others ? numbers.map((value) => (Number.isNaN(value) ? others[taken++] : value)) : numbers;
-  if (stepMs === 0) return { ref, times: listOf(batch.times, from, to), values };
+  if (stepMs === 0) {
+    const times = listOf(batch.times, from, to);
+    return { ref, times: times.some(readsAsEpochSeconds) ? times.map(sendable) : times, values };
+  }
   // Without its times, a request is half the size.
-  const start = batch.times[from] as number;
+  const first = batch.times[from] as number;
   const slots: unknown[] = [];
-  for (let i = from, time = start; i < to; time += stepMs)
+  for (let i = from, time = first; i < to; time += stepMs)
     slots.push(batch.times[i] === time ? values[i++ - from] : null);
+  const start = sendable(first);
   return slots.length > values.length ? { ref, start, values: slots, skipNulls: true } : { ref, start, values };
 }
 
 export async function requestOf(batch: Batch): Promise<Uint8Array<ArrayBuffer>> {
-  const empty = writeRequest([]);
+  const empty = writeRequest([], "overwritten warning");
   const listEnd = empty.lastIndexOf("]");
   const pieces = [Buffer.from(empty.slice(0, listEnd))];
   let lastTurn = 0;

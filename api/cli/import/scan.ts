@@ -1,5 +1,6 @@
 // Reads a whole file into the spool, and refuses it at the first cell that the server would not take.
 import { Refusal } from "../../errors.ts";
+import { isSafe, objectionTo, readsAsEpochSeconds } from "../../time/bounds.ts";
 import { writeStamp } from "../../time/stamps.ts";
 import { counted } from "../text.ts";
 import { createBatches } from "./batches.ts";
@@ -20,6 +21,12 @@ export interface Tally {
   filtered: number;
   first: number;
   last: number;
+}
+
+function checkInBounds({ bounds }: Destination, stamp: string, time: number): void {
+  if (isSafe(time, bounds)) return;
+  const objection = objectionTo(time, readsAsEpochSeconds(Number(stamp)), bounds);
+  if (objection) throw new Refusal("BAD_VALUE", `${objection}.`);
 }
 
 function checkOnGrid(plan: Plan, { column, cycle }: Destination, component: string, time: number): void {
@@ -97,6 +104,7 @@ export async function scanFile(
           else if (time === null) tally.dropped++;
           else if (stamp === "") throw new Refusal("BAD_VALUE", "the time is empty.");
           else {
+            checkInBounds(destination, stamp, time);
             checkOnGrid(plan, destination, id, time);
             batches.add(id, destination.stream, time, value === "" && destination.column.references ? null : value);
             if (time < tally.first) tally.first = time;

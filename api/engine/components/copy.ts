@@ -1,8 +1,10 @@
 import { type ComponentRow, componentRowsUnder, insertCopies } from "../../../db/components.ts";
 import { copyStreams } from "../../../db/copies.ts";
+import { loadHeads } from "../../../db/heads.ts";
 import { Refusal } from "../../errors.ts";
 import type { Column, Template } from "../../language/definitions.ts";
 import { ROOT_FOLDER } from "../../language/folders.ts";
+import { boundsAt, objectionTo } from "../../time/bounds.ts";
 import type { ComponentCopy, FolderCopy } from "../api.ts";
 import { announceComponents, existingComponents } from "../components.ts";
 import type { Context } from "../context.ts";
@@ -51,6 +53,25 @@ const newTargets = (copied: readonly Copied[]) =>
     ]),
   );
 
+/** A stream may hold a stray sample from before its table's bounds were set. A copy must not spread it. */
+async function refuseStraySamples({ tx, now }: Context, batch: readonly Copied[], columns: readonly Column[]) {
+  const streams = batch.flatMap(({ source }) => columns.map((column) => ({ source, column })));
+  const heads = await loadHeads(
+    tx,
+    streams.map(({ source, column }) => ({ component: source.key, column: column.id })),
+  );
+  const boundsOf = boundsAt(now);
+  for (const [i, { source, column }] of streams.entries()) {
+    const head = heads[i];
+    if (!head?.count) continue;
+    const objection =
+      objectionTo(head.first, false, boundsOf(column)) ?? objectionTo(head.last, false, boundsOf(column));
+    if (!objection) continue;
+    const path = `${column.template.name}/${source.id}/${column.name}`;
+    throw new Refusal("BAD_VALUE", `${path} holds a sample that cannot be copied: ${objection}`);
+  }
+}
+
 async function copyAll(context: Context, plans: readonly Plan[], withSamples: boolean): Promise<number> {
   const copiedOf = new Map<Template, Copied[]>();
   for (const [template, ofTemplate] of groupBy(plans, (plan) => plan.template)) {
@@ -67,6 +88,7 @@ async function copyAll(context: Context, plans: readonly Plan[], withSamples: bo
       const streams = batch.flatMap(({ source, copy }) =>
         columns.map(({ id }) => ({ source: source.key, copy: copy.key, column: id })),
       );
+      await refuseStraySamples(context, batch, columns);
       await copyStreams(context.tx, streams, context.now);
       for (const column of columns) {
         if (column.references) await relink(context, column, copies, targetsOf.get(column.references.id) ?? new Map());

@@ -1,5 +1,4 @@
 import type { RefusedMessages } from "../../../db/devices.ts";
-import type { Refusal } from "../../errors.ts";
 import type { SeriesInput } from "../api.ts";
 
 export type { RefusedMessages };
@@ -24,7 +23,7 @@ export interface Devices {
    */
   seriesOfReadings(message: readonly Readings[]): Promise<SeriesInput[]>;
   /** Resolves once the refusal is stored. */
-  recordRefusal(source: string, refusal: Refusal): Promise<void>;
+  recordRefusal(source: string, refusal: Pick<RefusedMessages, "code" | "message">): Promise<void>;
   /** The latest first. */
   listRefusals(first: number): Promise<RefusedMessages[]>;
   /** Gives the number of causes that it forgot. */

@@ -1,12 +1,10 @@
-import { startsOfUnsorted } from "../../../core-wasm/grid.ts";
-import { scratch } from "../../../core-wasm/host.ts";
 import { componentsWithIds } from "../../../db/devices.ts";
 import { Refusal } from "../../errors.ts";
 import type { Catalog, Template } from "../../language/definitions.ts";
+import { boundsAt, isSafe, objectionTo, type TimeBounds } from "../../time/bounds.ts";
 import { readInstant } from "../../time/instants.ts";
 import type { SeriesInput, StreamRef } from "../api.ts";
 import type { Context } from "../context.ts";
-import { gridOn } from "../grids.ts";
 import { groupBy } from "../groups.ts";
 import { checkId, columnNamed, isId, pathOf, shown, templateNamed } from "../names.ts";
 import { countOfWrite } from "../write/writer.ts";
@@ -19,27 +17,26 @@ export interface Arrival {
 }
 
 /** The components that have an id. */
-type Namesakes = Map<string, { template: number; zone: string | null }[]>;
+type Namesakes = Map<string, { template: number }[]>;
 
 /** 20250601, 202506011030 or 20250601103000, which as milliseconds are in 1970, 1976 and 2611. */
 const COMPACT_DATE = /^20\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?$/;
 
-/** What a number more likely is than milliseconds. */
-function mistakeIn(time: unknown): string | null {
-  if (typeof time !== "number" || (time >= 1e12 && time < 1e13)) return null;
-  // As milliseconds these are early 1970; as seconds, 2001 to 2286.
-  if (time >= 1e9 && time < 1e10) return "looks like epoch seconds";
-  return COMPACT_DATE.test(String(time)) ? "looks like a date without separators" : null;
-}
+/** What a time more likely is than milliseconds. */
+const isCompactDate = (time: unknown) =>
+  typeof time === "number" && !(time >= 1e12 && time < 1e13) && COMPACT_DATE.test(String(time));
 
-function timeOf(given: unknown, ref: StreamRef): number {
-  const spelled = typeof given === "string" && /^-?\d+$/.test(given) ? Number(given) : given;
-  const time = readInstant(spelled);
-  const mistake = mistakeIn(spelled);
-  if (time !== undefined && mistake === null) return time;
-  const problem = mistake ?? "cannot be read";
-  const fix = "give epoch milliseconds, or RFC 3339 with an offset";
-  throw new Refusal("BAD_VALUE", `${pathOf(ref)}: the time ${shown(given)} ${problem}; ${fix}`);
+function timeOf(given: unknown, ref: StreamRef, bounds: TimeBounds): number {
+  const parsed = typeof given === "string" && /^-?\d+$/.test(given) ? Number(given) : given;
+  const time = readInstant(parsed);
+  if (time === undefined || isCompactDate(parsed)) {
+    const problem = time === undefined ? "cannot be read" : "looks like a date without separators";
+    const fix = "give epoch milliseconds, or RFC 3339 with an offset";
+    throw new Refusal("BAD_VALUE", `${pathOf(ref)}: the time ${shown(given)} ${problem}; ${fix}`);
+  }
+  const objection = isSafe(time, bounds) ? null : objectionTo(time, typeof parsed === "number", bounds);
+  if (objection) throw new Refusal("BAD_VALUE", `${pathOf(ref)}: ${objection}`);
+  return time;
 }
 
 function templateHolding(catalog: Catalog, namesakes: Namesakes, id: string): Template {
@@ -55,7 +52,14 @@ function templateHolding(catalog: Catalog, namesakes: Namesakes, id: string): Te
   throw new Refusal("BAD_VALUE", `\`${id}\` is a component of ${names}; ${fix}`);
 }
 
-function seriesOf(catalog: Catalog, namesakes: Namesakes, readings: Readings, arrivedAt: number): SeriesInput {
+/** What the messages of one batch are read by. */
+interface Surroundings {
+  catalog: Catalog;
+  namesakes: Namesakes;
+  boundsOf: ReturnType<typeof boundsAt>;
+}
+
+function seriesOf({ catalog, namesakes, boundsOf }: Surroundings, readings: Readings, arrivedAt: number): SeriesInput {
   const { component, stream, times: givenTimes, values: givenValues } = readings;
   checkId(component);
   const template =
@@ -63,35 +67,37 @@ function seriesOf(catalog: Catalog, namesakes: Namesakes, readings: Readings, ar
       ? templateHolding(catalog, namesakes, component)
       : templateNamed(catalog, readings.template);
   // The write will create it, and what follows may then leave the template out.
-  if (!namesakes.has(component)) namesakes.set(component, [{ template: template.id, zone: null }]);
+  if (!namesakes.has(component)) namesakes.set(component, [{ template: template.id }]);
   const ref = { template: template.name, component, stream };
   const column = columnNamed(catalog, ref);
   if (givenTimes ? givenTimes.length !== givenValues.length : givenValues.length > 1) {
     const counts = `${givenTimes?.length ?? 0} times but ${givenValues.length} values`;
     throw new Refusal("BAD_VALUE", `${pathOf(ref)}: ${counts}; give a time for each value`);
   }
+  const bounds = boundsOf(column);
   const times: number[] = [];
   const values: unknown[] = [];
   for (let i = 0; i < givenValues.length; i++) {
     const value = valueFor(column, givenValues[i], readings.isText);
     if (value === null) continue;
-    times.push(timeOf(givenTimes?.[i] ?? arrivedAt, ref));
+    const given = givenTimes?.[i];
+    const time = timeOf(given ?? arrivedAt, ref, bounds);
+    times.push(given == null ? NaN : time);
     values.push(value);
   }
-  if (!column.cycle || times.length === 0) return { ref, times, values };
-  const grid = gridOn(column, namesakes.get(component)?.find((one) => one.template === template.id)?.zone ?? null);
-  return { ref, times: scratch(() => Array.from(startsOfUnsorted(new Float64Array(times), grid))), values };
+  return { ref, times, values, arrivedAt };
 }
 
 /** Each message's series or its refusal, with one query for all. */
-export async function seriesOfArrivals({ tx, catalog }: Context, arrivals: readonly Arrival[]) {
+export async function seriesOfArrivals({ tx, catalog, now }: Context, arrivals: readonly Arrival[]) {
   const ids = new Set(arrivals.flatMap(({ message }) => message.map(({ component }) => component)));
   const namesakes: Namesakes = groupBy(await componentsWithIds(tx, [...ids].filter(isId)), ({ id }) => id);
+  const surroundings = { catalog, namesakes, boundsOf: boundsAt(now, true) };
   return arrivals.map(({ message, at }) => {
     try {
       // Streams may share one list of values, so a short message can stand for a long write.
       countOfWrite(message);
-      return message.map((readings) => seriesOf(catalog, namesakes, readings, at));
+      return message.map((readings) => seriesOf(surroundings, readings, at));
     } catch (error) {
       if (error instanceof Refusal) return error;
       throw error;

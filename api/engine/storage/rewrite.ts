@@ -105,7 +105,7 @@ function rewritePart(chunks: readonly Chunk[], edit: Edit, atEnd: boolean, sizes
   };
 }
 
-async function chunksFor(reader: StreamReader, ranges: readonly Range[]): Promise<Chunk[]> {
+export async function chunksFor(reader: StreamReader, ranges: readonly Range[]): Promise<Chunk[]> {
   const chunks: Chunk[] = [];
   for (const range of ranges) {
     for (let { from } = range; from < range.to; ) {

@@ -15,6 +15,8 @@ export interface StreamEdit {
   componentId: string;
   reader: StreamReader;
   edit: Edit;
+  /** Runs once the chunks that the edit touches have been fetched, and before they change. */
+  beforeRewrite?: () => Promise<void>;
 }
 
 /** Stores edits of distinct written streams, with their link rows and their changes. */
@@ -25,8 +27,9 @@ export async function applyEdits(context: Context, edits: readonly StreamEdit[])
   );
   const outbox = new Outbox(context);
   const done: (Pick<Rewrite, "old" | "head" | "changed" | "lostEdge"> & { column: Column })[] = [];
-  for (const [i, { column, componentId, reader, edit }] of edits.entries()) {
+  for (const [i, { column, componentId, reader, edit, beforeRewrite }] of edits.entries()) {
     await prefetcher.ready(batches[i]?.[0] ?? -1);
+    if (beforeRewrite) await beforeRewrite();
     const result = await rewrite(reader, edit, context.sizes);
     // Even an unchanged head is saved, so that a rival write of the same streams cannot win just some of them.
     outbox.add(result);

@@ -11,6 +11,9 @@ export interface CheckedValues {
   removes: boolean;
 }
 
+/** Whether a null is stored, as "linked to nothing from here". Elsewhere it removes the sample. */
+export const storesNull = ({ references, kind }: Column): boolean => references !== null && kind !== "INTERVAL";
+
 /** Calls `refuse` with the position of the first value that does not fit the column, and what would. */
 export function checkValues(
   column: Column,
@@ -18,7 +21,7 @@ export function checkValues(
   refuse: (index: number, wanted: string) => never,
 ): CheckedValues {
   const { wanted, read } = ruleOf(column);
-  const forNull = column.references && column.kind !== "INTERVAL" ? NaN : REMOVED;
+  const forNull = storesNull(column) ? NaN : REMOVED;
   const hasText = isText(column.type) || (column.type === "LONG" && given.some((value) => typeof value === "string"));
   const pool = hasText ? new TextPool() : null;
   const values = new Float64Array(given.length);

@@ -4,10 +4,10 @@ import { WRITING } from "../../../db/openings.ts";
 import { Outage } from "../../../db/outage.ts";
 import { cite, Refusal } from "../../errors.ts";
 import { MAX_SAMPLES_PER_WRITE } from "../../limits.ts";
-import type { SeriesInput } from "../api.ts";
+import type { WriteResult } from "../api.ts";
 import type { Context, Transact } from "../context.ts";
 import { Conflict } from "../storage/outbox.ts";
-import { storeWrites } from "./write.ts";
+import { storeWrites, type Write } from "./write.ts";
 
 /** Serialization failure, deadlock, and a key that another transaction inserted first. */
 const RACE_CODES = new Set(["40001", "40P01", "23505"]);
@@ -28,14 +28,12 @@ export function countOfWrite(series: readonly { values: readonly unknown[] }[]):
   );
 }
 
-interface Written {
-  count: number;
+interface Written extends WriteResult {
   /** Of the whole commit, as far as some definition reads them. */
   changes: readonly Change[];
 }
 
-interface Waiting {
-  series: readonly SeriesInput[];
+interface Waiting extends Write {
   samples: number;
   resolve(written: Written): void;
   reject(error: unknown): void;
@@ -43,7 +41,7 @@ interface Waiting {
 
 export interface Writer {
   /** Writes that arrive while one is being stored share the next commit. */
-  write(series: readonly SeriesInput[]): Promise<Written>;
+  write(write: Write): Promise<Written>;
   /** Runs other work on written streams in its turn. It may be run more than once. */
   inTurn<T>(work: (context: Context) => Promise<T>): Promise<T>;
   idle(): Promise<unknown>;
@@ -73,10 +71,11 @@ export function createWriter(transact: Transact): Writer {
 
   async function commit(writes: readonly Waiting[]): Promise<void> {
     try {
-      const all = writes.map(({ series }) => series);
-      const { refusals, changes } = await retrying((context) => storeWrites(context, all));
-      for (const [i, write] of writes.entries())
-        refusals.has(i) ? write.reject(refusals.get(i)) : write.resolve({ count: write.samples, changes });
+      const { refusals, overwrites, changes } = await retrying((context) => storeWrites(context, writes));
+      for (const [i, write] of writes.entries()) {
+        if (refusals.has(i)) write.reject(refusals.get(i));
+        else write.resolve({ count: write.samples, overwritten: overwrites.get(i), changes });
+      }
     } catch (error) {
       // One damaged stream must not fail the writes that happened to share its commit.
       if (writes.length > 1 && !(error instanceof Outage)) for (const write of writes) await commit([write]);
@@ -98,9 +97,9 @@ export function createWriter(transact: Transact): Writer {
   }
 
   return {
-    async write(series) {
+    async write({ series, isSpelled }) {
       const samples = countOfWrite(series);
-      return new Promise((resolve, reject) => gather({ series, samples, resolve, reject }));
+      return new Promise((resolve, reject) => gather({ series, isSpelled, samples, resolve, reject }));
     },
     inTurn(work) {
       gathering = null;

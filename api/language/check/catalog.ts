@@ -3,6 +3,7 @@ import type { Catalog, Column, Objection, Template } from "../definitions.ts";
 import { type Draft, printTable } from "../draft.ts";
 import { completeColumn, declareColumn } from "./columns.ts";
 import { checkDerivation } from "./derivations.ts";
+import { timeOf } from "./literals.ts";
 import { precedentsFirst } from "./order.ts";
 import { scopeOf, within } from "./scope.ts";
 import { resolveSources } from "./sources.ts";
@@ -10,10 +11,20 @@ import { resolveSources } from "./sources.ts";
 /** Checks a whole draft in passes, so that tables and columns may name each other in any order. */
 export function checkCatalog(draft: Draft): Catalog {
   const tables = [...draft.tables.values()].map((table) => {
-    const { id, name, zone, autoCreate } = table;
+    const { id, name, zone, autoCreate, ahead } = table;
+    const earliest = table.earliest && timeOf(table.earliest, zone);
     return {
       table,
-      template: { id, name, zone, autoCreate, columns: new Map<string, Column>(), ddl: printTable(table) },
+      template: {
+        id,
+        name,
+        zone,
+        autoCreate,
+        earliest,
+        ahead,
+        columns: new Map<string, Column>(),
+        ddl: printTable(table),
+      },
     };
   });
   const templates = new Map<string, Template>(tables.map(({ template }) => [template.name, template]));

@@ -45,6 +45,7 @@ async function takeFeed(
   response: ServerResponse,
 ): Promise<Reply> {
   let component = query.get("compId");
+  const source = () => `PUT ${FEED_PATH}${component === null ? "" : ` for ${component}`}`;
   try {
     const body = await readBody(request, response);
     const message = [...readingsInUrl(query), ...(body.length > 0 ? readingsInBody(parseJson(body), query) : [])];
@@ -55,14 +56,16 @@ async function takeFeed(
     }
     const waitMs = waitMsOf(query.get("derMaxS"));
     const series = await engine.seriesOfReadings([...message, ...returned]);
-    const written = await storeSeries(engine, series, waitMs);
-    if (waitMs !== null) response.setHeader("headrace-settled", String(written.settled));
+    const { count, settled, overwritten } = await storeSeries(engine, source(), series, waitMs);
+    if (waitMs !== null) response.setHeader("headrace-settled", String(settled));
+    if (overwritten) response.setHeader("headrace-overwritten", overwritten.count);
     const asked = series[message.length];
-    return replyOf(200, asked ? await latestValue(engine, asked.ref) : written);
+    if (asked) return replyOf(200, await latestValue(engine, asked.ref));
+    return replyOf(200, { count, settled, overwritten: overwritten?.count, warning: overwritten?.warning });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     // Few devices show anyone the answer.
-    await engine.recordRefusal(`PUT ${FEED_PATH}${component === null ? "" : ` for ${component}`}`, error);
+    await engine.recordRefusal(source(), error);
     return refusalResponse(error);
   }
 }

@@ -16,7 +16,8 @@ import { readingsInMessage, sourceOf } from "./topics.ts";
 /** Resolves once the readings or their refusal are committed. */
 async function takeMessage(engine: Engine, { topic, payload }: PublishPacket): Promise<void> {
   try {
-    await storeSeries(engine, await engine.seriesOfReadings(readingsInMessage(topic, Buffer.from(payload))), null);
+    const series = await engine.seriesOfReadings(readingsInMessage(topic, Buffer.from(payload)));
+    await storeSeries(engine, sourceOf(topic), series);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     await engine.recordRefusal(sourceOf(topic), error);

@@ -1,11 +1,17 @@
-import type { Engine, SeriesInput } from "../../engine/api.ts";
+import type { Engine, SeriesInput, WriteResult } from "../../engine/api.ts";
 
-/** A stream that had only nulls is left out, so that it creates no component. */
+/** Stores a message, and records under its source any amounts that it overwrote: few devices show anyone the answer. */
 export async function storeSeries(
   engine: Engine,
+  source: string,
   series: readonly SeriesInput[],
-  waitMs: number | null,
-): Promise<{ count: number; settled?: boolean }> {
+  waitMs: number | null = null,
+): Promise<WriteResult> {
+  // A stream that had only nulls is left out, so that it creates no component.
   const filled = series.filter(({ values }) => values.length > 0);
-  return waitMs === null ? { count: await engine.writeSamples(filled) } : engine.writeSamplesAndWait(filled, waitMs);
+  const written = await engine.writeSamples(filled, { waitMs });
+  if (written.overwritten) {
+    await engine.recordRefusal(source, { code: "OVERWRITTEN", message: written.overwritten.warning });
+  }
+  return written;
 }

@@ -27,9 +27,13 @@ export interface Case {
 
 export const samplesIn = (data: Series[]): number => total(data.map(({ times }) => times.length));
 
+/** The longest shapes run centuries into the future. */
 export const createTables = ({ tables, zone = "UTC" }: Shape): string =>
   Object.entries(tables)
-    .map(([template, columns]) => `CREATE TABLE ${template} (${columns}) WITH (TIMEZONE_ID = '${zone}')`)
+    .map(
+      ([template, columns]) =>
+        `CREATE TABLE ${template} (${columns}) WITH (TIMEZONE_ID = '${zone}', AHEAD = 'P10000Y')`,
+    )
     .join(";");
 
 const dropTables = ({ tables }: Shape): string =>
