@@ -34,13 +34,28 @@ function checkEncoding(encoding: string): void {
 /** Runs one statement of a transaction, and gives its rows. */
 type Execute = (statement: string) => PromiseLike<readonly Record<string, unknown>[]>;
 
+/** Asks first, since even `IF NOT EXISTS` is refused on a database that is read-only for the moment. */
+async function createLedger(execute: Execute): Promise<void> {
+  const [place] = await execute(`SELECT quote_ident(current_user) AS role,
+    has_schema_privilege(current_schema(), 'create') AS "mayCreate",
+    EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'headrace_migrations') AS "isThere"`);
+  if (place?.isThere) return;
+  if (!place?.mayCreate) {
+    throw new UnusableDatabase(
+      `The user ${place?.role} may not create tables in this database. ` +
+        `Give it a schema of its own, with CREATE SCHEMA AUTHORIZATION ${place?.role}.`,
+    );
+  }
+  await execute("CREATE TABLE headrace_migrations (written_at int8 PRIMARY KEY)");
+}
+
 /** Holds off other servers' migrations until the transaction ends, and gives those that have been applied. */
 export async function lockMigrations(execute: Execute): Promise<number[]> {
   const [server] = await execute("SHOW server_version");
   checkPostgresVersion(String(server?.server_version));
   checkEncoding(String((await execute("SHOW server_encoding"))[0]?.server_encoding));
   await execute(`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK.join(", ")})`);
-  await execute("CREATE TABLE IF NOT EXISTS headrace_migrations (written_at int8 PRIMARY KEY)");
+  await createLedger(execute);
   return appliedMigrations(execute);
 }
 

@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import {
   bigint,
   boolean,
+  check,
   customType,
   doublePrecision,
   index,
@@ -27,10 +28,12 @@ const stream = () => ({ component: int8("component").notNull(), column: integer(
 const range = () => ({ from: time("from_ms").notNull(), to: time("to_ms").notNull() });
 
 /** At most one row. Its table lock orders definitions against writes and runs. */
-export const catalog = pgTable("catalog", {
-  version: integer("version").primaryKey(),
-  definitions: text("definitions").notNull(),
-});
+export const catalog = pgTable(
+  "catalog",
+  { version: integer("version").primaryKey(), definitions: text("definitions").notNull() },
+  // A server that writes format 1 stops when it reads a later one. This stops it while there is no row to read.
+  () => [check("upgrade_this_server", sql`not starts_with(definitions, '{"version":1,')`)],
+);
 
 /** Whoever holds its lock is the deriver. Unlike an advisory lock, that is taken before the snapshot. At most one row. */
 export const deriver = pgTable("deriver", {

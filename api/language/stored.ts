@@ -7,7 +7,8 @@ import type { Catalog } from "./definitions.ts";
 import { applySettings, type Draft, type DraftTable, newTable } from "./draft.ts";
 import { parseDdl } from "./syntax/parser.ts";
 
-const VERSION = 1;
+/** A migration that changes the rules raises it, which stops the older servers that are still running. */
+const VERSION = 2;
 
 interface StoredCatalog {
   version: number;
