@@ -16,6 +16,7 @@ export interface Metrics {
   noteRun(column: Column, streams: number, began: number): void;
   noteTurn(tickets: { oldestTicket: number; newestTicket: number }, began: number): void;
   noteFailedTurn(): void;
+  failedTurnsInARow(): number;
   /** Brings the gauges up to date. */
   collect(): Promise<Registry>;
 }
@@ -41,6 +42,7 @@ export function createMetrics(database: Database): Metrics {
   const turns = timed("turn_seconds", "The deriver's transactions, with their wait for the lock");
   const failedTurns = new Counter(named("turn_failures_total", "Those that were rolled back, to be tried again"));
   const lagMs = trackLag();
+  let failedInARow = 0;
 
   return {
     noteRun({ template, name }, streams, began) {
@@ -49,10 +51,15 @@ export function createMetrics(database: Database): Metrics {
       derived.inc(labels, streams);
     },
     noteTurn({ oldestTicket, newestTicket }, began) {
+      failedInARow = 0;
       turns.observe(secondsSince(began));
       lagMs(oldestTicket, newestTicket, began);
     },
-    noteFailedTurn: () => failedTurns.inc(),
+    noteFailedTurn() {
+      failedInARow++;
+      failedTurns.inc();
+    },
+    failedTurnsInARow: () => failedInARow,
     async collect() {
       const [sizes, counts, { newest }] = await database.transaction(READING, (tx) =>
         Promise.all([queueSizes(tx), countByState(tx), currentTickets(tx)]),

@@ -8,9 +8,12 @@ import { READING } from "../../../db/openings.ts";
 import type { Metrics } from "./metrics.ts";
 import { spooled } from "./spool.ts";
 
+/** One lost connection or deadlock fails a turn too, and passes. */
+const FAILED_TURNS_UNTIL_UNREADY = 3;
+
 export interface Operations {
-  /** Resolves once the database has answered. */
-  ping(): Promise<void>;
+  /** Whether the database answers, and deriving does not keep failing. */
+  isReady(): Promise<boolean>;
   metrics(): Promise<Registry>;
   /** The bytes of a backup file. The caller reads it to its end, or destroys it. */
   backup(): Readable;
@@ -32,7 +35,8 @@ function framesOf(database: Database, now: number): Readable {
 
 export function operationsOn(database: Database, metrics: Metrics, clock: () => number): Operations {
   return {
-    ping: () => database.transaction("", async () => {}),
+    isReady: () =>
+      database.transaction("", async () => metrics.failedTurnsInARow() < FAILED_TURNS_UNTIL_UNREADY).catch(() => false),
     metrics: metrics.collect,
     backup() {
       const start = () => framesOf(database, clock());

@@ -6,16 +6,10 @@ const PATIENCE_MS = 2_000;
 /** Anybody may ask, so those who ask before the database has answered share one question to it. */
 export function readinessOf(engine: Engine): () => Promise<boolean> {
   let answer: Promise<boolean> | null = null;
-  async function ask(): Promise<boolean> {
-    try {
-      await engine.ping();
-      return true;
-    } catch {
-      return false;
-    } finally {
+  const ask = () =>
+    engine.isReady().finally(() => {
       answer = null;
-    }
-  }
+    });
   return () => {
     answer ??= Promise.race([ask(), setTimeout(PATIENCE_MS, false, { ref: false })]);
     return answer;
