@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
+import { splitUrl } from "../db/url.ts";
 import { Refusal } from "./errors.ts";
 import { MAX_BACKLOG, MAX_DERIVATION_INTVLS } from "./limits.ts";
 
@@ -27,21 +28,12 @@ function countIn(environment: NodeJS.ProcessEnv, name: string, usual: number): n
   throw new Refusal("BAD_VALUE", `${name} is "${text}". Give a whole number above 0, such as ${usual}.`);
 }
 
-/** postgres.js would take the start of such a password for the host, look that up, and quote it in its error. */
-const PASSWORD_CUT_SHORT = /^\w+:\/\/[^/?@]*:[^/?@]*(\/[^?]*|\?[^=]*)@/;
-
 const listIn = (text = "") => text.split(/[\s,]+/).filter(Boolean);
 
 /** A variable that is empty counts as not set. */
 export function readSettings(environment: NodeJS.ProcessEnv): Settings {
   const databaseUrl = environment.DATABASE_URL || null;
-  if (databaseUrl && !/^postgres(ql)?:\/\//.test(databaseUrl)) {
-    // Not quoted, as it may hold a password.
-    throw new Refusal("BAD_VALUE", "DATABASE_URL must look like postgres://user:password@host:5432/database.");
-  }
-  if (databaseUrl && PASSWORD_CUT_SHORT.test(databaseUrl)) {
-    throw new Refusal("BAD_VALUE", "The password in DATABASE_URL has a / or a ?. Write them as %2F and %3F.");
-  }
+  if (databaseUrl) splitUrl(databaseUrl, "DATABASE_URL");
   const maxIntervals = countIn(environment, "MAX_DERIVATION_INTVLS", MAX_DERIVATION_INTVLS);
   const maxBacklog = countIn(environment, "MAX_BACKLOG", MAX_BACKLOG);
   const logLevel = environment.LOG_LEVEL?.toLowerCase() || "warn";

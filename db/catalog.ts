@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { sql } from "drizzle-orm";
 import type { Transaction } from "./database.ts";
 import { RESTRUCTURING } from "./openings.ts";
@@ -10,9 +11,10 @@ export async function catalogUnless(tx: Transaction, knownVersion: number) {
   return (await select<typeof catalog.$inferSelect>(tx, query))[0];
 }
 
+/** The version is random, since a count would come again after a failover that lost the last definitions. */
 export async function replaceCatalog(tx: Transaction, definitions: string): Promise<void> {
-  const [old] = await tx.delete(catalog).returning({ version: catalog.version });
-  await tx.insert(catalog).values({ version: (old?.version ?? 0) + 1, definitions });
+  await tx.delete(catalog);
+  await tx.insert(catalog).values({ version: randomInt(1, 2 ** 30), definitions });
 }
 
 export async function lockCatalog(tx: Transaction): Promise<void> {

@@ -1,7 +1,8 @@
-import postgres from "postgres";
+import type postgres from "postgres";
 import { CITUS_OBJECTS, PROBE } from "./citus.ts";
+import { openConnection } from "./connections.ts";
 import { MIGRATION_LOCK, migrate, shippedMigrations } from "./migrate.ts";
-import { APPLICATION_NAME, CLIENT_OPTIONS } from "./session.ts";
+import { APPLICATION_NAME } from "./session.ts";
 import { UnusableDatabase } from "./unusable.ts";
 
 /** Each shard costs most statements a round trip, but a cluster cannot grow to more workers than it has shards. */
@@ -54,7 +55,7 @@ async function shardTables(tx: postgres.TransactionSql, shards: number): Promise
 
 /** Moves the heads and chunks to the workers of a Citus cluster, all or none. A second call changes nothing. */
 export async function distribute(url: string, shards?: number): Promise<Distribution> {
-  const client = postgres(url, { ...CLIENT_OPTIONS, max: 1 });
+  const { client } = await openConnection(url, `${APPLICATION_NAME} distribute`);
   try {
     const workers = await checkCluster(client);
     await migrate(client, shippedMigrations());

@@ -2,9 +2,9 @@
 import { sql } from "drizzle-orm";
 import type postgres from "postgres";
 import { throwWithTrueCode } from "./citus-errors.ts";
-import type { Database } from "./database.ts";
+import type { Transaction } from "./database.ts";
 import { MIGRATION_LOCK } from "./migrate.ts";
-import { type CopyIn, runTransaction, SESSION_SETTINGS } from "./session.ts";
+import { type CopyIn, NO_TIME_LIMITS, runTransaction, SESSION_SETTINGS } from "./session.ts";
 
 /** Always empty, with a shard beside each shard of the samples. Only a distributed database has it. */
 export const PROBE = "headrace_citus.probe";
@@ -34,7 +34,7 @@ const CITUS_SETTINGS = {
 const setLocal = (settings: Record<string, string>) =>
   Object.entries(settings).map(([name, value]) => `set local ${name} = '${value}'`);
 
-const SETTING_UP = [setLocal(CITUS_SETTINGS).join("; "), ...setLocal(SESSION_SETTINGS)];
+const SETTING_UP = [setLocal(CITUS_SETTINGS).join("; "), ...setLocal({ ...SESSION_SETTINGS, ...NO_TIME_LIMITS })];
 
 /**
  * A two-phase commit holds a write lock on `pg_dist_transaction` from before its first PREPARE until after its last
@@ -64,22 +64,25 @@ export async function isDistributed(client: postgres.Sql): Promise<boolean> {
   return row?.found;
 }
 
-/** Runs transactions on a distributed database as they would run on one Postgres. */
-export function acrossNodes(client: postgres.Sql, copyIn: CopyIn): Database["transaction"] {
-  return (opening, work) => {
-    const steps = [opening, ...SETTING_UP, SNAPSHOT_EVERYWHERE];
-    if (!opening.includes("read only")) steps.push(COMMIT_IN_TWO_PHASES);
-    const attempt = () =>
-      runTransaction(client, copyIn, steps, async (tx) => {
-        // Waits for the opening, so that `work` runs only once.
-        await tx.execute(sql`select`);
-        tx.isDistributed = true;
-        return work(tx);
-      }).catch(throwWithTrueCode);
-    return attempt().catch(async (error) => {
-      if (error.code !== IN_DOUBT) throw error;
-      await client`SELECT recover_prepared_transactions()`;
-      return attempt();
-    });
-  };
+/** Runs a transaction on a distributed database as it would run on one Postgres. */
+export function acrossNodes<T>(
+  client: postgres.Sql,
+  copyIn: CopyIn,
+  opening: string,
+  work: (tx: Transaction) => Promise<T>,
+): Promise<T> {
+  const steps = [opening, ...SETTING_UP, SNAPSHOT_EVERYWHERE];
+  if (!opening.includes("read only")) steps.push(COMMIT_IN_TWO_PHASES);
+  const attempt = () =>
+    runTransaction(client, copyIn, steps, async (tx) => {
+      // Waits for the opening, so that `work` runs only once.
+      await tx.execute(sql`select`);
+      tx.isDistributed = true;
+      return work(tx);
+    }).catch(throwWithTrueCode);
+  return attempt().catch(async (error) => {
+    if (error.code !== IN_DOUBT) throw error;
+    await client`SELECT recover_prepared_transactions()`;
+    return attempt();
+  });
 }

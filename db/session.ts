@@ -13,6 +13,12 @@ export const SESSION_SETTINGS = {
   extra_float_digits: "1",
 };
 
+/**
+ * Transactions wait for each other's locks by design, and are idle while the core works or a client reads a backup. Under
+ * a limit that was set for the role or the database, the same backfill would fail again and again.
+ */
+export const NO_TIME_LIMITS = { statement_timeout: "0", lock_timeout: "0", idle_in_transaction_session_timeout: "0" };
+
 export const APPLICATION_NAME = "headrace";
 
 const OID = { int8: 20, json: 114, jsonb: 3802 };

@@ -1,6 +1,6 @@
 // How the servers on one Postgres notice that one of them has died or hangs. It costs their writes nothing.
-import postgres from "postgres";
-import { SERVER_OPTIONS } from "./connections.ts";
+import { type Connection, openConnection } from "./connections.ts";
+import { createPool } from "./pool.ts";
 
 const ROLL_CALL_MS = 1000;
 
@@ -15,31 +15,38 @@ export interface Watch {
   rollCall(): Promise<void>;
   /** For whenever a session on this database ends without a goodbye, as those of a killed server do. */
   onAbruptEnd(listener: () => void): void;
+  /** Connects again, to wherever the URL now leads. */
+  renew(): void;
   close(): Promise<void>;
 }
 
 /** It has a connection of its own, since all the others may be waiting for the server that hangs. */
 export function startWatch(url: string, serverId: string): Watch {
-  const connection = { application_name: `headrace watch ${serverId}` };
-  const client = postgres(url, { ...SERVER_OPTIONS, max: 1, connection });
+  const pool = createPool(1, (onClose) => openConnection(url, `headrace watch ${serverId}`, { onClose }));
   const listeners: (() => void)[] = [];
   let abruptEnds: number | undefined;
+  let present: string[] = [];
   let isCalling = false;
 
   // Postgres counts a session when it is over, and so after any commit that it made.
-  async function rollCall(): Promise<void> {
+  async function callRoll({ client, isPooled }: Connection): Promise<void> {
     const [row] = await client`
       with sessions as materialized (
-        select pid, max(state_change) over (partition by right(application_name, 36)) as heard from pg_stat_activity
+        select pid, right(application_name, 36) as server,
+          max(state_change) over (partition by right(application_name, 36)) as heard from pg_stat_activity
         where datname = current_database() and usename = session_user and application_name ~ ${NAMED})
       select sessions_abandoned + sessions_fatal + sessions_killed as ends,
+        array(select distinct server from sessions) as servers,
         (select count(pg_terminate_backend(pid)) from sessions
           where heard < now() - make_interval(secs => ${LONGEST_SILENCE_S})) as cut
       from pg_stat_database where datname = current_database()`;
     if (row?.cut > 0) process.emitWarning(`Another server was silent for ${LONGEST_SILENCE_S} s, and was cut off.`);
-    if (row?.ends !== abruptEnds) for (const listener of listeners) listener();
-    abruptEnds = row?.ends;
+    // A pooler says goodbye for a client that was killed, so behind one any server that has gone may have died.
+    const mayHaveDied = isPooled && present.some((server) => !row?.servers.includes(server));
+    if (row?.ends !== abruptEnds || mayHaveDied) for (const listener of listeners) listener();
+    [abruptEnds, present] = [row?.ends, row?.servers];
   }
+  const rollCall = () => pool.use(callRoll);
 
   const timer = setInterval(async () => {
     if (isCalling) return;
@@ -52,9 +59,10 @@ export function startWatch(url: string, serverId: string): Watch {
   return {
     rollCall,
     onAbruptEnd: (listener) => void listeners.push(listener),
+    renew: pool.renew,
     close() {
       clearInterval(timer);
-      return client.end();
+      return pool.close();
     },
   };
 }

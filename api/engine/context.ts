@@ -61,8 +61,7 @@ export function transactOn(
     const transaction = database.transaction(opening, async (tx) => {
       let seen = cached;
       const stored = await catalogUnless(tx, seen.version);
-      if (stored) seen = { version: stored.version, catalog: loadCatalog(stored.definitions) };
-      if (seen.version > cached.version) cached = seen;
+      if (stored) seen = cached = { version: stored.version, catalog: loadCatalog(stored.definitions) };
       const context = { tx, catalog: seen.catalog, sizes, cache, now: clock(), log, updates };
       try {
         const result = await work(context);
