@@ -12,7 +12,7 @@ export function serveCors(reach: Reach, { headers: { origin }, method }: Incomin
   if (reach.allowedOrigins?.length) response.appendHeader("vary", "origin");
   if (origin === undefined || !isAllowedOrigin(reach, origin)) return false;
   response.setHeader("access-control-allow-origin", origin);
-  response.setHeader("access-control-expose-headers", "headrace-settled");
+  response.setHeader("access-control-expose-headers", "headrace-settled, headrace-overwritten");
   if (method === "OPTIONS") response.writeHead(204, PREFLIGHT).end();
   return method === "OPTIONS";
 }

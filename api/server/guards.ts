@@ -1,13 +1,14 @@
 // Until there are keys, only these checks keep a web page in the user's browser away from the data.
 import type { IncomingMessage } from "node:http";
 import { Refusal } from "../errors.ts";
+import { FEED_PATH } from "./devices/feed.ts";
 import { isAllowedHost, isAllowedOrigin, isOwnOrigin, type Reach } from "./reach.ts";
 
 export const GRAPHQL_PATH = "/graphql";
 
 const JSON_TYPE = /^application\/json\s*(;|$)/i;
 
-export function refuseForeign(reach: Reach, { headers, method }: IncomingMessage): void {
+export function refuseForeign(reach: Reach, { headers, method, url }: IncomingMessage): void {
   const { host = "", origin } = headers;
   const forbid = (message: string) => new Refusal("FORBIDDEN", message);
   if (!isAllowedHost(reach, host)) {
@@ -23,7 +24,8 @@ export function refuseForeign(reach: Reach, { headers, method }: IncomingMessage
   if (origin === undefined && isFromOtherSite && headers["sec-fetch-dest"] !== "document") {
     throw forbid("Pages from other sites may not call this server.");
   }
-  if (method === "POST" && !JSON_TYPE.test(headers["content-type"] ?? "")) {
+  // The feed takes any content type, and keeps pages away by itself.
+  if (method === "POST" && url?.split("?", 1)[0] !== FEED_PATH && !JSON_TYPE.test(headers["content-type"] ?? "")) {
     throw forbid('Only JSON may be posted, since any web page can post a form. Send "Content-Type: application/json".');
   }
 }

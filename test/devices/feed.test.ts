@@ -117,3 +117,32 @@ test("a web page cannot write", async () => {
   expect((await fetch(feedUrl(query))).status).toBe(405);
   await expect(site.read("sensor/g/celsius")).rejects.toThrow();
 });
+
+test("asPut has a GET or a POST of any content type write, unless a browser sends it without a key", async () => {
+  const query = (id: string, time: number) =>
+    feedUrl(`asPut&seq=1&compId=${id}&compTmplId=sensor&time=${time}&celsius=1`);
+  const got = await fetch(query("h", T0));
+  expect([await got.json(), got.headers.get("cache-control")]).toEqual([{ count: 1 }, "no-store"]);
+  const posted = await fetch(query("h", T0 + 1), { method: "POST", body: '{"streamId": "label", "data": "x"}' });
+  expect(await posted.json()).toEqual({ count: 2 });
+  expect(await site.read("sensor/h/celsius")).toHaveLength(2);
+
+  const followedLink = { "sec-fetch-site": "cross-site", "sec-fetch-dest": "document" };
+  for (const headers of [followedLink, { "user-agent": "Mozilla/5.0" }]) {
+    for (const method of ["GET", "POST"]) expect((await fetch(query("i", T0), { method, headers })).status).toBe(403);
+  }
+  expect((await fetch(query("i", T0), { method: "HEAD" })).status).toBe(405);
+  await expect(site.read("sensor/i/celsius")).rejects.toThrow();
+});
+
+test("of a list's readings at one time the last wins, in whichever form each is given", async () => {
+  const named = { compTmplId: "sensor" };
+  const list = [named, {}, named, { time: [T0, T0] }, named].map((fields, i) => ({
+    ...{ compId: "j", streamId: "celsius", time: T0, ...fields },
+    data: "time" in fields ? [i, i] : i,
+  }));
+  for (const length of [3, 5]) {
+    await put("", list.slice(0, length));
+    expect(await site.read("sensor/j/celsius")).toEqual([[T0, length - 1]]);
+  }
+});

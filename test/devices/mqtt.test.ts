@@ -75,6 +75,27 @@ test("a time under another name is refused, not replaced by the time of arrival"
   expect(await site.refused("MQTT org/feed/cid/a/sid/celsius")).toMatchObject([{ code: "BAD_VALUE" }]);
 });
 
+test("a QoS 2 message without a time is stored once, though it is sent again after a reconnection", async () => {
+  const topic = Buffer.from("headrace/sensor/once/celsius");
+  /** A PUBLISH that the client knows nothing of, and so never releases. */
+  const packet = ([id, digit]: number[]) =>
+    Buffer.of(0x34, topic.length + 5, 0, topic.length, ...topic, 0, id, 0x30 + digit);
+  const [first, second, afterRestart] = [
+    [1, 1],
+    [2, 2],
+    [1, 3],
+  ];
+  for (const sent of [[first], [first, second], [afterRestart]]) {
+    const client = await connectAsync(site.mqttUrl as string, { clientId: "once", clean: false, reconnectPeriod: 0 });
+    const received: unknown[] = [];
+    client.on("packetreceive", ({ messageId }) => received.push(messageId));
+    client.stream.write(Buffer.concat(sent.map(packet)));
+    await expect.poll(() => received, { timeout: 20_000 }).toEqual(sent.map(([id]) => id));
+    await client.endAsync(true);
+  }
+  expect((await site.read("sensor/once/celsius")).map(([, value]) => value)).toEqual([1, 2, 3]);
+});
+
 test("subscriptions are refused", async () => {
   await expect(device.subscribeAsync("#")).rejects.toThrow("Subscribe error");
 });

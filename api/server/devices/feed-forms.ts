@@ -1,12 +1,13 @@
 // The three forms of a feed: in the URL, as a list, and nested by component.
 import type { Readings } from "../../engine/devices/api.ts";
 import { Refusal } from "../../errors.ts";
+import { parseJson } from "../body.ts";
 import { type Fields, fieldsOf, listOf, nameOf, present, refuseMisnamedTime, templateOf } from "./fields.ts";
 
 /** Every other parameter names a stream. */
 const OPTIONS = new Set([
   ...["compId", "compTmplId", "streamId", "data", "time", "derMaxS", "rsid"],
-  ...["api_key", "org", "compName", "folder", "dtId", "seq"],
+  ...["api_key", "asPut", "org", "compName", "folder", "dtId", "seq"],
 ]);
 
 /** Ignoring these would store samples at the time of arrival. */
@@ -15,7 +16,7 @@ function refuseStartDate({ startDate, sd }: Fields): void {
   throw new Refusal("BAD_VALUE", "A start date is not supported. Give `time`, with a time for each value.");
 }
 
-export function readingsInUrl(query: URLSearchParams): Readings[] {
+function readingsInUrl(query: URLSearchParams): Readings[] {
   const [streams, data, times] = [query.getAll("streamId"), query.getAll("data"), query.getAll("time")];
   if (streams.length !== data.length) throw new Refusal("BAD_VALUE", "Give one `data` for each `streamId`.");
   if (times.length > 1 || query.getAll("compId").length > 1) {
@@ -33,13 +34,13 @@ export function readingsInUrl(query: URLSearchParams): Readings[] {
 }
 
 /** The URL's parameters stand in for what the fields leave out. */
-function readingsOf(fields: Fields, query: URLSearchParams): Readings {
+function readingsOf(fields: Fields, inUrl: Fields): Readings {
   refuseStartDate(fields);
   refuseMisnamedTime(fields, "time");
-  const time = fields.time ?? query.get("time");
+  const time = fields.time ?? inUrl.time;
   return {
-    template: templateOf(fields.compTmplId ?? query.get("compTmplId")),
-    component: nameOf(fields.compId ?? fields.componentId ?? query.get("compId"), "compId"),
+    template: templateOf(fields.compTmplId ?? inUrl.compTmplId),
+    component: nameOf(fields.compId ?? fields.componentId ?? inUrl.compId, "compId"),
     stream: nameOf(fields.streamId, "streamId"),
     times: time === null ? null : listOf(time),
     values: listOf(present(fields.data, "data")),
@@ -47,21 +48,21 @@ function readingsOf(fields: Fields, query: URLSearchParams): Readings {
   };
 }
 
-function streamsOfFeed(feed: unknown): Fields[] {
+function* streamsOfFeed(feed: unknown): Generator<Fields> {
   const { component: components, ...ofFeed } = fieldsOf(feed, '{"component": [...]}');
-  return listOf(components).flatMap((item) => {
+  for (const item of listOf(components)) {
     const { stream: streams, ...ofComponent } = fieldsOf(item, '{"componentId", "time", "stream": [...]}');
-    return listOf(streams).map((stream) => ({
-      ...ofFeed,
-      ...ofComponent,
-      ...fieldsOf(stream, '{"streamId", "data"}'),
-    }));
-  });
+    for (const stream of listOf(streams))
+      yield { ...ofFeed, ...ofComponent, ...fieldsOf(stream, '{"streamId", "data"}') };
+  }
 }
 
-export function readingsInBody(body: unknown, query: URLSearchParams): Readings[] {
-  return listOf(body)
-    .map((item) => fieldsOf(item, '[{"compId", "streamId", "data", "time"}] or {"feed": {"component": [...]}}'))
-    .flatMap((fields) => ("feed" in fields ? streamsOfFeed(fields.feed) : [fields]))
-    .map((fields) => readingsOf(fields, query));
+export function* readingsInFeed(query: URLSearchParams, body: Buffer): Generator<Readings> {
+  yield* readingsInUrl(query);
+  if (body.length === 0) return;
+  const inUrl = { compTmplId: query.get("compTmplId"), compId: query.get("compId"), time: query.get("time") };
+  for (const item of listOf(parseJson(body))) {
+    const fields = fieldsOf(item, '[{"compId", "streamId", "data", "time"}] or {"feed": {"component": [...]}}');
+    for (const each of "feed" in fields ? streamsOfFeed(fields.feed) : [fields]) yield readingsOf(each, inUrl);
+  }
 }

@@ -7,9 +7,10 @@ import { Refusal } from "../../errors.ts";
 import type { Gate } from "../../keys/gate.ts";
 import { MAX_DEVICE_WAIT_S } from "../../limits.ts";
 import { authorize } from "../access.ts";
-import { parseJson, readBody } from "../body.ts";
+import { readBody } from "../body.ts";
 import { failureResponse, type Reply, refusalResponse, replyOf, send } from "../errors.ts";
-import { readingsInBody, readingsInUrl } from "./feed-forms.ts";
+import { readingsInFeed } from "./feed-forms.ts";
+import { gatherReadings } from "./gather.ts";
 import { storeSeries } from "./store.ts";
 
 export const FEED_PATH = "/api/feed";
@@ -48,7 +49,7 @@ async function takeFeed(
   const source = () => `PUT ${FEED_PATH}${component === null ? "" : ` for ${component}`}`;
   try {
     const body = await readBody(request, response);
-    const message = [...readingsInUrl(query), ...(body.length > 0 ? readingsInBody(parseJson(body), query) : [])];
+    const message = gatherReadings(readingsInFeed(query, body));
     component ??= message[0]?.component ?? null;
     const returned = returnedStream(query, message);
     if (message.length + returned.length + body.length === 0) {
@@ -70,6 +71,10 @@ async function takeFeed(
   }
 }
 
+/** Every browser's `User-Agent` begins so, and a page cannot change it without the server's consent. */
+const isFromBrowser = ({ headers }: IncomingMessage) =>
+  headers["sec-fetch-site"] !== undefined || headers["user-agent"]?.startsWith("Mozilla/");
+
 export async function serveFeed(
   engine: Engine,
   gate: Gate,
@@ -77,14 +82,24 @@ export async function serveFeed(
   request: IncomingMessage,
   response: ServerResponse,
 ) {
-  // A page can send GET and POST anywhere, but PUT only with the server's consent.
-  if (request.method !== "PUT") {
-    const refusal = new Refusal("BAD_VALUE", `${FEED_PATH} takes PUT, not ${request.method}.`);
+  const { method } = request;
+  const query = new URL(request.url ?? "", "http://localhost").searchParams;
+  if (method !== "PUT" && !(query.has("asPut") && (method === "GET" || method === "POST"))) {
+    const refusal = new Refusal(
+      "BAD_VALUE",
+      `${FEED_PATH} takes PUT, or GET or POST with asPut, but not this ${method}.`,
+    );
     return send(response.setHeader("allow", "PUT"), { ...refusalResponse(refusal), status: 405 });
   }
-  const query = new URL(request.url ?? "", "http://localhost").searchParams;
   // These refusals are not recorded, or anyone could make the database work.
   const caller = await authorize(gate, request, "write", query.get("api_key") ?? undefined);
+  if (method !== "PUT") {
+    // A page can send GET and POST anywhere, but PUT only with the server's consent.
+    if (caller.key() === null && isFromBrowser(request)) {
+      throw new Refusal("FORBIDDEN", "A browser may use asPut only with a key, since any web page could. Send PUT.");
+    }
+    response.setHeader("cache-control", "no-store");
+  }
   if (query.has("rsid")) caller.require("`rsid`", "read");
   send(response, await takeFeed(engine, query, request, response).catch((error) => failureResponse(error, log)));
 }

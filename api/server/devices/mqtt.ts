@@ -8,15 +8,22 @@ import { logFailure } from "../../failures.ts";
 import { MAX_MQTT_PACKET_BYTES } from "../../limits.ts";
 import type { Access } from "../access.ts";
 import { authorityOf, LOOPBACK, type RunningServer, untilListening } from "../listen.ts";
+import { gatherReadings } from "./gather.ts";
 import { mqttKeys } from "./mqtt-keys.ts";
+import { createResendCheck, type Sessions, spent } from "./mqtt-resends.ts";
 import { createSizeCheck } from "./packet-sizes.ts";
 import { storeSeries } from "./store.ts";
 import { readingsInMessage, sourceOf } from "./topics.ts";
 
 /** Resolves once the readings or their refusal are committed. */
-async function takeMessage(engine: Engine, { topic, payload }: PublishPacket): Promise<void> {
+async function takeMessage(
+  engine: Engine,
+  { topic, payload }: Pick<PublishPacket, "topic" | "payload">,
+  isResent: Promise<boolean> | false,
+): Promise<void> {
+  if (isResent && (await isResent)) return;
   try {
-    const series = await engine.seriesOfReadings(readingsInMessage(topic, Buffer.from(payload)));
+    const series = await engine.seriesOfReadings(gatherReadings(readingsInMessage(topic, Buffer.from(payload))));
     await storeSeries(engine, sourceOf(topic), series);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -25,9 +32,6 @@ async function takeMessage(engine: Engine, { topic, payload }: PublishPacket): P
     if (isBusy(error)) throw error;
   }
 }
-
-/** The broker goes on to route what it has acknowledged. It must retain nothing, and obey no `$SYS` topic. */
-const SPENT = { topic: "stored", payload: Buffer.alloc(0), retain: false };
 
 export async function listenForMqtt(
   engine: Engine,
@@ -39,8 +43,12 @@ export async function listenForMqtt(
   const lastOfClient = new WeakMap<Client, Promise<unknown>>();
   const underWay = new Set<Promise<unknown>>();
   let isStopping = false;
+  const isResent = createResendCheck(
+    () => (broker as Aedes & { persistence: Sessions }).persistence,
+    () => Promise.all(underWay),
+  );
 
-  const broker = await Aedes.createBroker({
+  const broker: Aedes = await Aedes.createBroker({
     // A client cannot be told a lower limit, and what waits for its PUBREL is only a spent packet.
     maxInflightInbound: 0,
     authenticate,
@@ -50,10 +58,12 @@ export async function listenForMqtt(
       if (isStopping) return;
       const refusal = refusalOf(client);
       if (refusal) return acknowledge(refusal);
+      const message = { topic: packet.topic, payload: packet.payload };
+      Object.assign(packet, spent(packet));
       // Messages are stored side by side to share commits, but acknowledged in order, and none after a failure.
-      const stored = Promise.all([takeMessage(engine, packet), client && lastOfClient.get(client)]).then(() => {});
+      const taken = takeMessage(engine, message, isResent(client, packet));
+      const stored = Promise.all([taken, client && lastOfClient.get(client)]).then(() => {});
       if (client) lastOfClient.set(client, stored);
-      Object.assign(packet, SPENT);
       const answered = stored
         .then(
           () => acknowledge(),

@@ -11,13 +11,13 @@ const PLAIN_TOPIC = /^headrace\/([^/]+)\/([^/]+)\/([^/]+)$/;
 /** The topic without a value and a time, so that one stream's refusals count together. */
 export const sourceOf = (topic: string): string => `MQTT ${topic.replace(/(\/sid\/[^/]+)\/data\/.*$/s, "$1")}`;
 
-function readingsInPayload(payload: Buffer, cid: string | undefined, sid: string | undefined): Readings[] {
+function* readingsInPayload(payload: Buffer, cid: string | undefined, sid: string | undefined): Generator<Readings> {
   const { data, ...shared } = fieldsOf(parseJson(payload), '{"data": [{"t", "sid", "d"}]}');
-  return listOf(present(data, "data")).map((item) => {
+  for (const item of listOf(present(data, "data"))) {
     const fields = { ...shared, ...fieldsOf(item, '{"t", "sid", "d"}') };
     refuseMisnamedTime(fields, "t");
     const value = present(fields.d, "d");
-    return {
+    yield {
       template: templateOf(fields.compTmplId),
       component: nameOf(fields.cid ?? cid, "cid"),
       stream: nameOf(fields.sid ?? sid, "sid"),
@@ -25,10 +25,10 @@ function readingsInPayload(payload: Buffer, cid: string | undefined, sid: string
       values: Array.isArray(fields.t) ? listOf(value) : [value],
       isText: false,
     };
-  });
+  }
 }
 
-export function readingsInMessage(topic: string, payload: Buffer): Readings[] {
+export function readingsInMessage(topic: string, payload: Buffer): Iterable<Readings> {
   const feed = FEED_TOPIC.exec(topic);
   if (feed) {
     const [, component, stream, value, time] = feed;

@@ -1,0 +1,30 @@
+// A long message lists its readings one by one. As columns, they take a small part of the memory and the time.
+import type { Readings } from "../../engine/devices/api.ts";
+
+interface Columns extends Readings {
+  times: unknown[];
+  values: unknown[];
+}
+
+const isSingle = ({ times, values }: Readings) => values.length === 1 && (times === null || times.length === 1);
+
+/** Joins the single readings of each stream, and keeps each stream's order. */
+export function gatherReadings(readings: Iterable<Readings>): Readings[] {
+  const message: Readings[] = [];
+  const open = new Map<string, Columns>();
+  for (const each of readings) {
+    const key = `${each.component}\0${each.stream}`;
+    const [time = null, value] = [each.times?.[0], each.values[0]];
+    const columns = open.get(key);
+    if (isSingle(each) && columns?.template === each.template && columns.isText === each.isText) {
+      columns.times.push(time);
+      columns.values.push(value);
+      continue;
+    }
+    const started = isSingle(each) ? { ...each, times: [time], values: [value] } : null;
+    if (started) open.set(key, started);
+    else open.delete(key);
+    message.push(started ?? each);
+  }
+  return message;
+}
