@@ -1,9 +1,9 @@
 // Templates as syntax, which statements edit. Nothing here looks across tables: that waits for the last statement.
 import { isAhead } from "../time/bounds.ts";
+import { ANCHOR_YEARS, type AnchorYear, DEFAULT_ANCHOR_YEAR } from "../time/cycles.ts";
 import { type Calendar, changeCalendar } from "./calendar-draft.ts";
-import { booleanOf, quoted, textOf, timeOf } from "./check/literals.ts";
+import { booleanOf, expected, quoted, textOf, timeOf } from "./check/literals.ts";
 import { oneOf } from "./check/words.ts";
-import { zoneNamed } from "./check/zones.ts";
 import { withStart } from "./kickers.ts";
 import { didYouMean, Mistake } from "./mistakes.ts";
 import { columnsOfScript } from "./syntax/scripts.ts";
@@ -19,7 +19,8 @@ export interface Draft extends Calendar {
 export interface DraftTable {
   id: number;
   name: string;
-  zone: string | null;
+  zone: Word | null;
+  anchorYear: AnchorYear;
   autoCreate: boolean;
   /** As it was written, since a time without an offset follows the zone. */
   earliest: Word | null;
@@ -43,7 +44,12 @@ function aheadOf({ text, offset }: Word): string {
 
 const SETTINGS = {
   TIMEZONE_ID: (table: DraftTable, value: Literal): void => {
-    table.zone = zoneNamed(textOf(value));
+    table.zone = textOf(value);
+  },
+  ANCHOR_YEAR: (table: DraftTable, value: Literal): void => {
+    const year = ANCHOR_YEARS.find((each) => value.kind === "number" && Number(value.text) === each);
+    if (!year) throw expected(ANCHOR_YEARS.join(" or "), value);
+    table.anchorYear = year;
   },
   AUTO_CREATE: (table: DraftTable, value: Literal): void => {
     table.autoCreate = booleanOf(value);
@@ -62,6 +68,7 @@ export const newTable = (id: number, name: string): DraftTable => ({
   id,
   name,
   zone: null,
+  anchorYear: DEFAULT_ANCHOR_YEAR,
   autoCreate: true,
   earliest: null,
   ahead: null,
@@ -197,11 +204,12 @@ export function applyStatement(draft: Draft, statement: Statement, now: number):
 }
 
 /** The table's `CREATE TABLE` statement, with each column as its author wrote it. */
-export function printTable({ name, zone, autoCreate, earliest, ahead, columns }: DraftTable): string {
+export function printTable({ name, zone, anchorYear, autoCreate, earliest, ahead, columns }: DraftTable): string {
   // A script's outputs lie together, and each has the whole script's text.
   const lines = [...new Set([...columns.values()].map(({ syntax }) => `\n  ${syntax.text}`))];
   const settings = [
-    zone && `TIMEZONE_ID = '${zone}'`,
+    zone && `TIMEZONE_ID = ${quoted(zone.text)}`,
+    anchorYear !== DEFAULT_ANCHOR_YEAR && `ANCHOR_YEAR = ${anchorYear}`,
     !autoCreate && "AUTO_CREATE = false",
     earliest && `EARLIEST = ${quoted(earliest.text)}`,
     ahead && `AHEAD = ${quoted(ahead)}`,

@@ -38,7 +38,7 @@ export const saveCatalog = (catalog: Catalog): string => JSON.stringify(storedFo
 
 export function loadCatalog(json: string): Catalog {
   const stored: StoredCatalog = JSON.parse(json);
-  assert(stored.version === VERSION, `the catalog has format ${stored.version}; upgrade Headrace to open it`);
+  assert(stored.version <= VERSION, `the catalog has format ${stored.version}; upgrade Headrace to open it`);
   return checkCatalog(restoreDraft(stored));
 }
 

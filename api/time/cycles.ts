@@ -56,7 +56,9 @@ export const takesOffsetOf2025 = (cycle: Cycle): boolean =>
   cycle.anchor === DEFAULT_ANCHOR && meanLengthMs(cycle) < DAY_MS && !cycle.keepsOffsetOf2001;
 
 /** The years whose offset a table's cycles can take. */
-export type AnchorYear = 2001 | 2025;
+export const ANCHOR_YEARS = [2001, 2025] as const;
+
+export type AnchorYear = (typeof ANCHOR_YEARS)[number];
 
 export const DEFAULT_ANCHOR_YEAR = 2025;
 

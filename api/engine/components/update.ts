@@ -3,10 +3,9 @@ import { loadHeads } from "../../../db/heads.ts";
 import { insertStale } from "../../../db/stale.ts";
 import { takeTicket } from "../../../db/tickets.ts";
 import { Refusal } from "../../errors.ts";
-import { zoneNamed } from "../../language/check/zones.ts";
+import { zoneFlaw } from "../../language/check/zones.ts";
 import type { Template } from "../../language/definitions.ts";
 import { ROOT_FOLDER } from "../../language/folders.ts";
-import { Mistake } from "../../language/mistakes.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
 import type { ComponentUpdate } from "../api.ts";
 import { componentChanges, recordChanges, sampleChanges } from "../changes.ts";
@@ -21,17 +20,10 @@ interface Updated {
   row: ComponentRow;
 }
 
-function checkZone(text: string): void {
-  try {
-    zoneNamed({ text, offset: 0 });
-  } catch (error) {
-    throw error instanceof Mistake ? new Refusal("BAD_VALUE", error.message) : error;
-  }
-}
-
 function updated(row: ComponentRow, { name = row.name, folder = row.folder, zone = row.zone }: ComponentUpdate) {
   if (name !== null && !isId(name)) throw new Refusal("BAD_VALUE", `${shown(name)} cannot be a name: like ${ID_RULE}`);
-  if (zone !== null && zone !== row.zone) checkZone(zone);
+  const flaw = zone !== null && zone !== row.zone && zoneFlaw(zone);
+  if (flaw) throw new Refusal("BAD_VALUE", flaw);
   return { ...row, name, folder: checkFolder(folder ?? ROOT_FOLDER), zone };
 }
 

@@ -8,7 +8,6 @@ import { Mistake } from "../mistakes.ts";
 import type { CycleSyntax, FilterSyntax, Literal, Word } from "../syntax/tree.ts";
 import { checkSpan, expected, textOf, wholeNumberOf } from "./literals.ts";
 import { oneOf } from "./words.ts";
-import { zoneNamed } from "./zones.ts";
 
 export const UNITS: CycleUnit[] = ["SECOND", "MINUTE", "HOUR", "DAY", "WEEK", "MONTH", "YEAR"];
 
@@ -20,7 +19,7 @@ export function checkCycle({ name, count, unit, clauses: { ANCHOR, TIMEZONE_ID }
     count: wholeNumberOf(count, 1, 2 ** 31 - 1),
     unit: oneOf("unit", { ...unit, text: unit.text.replace(/s$/i, "") }, UNITS),
     anchor: ANCHOR ? anchorOf(ANCHOR.value) : DEFAULT_ANCHOR,
-    zone: TIMEZONE_ID ? zoneNamed(TIMEZONE_ID.value) : null,
+    zone: TIMEZONE_ID?.value.text ?? null,
   };
   checkSpan(`an interval of '${name.text}'`, meanLengthMs(cycle), count.offset);
   return cycle;
@@ -40,7 +39,7 @@ export function checkFilter({ name, clauses: { DAYS, HOURS, MONTHS, EXCEPT, TIME
     hours: HOURS ? hoursOf(HOURS.value) : null,
     months: MONTHS ? setOf(MONTHS, (month) => wholeNumberOf(month, 1, 12)) : null,
     exceptDates: EXCEPT ? setOf(EXCEPT, dateOf) : [],
-    zone: TIMEZONE_ID ? zoneNamed(TIMEZONE_ID.value) : null,
+    zone: TIMEZONE_ID?.value.text ?? null,
   };
 }
 

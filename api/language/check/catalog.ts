@@ -1,5 +1,5 @@
 import { BUILT_IN_CYCLES } from "../../time/cycles.ts";
-import type { Catalog, Column, Objection, Template } from "../definitions.ts";
+import type { Catalog, Column, Template } from "../definitions.ts";
 import { type Draft, printTable } from "../draft.ts";
 import { completeColumn, declareColumn } from "./columns.ts";
 import { checkDerivation } from "./derivations.ts";
@@ -7,11 +7,13 @@ import { timeOf } from "./literals.ts";
 import { precedentsFirst } from "./order.ts";
 import { scopeOf, within } from "./scope.ts";
 import { resolveSources } from "./sources.ts";
+import { zoneObjections } from "./zones.ts";
 
 /** Checks a whole draft in passes, so that tables and columns may name each other in any order. */
 export function checkCatalog(draft: Draft): Catalog {
   const tables = [...draft.tables.values()].map((table) => {
-    const { id, name, zone, autoCreate, ahead } = table;
+    const { id, name, anchorYear, autoCreate, ahead } = table;
+    const zone = table.zone?.text ?? null;
     const earliest = table.earliest && timeOf(table.earliest, zone);
     return {
       table,
@@ -19,6 +21,7 @@ export function checkCatalog(draft: Draft): Catalog {
         id,
         name,
         zone,
+        anchorYear,
         autoCreate,
         earliest,
         ahead,
@@ -29,7 +32,7 @@ export function checkCatalog(draft: Draft): Catalog {
   });
   const templates = new Map<string, Template>(tables.map(({ template }) => [template.name, template]));
 
-  const objections: Objection[] = [];
+  const objections = zoneObjections(draft);
   const declared = tables.flatMap(({ table, template }) =>
     [...table.columns.values()].map((drafted) => {
       const scope = scopeOf(draft, templates, template, drafted, objections);

@@ -1,4 +1,4 @@
-import type { Cycle } from "../../time/cycles.ts";
+import { type Cycle, DEFAULT_ANCHOR_YEAR, inAnchorYear } from "../../time/cycles.ts";
 import type { TimeFilter } from "../../time/filters.ts";
 import { everNamed, itemNamed, type Registry } from "../calendar-draft.ts";
 import type { Column, Objection, Template } from "../definitions.ts";
@@ -47,6 +47,8 @@ export function scopeOf(
     refuseIfDropped(name.text, registry.drops.get(name.text)?.offset);
     return itemNamed(registry, name);
   };
+  const year = draft.tables.get(owner.name)?.anchorYear ?? DEFAULT_ANCHOR_YEAR;
+  const cycles = everNamed(draft.cycles);
   return {
     ...column,
     label,
@@ -58,12 +60,18 @@ export function scopeOf(
       for (const each of [template.name, `${template.name}.${name.text}`]) refuseIfDropped(each, draft.drops.get(each));
       return streamNamed(template, name);
     },
-    cycle: (name) => registered(draft.cycles, name),
+    cycle: (name) => inAnchorYear(registered(draft.cycles, name), year),
     filter: (name) => registered(draft.filters, name),
     object(message, offset) {
       objections.push({ subject: label, message, offset: column.touched ? offset : null });
     },
-    everNamed: { cycles: everNamed(draft.cycles), filters: everNamed(draft.filters) },
+    everNamed: {
+      cycles:
+        year === DEFAULT_ANCHOR_YEAR
+          ? cycles
+          : new Map([...cycles].map(([name, each]) => [name, inAnchorYear(each, year)])),
+      filters: everNamed(draft.filters),
+    },
   };
 }
 

@@ -2,7 +2,8 @@ import { type Cycle, DAY_MS, meanLengthMs } from "../../time/cycles.ts";
 import { isIanaName } from "../../time/zone-names.ts";
 import { UTC_RULES } from "../../time/zone-rules.ts";
 import { hasRules, NODE_ZONE_DATA, rulesOf } from "../../time/zones.ts";
-import type { Template } from "../definitions.ts";
+import type { Objection, Template } from "../definitions.ts";
+import type { Draft } from "../draft.ts";
 import { didYouMean, Mistake } from "../mistakes.ts";
 import type { Word } from "../syntax/tree.ts";
 
@@ -18,10 +19,18 @@ export function zoneFlaw(name: string): string | null {
   return `\`${name}\` is not an IANA time zone, and may not mean what it seems to (to Node, BST is Asia/Dhaka); ${WRITE_IANA}`;
 }
 
-export function zoneNamed({ text, offset }: Word): string {
-  const flaw = zoneFlaw(text);
-  if (flaw) throw new Mistake(flaw, offset);
-  return text;
+/** To the zones of tables, cycles and filters. One that is new was written by the statements, so its offset is in them. */
+export function zoneObjections({ tables, cycles, filters }: Draft): Objection[] {
+  const named = [
+    ...[...tables.values()].map(({ name, zone }) => ({ subject: name, zone })),
+    ...[cycles, filters].flatMap(({ what, zones }) =>
+      [...zones].map(([name, zone]) => ({ subject: `${what} '${name}'`, zone })),
+    ),
+  ];
+  return named.flatMap(({ subject, zone }) => {
+    const message = zone && zoneFlaw(zone.text);
+    return zone && message ? [{ subject, message, offset: zone.offset }] : [];
+  });
 }
 
 const isUtc = (zone: string): boolean => hasRules(zone) && rulesOf(zone) === UTC_RULES;
