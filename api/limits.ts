@@ -56,6 +56,22 @@ export const MAX_BODY_ITEMS = 24_000_000;
 export const MAX_BODY_BYTES_AT_ONCE = 2 * MAX_BODY_BYTES;
 export const SMALL_BODY_BYTES = 64 * 1024;
 
+/** Of the heap: all requests under way, what small ones have beyond that, the text of a page of rows, and one value. */
+export const MAX_REQUESTS_HEAP_PERCENT = 40;
+export const RESERVED_HEAP_PERCENT = 10;
+export const MAX_PAGE_HEAP_PERCENT = 12;
+export const MAX_VALUE_HEAP_PERCENT = 1;
+
+/** Of the heap, the moves of links that one write stores or replaces. */
+export const MAX_MOVES_HEAP_PERCENT = 20;
+
+/** Bytes of heap that a small request takes at most. */
+export const SMALL_REQUEST_BYTES = 2 * 1024 * 1024;
+
+/** Milliseconds in which a client takes nothing of its answer before it counts as stalled, and what all such may hold. */
+export const STALL_MS = 5_000;
+export const MAX_STALLED_BYTES = 128 * 1024 * 1024;
+
 /** Bytes in an MQTT packet, after its length. */
 export const MAX_MQTT_PACKET_BYTES = 4 * 1024 * 1024;
 
@@ -90,10 +106,14 @@ export const IMPORT_BATCH_BYTES = 16 * 1024 * 1024;
 /** Encoded chunks that a server keeps in memory. */
 export const CHUNK_CACHE_BYTES = 32 * 1024 * 1024;
 
+/** Characters in the distinct texts of a chunk of several samples, and bytes in the tail that a head holds. */
+export const CHUNK_TEXT_LENGTH = 256 * 1024;
+export const TAIL_BYTES = 4 * 1024;
+
 /** Characters in a folder's path, which is an index key. */
 export const MAX_FOLDER_LENGTH = 500;
 
-/** Entries of reference maps, as text, that a run keeps in memory. */
+/** Entries of reference maps that a run keeps in memory. */
 export const REFERENCE_CACHE_BYTES = 16 * 1024 * 1024;
 
 /** Lists and objects inside each other, in a JSON value. */
@@ -138,9 +158,10 @@ export const MAX_PREVIEW_COMPONENTS = 100;
 /** Windows in one page of a read, where they differ in length: finding each one in a zone is slow. */
 export const MAX_CALENDAR_WINDOWS = 10_000;
 
-/** Samples, and streams, in one of the requests that an export is cut into. */
+/** Samples, streams, and roughly the characters, in one of the requests that an export is cut into. */
 export const EXPORT_BATCH_SAMPLES = 100_000;
 export const EXPORT_BATCH_STREAMS = 200;
+export const EXPORT_BATCH_TEXT = 8_000_000;
 
 /** Causes of refused device messages that are kept. Those seen longest ago go first. */
 export const MAX_REFUSAL_CAUSES = 1_000;

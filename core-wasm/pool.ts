@@ -4,6 +4,8 @@ export class TextPool {
   private readonly numbers = new Map<string, number>();
   /** Characters in the texts that were computed, not read. Whoever computes them keeps it. */
   computedLength = 0;
+  /** The heap that its texts take. Whoever bounds that keeps it. */
+  heapBytes = 0;
 
   numberOf(text: string): number {
     let number = this.numbers.get(text);

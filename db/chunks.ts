@@ -23,21 +23,74 @@ export interface ChunkRequest extends StreamKey {
 
 const OF_STREAM = sql`component = given.component and column_id = given."column"`;
 
-/** For each request, up to `limit` chunks in order: the last that begins before `from`, and those that begin in the range. */
+/** No chunk of numbers is this large. */
+const LARGE_CHUNK_BYTES = 32 * 1024;
+
+/** The large chunks that one statement reads. */
+export const LOAD_BYTES = 4 * 1024 * 1024;
+
+/** The chunk before a range and one in it: the least that makes progress. */
+export const FEWEST_CHUNKS = 2;
+
+/** A chunk as it is first found: a large one without its data, since nothing tells how large until then. */
+export interface Filed {
+  /** The number of its request, from 1. */
+  n: number;
+  first: number;
+  last: number;
+  data: Uint8Array | null;
+  bytes: number;
+}
+
+export const FILED = sql.raw(`first_ms as first, last_ms as last, octet_length(data) as bytes,
+  case when octet_length(data) < ${LARGE_CHUNK_BYTES} then data end as data`);
+
+/** How many of the first rows can have their data at once. */
+export function fitInLoad(rows: readonly Filed[]): number {
+  let total = 0;
+  const count = rows.findIndex(({ data, bytes }, i) => {
+    if (!data) total += bytes;
+    return total > LOAD_BYTES && i >= FEWEST_CHUNKS;
+  });
+  return count < 0 ? rows.length : count;
+}
+
+/** Gives data to the rows that lack it. */
+export async function fetchLarge(tx: Transaction, requests: readonly StreamKey[], rows: readonly Filed[]) {
+  const large = rows.filter(({ data }) => !data);
+  if (large.length === 0) return;
+  const keys = large.map(({ n, first }) => ({ ...(requests[n - 1] as StreamKey), first }));
+  const found = await select<{ n: number; data: Uint8Array }>(
+    tx,
+    sql`select n::int4, (select data from chunks where ${OF_STREAM} and first_ms = given.first)
+      from ${givenStored(keys, { first: "float8" })}`,
+  );
+  for (const { n, data } of found) (large[n - 1] as Filed).data = data;
+}
+
+/**
+ * For each request, up to `limit` chunks in order: the last that begins before `from`, and those that begin in the range.
+ * If the large ones are too much for one load, it lowers the `limit` of later requests to what they were given.
+ */
 export async function loadChunks(tx: Transaction, requests: readonly ChunkRequest[]): Promise<Chunk[][]> {
   const found = requests.map((): Chunk[] => []);
   if (requests.length === 0) return found;
-  const rows = await select<Chunk & { n: number }>(
+  const rows = await select<Filed>(
     tx,
     sql`select n::int4, c.* from ${givenStored(requests, { ...RANGE, limit: "int4" })}, lateral (
-      select first_ms as first, last_ms as last, data from chunks
+      select ${FILED} from chunks
       where ${OF_STREAM} and first_ms < given."to" and first_ms >= coalesce(
         (select max(first_ms) from chunks where ${OF_STREAM} and first_ms < given."from"), '-infinity')
       order by first_ms limit given."limit") c`,
   );
-  for (const { n, first, last, data } of rows) found[n - 1]?.push({ first, last, data, isVerified: false });
   // Sorting here spares Postgres a copy of every chunk.
-  for (const chunks of found) chunks.sort((a, b) => a.first - b.first);
+  rows.sort((a, b) => a.n - b.n || a.first - b.first);
+  const left = rows.splice(fitInLoad(rows));
+  await fetchLarge(tx, requests, rows);
+  for (const { n, first, last, data } of rows) {
+    found[n - 1]?.push({ first, last, data: data as Uint8Array, isVerified: false });
+  }
+  for (const { n } of left) (requests[n - 1] as ChunkRequest).limit = found[n - 1]?.length ?? 0;
   return found;
 }
 

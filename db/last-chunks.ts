@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import type { Chunk } from "./chunks.ts";
+import { type Chunk, FILED, type Filed, fetchLarge, fitInLoad } from "./chunks.ts";
 import type { Transaction } from "./database.ts";
 import { givenStored } from "./heads.ts";
 import { type StreamKey, select } from "./statements.ts";
@@ -9,18 +9,24 @@ export interface LastChunksRequest extends StreamKey {
   limit: number;
 }
 
-/** For each request, the last `limit` chunks that begin before `to`, newest first. */
-export async function loadLastChunks(tx: Transaction, requests: readonly LastChunksRequest[]): Promise<Chunk[][]> {
-  const found = requests.map((): Chunk[] => []);
-  if (requests.length === 0) return found;
-  const rows = await select<Chunk & { n: number }>(
+/** Visits, for each request, the last `limit` chunks that begin before `to`, newest first. */
+export async function visitLastChunks(
+  tx: Transaction,
+  requests: readonly LastChunksRequest[],
+  visit: (chunk: Chunk, request: number) => void,
+): Promise<void> {
+  if (requests.length === 0) return;
+  const rows = await select<Filed>(
     tx,
     sql`select n::int4, c.* from ${givenStored(requests, { to: "float8", limit: "int4" })}, lateral (
-      select first_ms as first, last_ms as last, data from chunks
+      select ${FILED} from chunks
       where component = given.component and column_id = given."column" and first_ms < given."to"
       order by first_ms desc limit given."limit") c`,
   );
-  for (const row of rows) found[row.n - 1]?.push(row);
-  for (const chunks of found) chunks.sort((a, b) => b.first - a.first);
-  return found;
+  rows.sort((a, b) => a.n - b.n || b.first - a.first);
+  while (rows.length > 0) {
+    const some = rows.splice(0, fitInLoad(rows));
+    await fetchLarge(tx, requests, some);
+    for (const { n, first, last, data } of some) visit({ first, last, data: data as Uint8Array }, n - 1);
+  }
 }

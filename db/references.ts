@@ -1,4 +1,5 @@
 import { sql } from "drizzle-orm";
+import { LOAD_BYTES } from "./chunks.ts";
 import { copyRows } from "./copy.ts";
 import type { Transaction } from "./database.ts";
 import { referenceLoads } from "./schema.ts";
@@ -23,15 +24,40 @@ export function insertBuckets(tx: Transaction, buckets: readonly (BucketKey & { 
   return copyRows(tx, "reference_buckets (load, bucket, entries)", buckets, { ...BUCKET_KEY, entries: "bytes" });
 }
 
-/** In the order given, with null for a bucket that no key fell into. */
-export async function loadBuckets(tx: Transaction, keys: readonly BucketKey[]): Promise<(string | null)[]> {
-  if (keys.length === 0) return [];
-  const rows = await select<{ entries: string | null }>(
+/** A bucket is larger than this only if it holds a long value. */
+const LARGE_BUCKET_BYTES = 4096;
+
+const entriesOf = (tx: Transaction, keys: readonly BucketKey[], upToBytes: number) =>
+  select<{ entries: string | null; bytes: number | null }>(
     tx,
-    sql`select (select entries from reference_buckets where load = given.load and bucket = given.bucket)
-      from ${given(keys, BUCKET_KEY)} order by n`,
+    sql`select b.* from ${given(keys, BUCKET_KEY)} left join lateral (
+        select octet_length(entries) as bytes, case when octet_length(entries) <= ${upToBytes}::int4 then entries end as entries
+        from reference_buckets where load = given.load and bucket = given.bucket limit 1) b on true
+      order by n`,
   );
-  return rows.map(({ entries }) => entries);
+
+/** Visits the entries of each bucket, or null if no key fell into it. Large ones are read a few at a time. */
+export async function visitBuckets<Key extends BucketKey>(
+  tx: Transaction,
+  keys: readonly Key[],
+  visit: (key: Key, entries: string | null) => void,
+): Promise<void> {
+  const large: { key: Key; bytes: number }[] = [];
+  for (const [i, { entries, bytes }] of (await entriesOf(tx, keys, LARGE_BUCKET_BYTES)).entries()) {
+    if (entries === null && bytes !== null) large.push({ key: keys[i] as Key, bytes });
+    else visit(keys[i] as Key, entries);
+  }
+  while (large.length > 0) {
+    const some: Key[] = [];
+    let total = 0;
+    for (const { key, bytes } of large) {
+      if (total >= LOAD_BYTES) break;
+      some.push(key);
+      total += bytes;
+    }
+    large.splice(0, some.length);
+    for (const [i, { entries }] of (await entriesOf(tx, some, total)).entries()) visit(some[i] as Key, entries);
+  }
 }
 
 export async function insertLoad(tx: Transaction, load: LoadRow): Promise<void> {

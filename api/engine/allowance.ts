@@ -1,21 +1,38 @@
 // What all the reads of one request have taken, since aliases and lists multiply the limit on a page.
 import { cite, Refusal } from "../errors.ts";
+import { weighJsonText, weighText } from "../json-weight.ts";
+import type { ValueType } from "../language/definitions.ts";
 import { MAX_SAMPLES_PER_REQUEST, MAX_TEXT_PER_REQUEST } from "../limits.ts";
+import type { Hold } from "../memory.ts";
+import { isJsonText } from "./storage/typed-chunks.ts";
 
 export interface Taken {
   samples: number;
   /** Characters in their values. */
   text: number;
+  hold: Hold;
 }
 
-export function take(taken: Taken | undefined, samples: number, text = 0): void {
+/** A time and a number, in lists that have room to grow. */
+const SAMPLE_BYTES = 24;
+
+function refuse(excess: string): never {
+  throw new Refusal("LIMIT_EXCEEDED", `the request reads more ${excess}; ask for fewer streams or a smaller \`first\``);
+}
+
+/** Also throws if the request is past a limit already. `bytes` is the heap that each value takes beyond a number's. */
+export function take(taken: Taken | undefined, samples: number, bytes = 0): void {
   if (!taken) return;
   taken.samples += samples;
-  taken.text += text;
-  if (taken.samples <= MAX_SAMPLES_PER_REQUEST && taken.text <= MAX_TEXT_PER_REQUEST) return;
-  const excess =
-    taken.text > MAX_TEXT_PER_REQUEST
-      ? `text than ${cite({ MAX_TEXT_PER_REQUEST })}`
-      : `samples than ${cite({ MAX_SAMPLES_PER_REQUEST })}`;
-  throw new Refusal("LIMIT_EXCEEDED", `the request reads more ${excess}; ask for fewer streams or a smaller \`first\``);
+  if (taken.text > MAX_TEXT_PER_REQUEST) refuse(`text than ${cite({ MAX_TEXT_PER_REQUEST })}`);
+  if (taken.samples > MAX_SAMPLES_PER_REQUEST) refuse(`samples than ${cite({ MAX_SAMPLES_PER_REQUEST })}`);
+  taken.hold.grow(samples * (SAMPLE_BYTES + bytes));
+}
+
+/** Call it before the text of a JSON value is parsed. */
+export function takeText(taken: Taken | undefined, text: string, type: ValueType): void {
+  if (!taken) return;
+  taken.text += text.length;
+  take(taken, 0);
+  taken.hold.grow(isJsonText(type) ? weighJsonText(text) : weighText(text));
 }

@@ -147,7 +147,7 @@ export interface ReferenceMaps {
   /** In the order of their ids, from the one after the id `after`. */
   listReferenceLoads(page: { map: string | null; after: number | null; first: number }): Promise<ReferenceLoad[]>;
   /** Null before the map's first load. A null time is the clock's. */
-  lookUpReference(map: string, keys: readonly string[], at: number | null): Promise<unknown[] | null>;
+  lookUpReference(map: string, keys: readonly string[], at: number | null, taken?: Taken): Promise<unknown[] | null>;
 }
 
 export interface RederiveRequest {

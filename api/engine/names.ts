@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 import type { ComponentRow } from "../../db/components.ts";
 import { Refusal } from "../errors.ts";
+import { roughLength } from "../json-weight.ts";
 import type { Catalog, Column, Template } from "../language/definitions.ts";
 import { FOLDER_RULE, storedFolder } from "../language/folders.ts";
 import { didYouMean } from "../language/mistakes.ts";
@@ -31,9 +32,16 @@ export const isId = (text: string): boolean =>
 
 export const ID_RULE = `an id is 1 to ${MAX_ID_LENGTH} characters of well-formed text without NUL`;
 
+/** The JSON of a longer value is not made just to show its start. */
+const LONGEST_SHOWN_AS_JSON = 1_000_000;
+
 /** A value as it appears in a message. */
 export function shown(value: unknown): string {
-  const text = isJson(value) ? JSON.stringify(value) : inspect(value, { depth: 2, breakLength: Infinity });
+  const isShort = roughLength(value, LONGEST_SHOWN_AS_JSON) <= LONGEST_SHOWN_AS_JSON;
+  const text =
+    isShort && isJson(value)
+      ? JSON.stringify(value)
+      : inspect(value, { depth: isShort ? 2 : -1, breakLength: Infinity });
   return text.length > 60 ? `${text.slice(0, 60)}…` : text;
 }
 

@@ -6,6 +6,7 @@ import type { RollupRequest } from "../engine/dashboard/rollup.ts";
 import type { Caller } from "../keys/gate.ts";
 import type { KeyStore } from "../keys/store.ts";
 import type { Column } from "../language/definitions.ts";
+import { Hold } from "../memory.ts";
 import type { RawVariables } from "./spelled-times.ts";
 
 /** Made at its first use, as most requests need one or none. */
@@ -23,11 +24,18 @@ function batched<Key, Value>(loadMany: DataLoader.BatchLoadFn<Key, Value>) {
 export const nothingSpent = () => ({ cost: 0, samples: 0, text: 0 });
 
 /** Made for each request. The loaders turn many fields into one call of the engine; they cache nothing. */
-export function createContext(engine: Engine, keys: KeyStore, caller: Caller, variables?: RawVariables) {
+export function createContext(
+  engine: Engine,
+  keys: KeyStore,
+  caller: Caller,
+  variables?: RawVariables,
+  hold = new Hold(),
+) {
+  const spent = { ...nothingSpent(), hold };
   return {
     engine,
     rawVariables: variables,
-    spent: nothingSpent(),
+    spent,
     keys,
     caller,
     streams: batched((refs: readonly StreamRef[]) => engine.findStreams(refs)),
@@ -35,7 +43,7 @@ export function createContext(engine: Engine, keys: KeyStore, caller: Caller, va
     rollups: batched((requests: readonly RollupRequest[]) => engine.readRollups(requests)),
     downsamples: batched((requests: readonly DownsampleRequest[]) => engine.downsample(requests)),
     linkSpans: batched((requests: readonly LinkSpansRequest[]) => engine.linkSpans(requests)),
-    latest: batched((streams: readonly Stream[]) => engine.latestSamples(streams)),
+    latest: batched((streams: readonly Stream[]) => engine.latestSamples(streams, spent)),
     backlogs: batched((columns: readonly Column[]) => engine.backlogs(columns)),
     summaries: batched(engine.summaries),
     precedents: batched(engine.precedents),

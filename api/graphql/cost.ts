@@ -1,5 +1,6 @@
 // A query's cost is about the number of fields in its answer. Lists are charged as they turn out, before their items are
 // resolved: a guess from the text would have to assume the worst of every `first`, and of lists that have none.
+
 import {
   defaultFieldResolver,
   type FragmentDefinitionNode,
@@ -17,12 +18,16 @@ import {
 } from "graphql";
 import { cite, Refusal } from "../errors.ts";
 import { MAX_PAGE_SIZE, MAX_QUERY_COST } from "../limits.ts";
+import type { Hold } from "../memory.ts";
 
 /** Introspection's lists are not ours to charge, so it costs about what the whole schema does. */
 const INTROSPECTION_COST: Record<string, number> = { __schema: 10_000, __type: 500 };
 
 /** A page is fetched before its items can be counted, so asking for one costs a share of its `first`. */
 const COST_OF_ITEM_ASKED = 0.1;
+
+/** The heap that a field takes until the answer is sent. */
+const BYTES_PER_COST = 400;
 
 type Fragments = Record<string, FragmentDefinitionNode>;
 
@@ -57,12 +62,13 @@ export function refuseCost(cost: number): void {
 }
 
 interface Costing {
-  spent: { cost: number };
+  spent: { cost: number; hold: Hold };
 }
 
 function charge({ spent }: Costing, cost: number): void {
   spent.cost += cost;
   refuseCost(spent.cost);
+  spent.hold.grow(cost * BYTES_PER_COST);
 }
 
 function chargeItems(items: unknown, context: Costing, { fieldNodes, fragments }: GraphQLResolveInfo): unknown {

@@ -1,4 +1,5 @@
 import { take } from "../engine/allowance.ts";
+import { bytesOfValue } from "../engine/dashboard/cells.ts";
 import type { DrillPage } from "../engine/inspect/api.ts";
 import { MAX_DRILL_ROWS } from "../limits.ts";
 import { builder } from "./builder.ts";
@@ -37,8 +38,8 @@ builder.objectField(DerivationType, "drillInto", (t) =>
     args: rowArguments,
     resolve({ stream }, { from, to, first }, { engine, spent }) {
       const columns = 1 + (stream.column.derivation?.variables.length ?? 0);
-      take(spent, checkFirst(first, MAX_DRILL_ROWS, "MAX_DRILL_ROWS") * columns);
-      return engine.drillInto({ stream, range: rangeOf(from, to), first });
+      take(spent, checkFirst(first, MAX_DRILL_ROWS, "MAX_DRILL_ROWS") * columns, bytesOfValue("DOUBLE", true));
+      return engine.drillInto({ stream, range: rangeOf(from, to), first, taken: spent });
     },
   }),
 );

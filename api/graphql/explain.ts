@@ -123,6 +123,7 @@ builder.objectField(DerivationType, "explain", (t) =>
       at: t.arg({ type: "Instant", description: "A time in the row. A regular stream gives its last row up to then." }),
       first: t.arg.int({ defaultValue: 100, description: `Members to list per variable, at most ${MAX_PAGE_SIZE}.` }),
     },
-    resolve: ({ stream }, { at, first }, { engine }) => engine.explain(stream, at, checkFirst(first, MAX_PAGE_SIZE)),
+    resolve: ({ stream }, { at, first }, { engine, spent }) =>
+      engine.explain(stream, at, checkFirst(first, MAX_PAGE_SIZE), spent),
   }),
 );

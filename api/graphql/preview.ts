@@ -51,7 +51,7 @@ builder.queryField("preview", (t) =>
       const components = Math.min(request.components.length || 1, MAX_PREVIEW_COMPONENTS);
       checkFirst(first, Math.ceil(MAX_DRILL_ROWS / components), "each component's share of MAX_DRILL_ROWS");
       take(spent, first * components * (1 + MAX_VARIABLES));
-      return engine.preview({ ...request, range: rangeOf(from, to), first });
+      return engine.preview({ ...request, range: rangeOf(from, to), first, taken: spent });
     },
   }),
 );

@@ -41,7 +41,7 @@ builder.queryFields((t) => ({
         description: "Picks the latest load not after it. By default, now.",
       }),
     },
-    resolve: (_, { map, keys, at }, { engine }) => engine.lookUpReference(map, keys, at ?? null),
+    resolve: (_, { map, keys, at }, { engine, spent }) => engine.lookUpReference(map, keys, at ?? null, spent),
   }),
 }));
 

@@ -1,10 +1,18 @@
-import { isUtf8 } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { finished, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { busy, cite, Refusal } from "../errors.ts";
-import { MAX_BODY_BYTES, MAX_BODY_BYTES_AT_ONCE, SMALL_BODY_BYTES } from "../limits.ts";
-import { refuseCrowdedJson } from "./json-size.ts";
+import { MOST_HEAP_PER_BYTE, weighJson } from "../json-weight.ts";
+import {
+  MAX_BODY_BYTES,
+  MAX_BODY_BYTES_AT_ONCE,
+  MAX_BODY_ITEMS,
+  MAX_BODY_OBJECTS,
+  SMALL_BODY_BYTES,
+  SMALL_REQUEST_BYTES,
+} from "../limits.ts";
+import { Hold } from "../memory.ts";
 
 const UNZIPPED_PIECE_BYTES = 256 * 1024;
 
@@ -14,7 +22,16 @@ const tooLarge = () =>
 /** Over the whole process, since that is whose memory it is. */
 let bytesHeld = 0;
 
-/** Counts a body's bytes as they come, and until it is answered: what is parsed from them lives that long. */
+const holds = new WeakMap<ServerResponse, Hold>();
+
+/** A request's room in the heap. The handler releases it once the work has ended, which may be after the client has left. */
+export function holdOf(response: ServerResponse): Hold {
+  const hold = holds.get(response) ?? new Hold();
+  holds.set(response, hold);
+  return hold;
+}
+
+/** Counts a body's bytes, which lie outside the heap, as they come and until it is answered. */
 function roomFor(response: ServerResponse) {
   let held = 0;
   function hold(bytes: number): void {
@@ -60,7 +77,7 @@ function bytesReadByHost({ body = "", headers }: IncomingMessage & { body?: unkn
 }
 
 /** Unzips it if need be. The limits on size hold before and after. */
-export async function readBody(request: IncomingMessage, response: ServerResponse): Promise<Buffer> {
+async function receive(request: IncomingMessage, response: ServerResponse): Promise<Buffer> {
   if (request.readableEnded) return bytesReadByHost(request);
   if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) {
     request.resume();
@@ -74,6 +91,32 @@ export async function readBody(request: IncomingMessage, response: ServerRespons
   return collect(unzipped, room, notGzip).finally(() => unzipped.destroy());
 }
 
+function refuseCrowded(objects: number, commas: number): void {
+  if (objects <= MAX_BODY_OBJECTS && commas < MAX_BODY_ITEMS) return;
+  const excess =
+    objects > MAX_BODY_OBJECTS
+      ? `lists and objects than ${cite({ MAX_BODY_OBJECTS })}`
+      : `items than ${cite({ MAX_BODY_ITEMS })}`;
+  throw new Refusal("LIMIT_EXCEEDED", `The request's JSON has more ${excess}. Send it in parts.`);
+}
+
+/** What `parseJson` would take of the heap. Refuses JSON that has too many parts. */
+export function heapForJson(bytes: Buffer): number {
+  const most = bytes.length * MOST_HEAP_PER_BYTE;
+  if (most <= SMALL_REQUEST_BYTES / 8) return most;
+  const { objects, commas, heapBytes, longestBytes } = weighJson(bytes);
+  refuseCrowded(objects, commas);
+  // A string that is in the wrong place is copied into the error.
+  return heapBytes + 2 * longestBytes + (isAscii(bytes) ? 0 : 2 * bytes.length);
+}
+
+/** Gives a body only once there is room to parse it. */
+export async function readBody(request: IncomingMessage, response: ServerResponse): Promise<Buffer> {
+  const bytes = await receive(request, response);
+  holdOf(response).grow(heapForJson(bytes));
+  return bytes;
+}
+
 export const readJsonBody = async (request: IncomingMessage, response: ServerResponse): Promise<unknown> =>
   parseJson(await readBody(request, response));
 
@@ -84,9 +127,9 @@ export function parseJson(bytes: Buffer): unknown {
       'The request is not UTF-8 text. Send JSON, with "Content-Encoding: gzip" if zipped.',
     );
   }
-  refuseCrowdedJson(bytes);
   try {
-    return JSON.parse(bytes.toString());
+    // Node keeps a long string of Latin-1 outside the heap.
+    return JSON.parse(bytes.toString(isAscii(bytes) ? "latin1" : "utf8"));
   } catch (error) {
     throw new Refusal("BAD_VALUE", `The request is not JSON: ${(error as Error).message}`);
   }

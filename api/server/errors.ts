@@ -7,6 +7,7 @@ import { Damage } from "../engine/storage/damage.ts";
 import { Refusal, type RefusalCode } from "../errors.ts";
 import { logFailure } from "../failures.ts";
 import { withoutKeys } from "../keys/redact.ts";
+import type { Hold } from "../memory.ts";
 
 const STATUS: Partial<Record<RefusalCode, number>> = {
   UNAUTHENTICATED: 401,
@@ -71,12 +72,30 @@ export function present(error: GraphQLError, log: Logger): GraphQLError {
   });
 }
 
-/** Gives every error a code. Our own bugs are logged, and the caller learns nothing about them. */
-export const useErrorCodes = (log: Logger): Plugin => ({
-  onResultProcess({ result, setResult }) {
+/** Gives every error a code, in place. Our own bugs are logged, and the caller learns nothing about them. */
+export function withCodes(result: ExecutionResult, { refusal }: Hold, log: Logger): ExecutionResult {
+  // What was read before the refusal no longer counts against the room, so it must go at once.
+  if (refusal) {
+    result.data &&= null;
+    result.errors = [createGraphQLError(refusal.message, { originalError: refusal })];
+  }
+  result.errors &&= result.errors.map((error) => present(error, log));
+  return result;
+}
+
+export const useErrorCodes = (log: Logger): Plugin<Record<never, never>, { hold: Hold }> => ({
+  onResultProcess({ result, setResult, serverContext: { hold } }) {
     if (Array.isArray(result)) return;
-    const coded = (one: ExecutionResult) =>
-      one.errors ? { ...one, errors: one.errors.map((error) => present(error, log)) } : one;
+    const coded = (one: ExecutionResult) => withCodes(one, hold, log);
     setResult(isAsyncIterable(result) ? mapAsyncIterator(result, coded) : coded(result));
   },
+});
+
+/** A result as plain data, without the extensions that only tell Yoga which status to give. */
+export const answerOf = ({ data, errors }: ExecutionResult) => ({
+  errors: errors?.map((error) => ({
+    ...error.toJSON(),
+    extensions: { ...error.extensions, http: undefined, unexpected: undefined },
+  })),
+  data,
 });

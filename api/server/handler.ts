@@ -1,28 +1,24 @@
 import assert from "node:assert";
-import type { RequestListener, ServerResponse } from "node:http";
-import { finished } from "node:stream";
-import { createYoga, type GraphQLParams, isAsyncIterable, type Plugin } from "graphql-yoga";
+import type { RequestListener } from "node:http";
+import { createYoga, type GraphQLParams, type Plugin } from "graphql-yoga";
 import type { Logger } from "pino";
 import { Outage } from "../../db/outage.ts";
 import type { Engine } from "../engine/api.ts";
 import { Refusal } from "../errors.ts";
 import { createContext } from "../graphql/context.ts";
 import { schema } from "../graphql/schema.ts";
-import type { Caller } from "../keys/gate.ts";
 import { type Access, admitRequest } from "./access.ts";
-import { readJsonBody } from "./body.ts";
+import { holdOf, readJsonBody } from "./body.ts";
 import { serveCors } from "./cors.ts";
 import { FEED_PATH, serveFeed } from "./devices/feed.ts";
 import { failureResponse, refusalResponse, send, useErrorCodes } from "./errors.ts";
 import { refuseForeign, refuseOtherPaths } from "./guards.ts";
+import { type Answering, useLongAnswers } from "./long-answers.ts";
 import { queryCaches, useQueryLimits } from "./query-limits.ts";
 import { createStudio } from "./studio.ts";
 
-interface Exchange {
+interface Exchange extends Answering {
   body: unknown;
-  response: ServerResponse;
-  /** Null for GraphiQL's page, which is public. */
-  caller: Caller | null;
 }
 
 /** Yoga's own reader has no limit on size. It still checks the shape of what ours gives it. */
@@ -32,30 +28,18 @@ const usePostedBody: Plugin<Record<never, never>, Exchange> = {
   },
 };
 
-/** Yoga would leave a subscription open if its client went before it began, or does not accept events. */
-const useEndWithResponse: Plugin<Record<never, never>, Exchange> = {
-  onResultProcess({ result, serverContext: { response, caller } }) {
-    if (!isAsyncIterable(result)) return;
-    const stopWatching = caller?.watch(() => response.destroy());
-    finished(response, () => {
-      stopWatching?.();
-      result[Symbol.asyncIterator]().return?.();
-    });
-  },
-};
-
 export function createHandler(engine: Engine, { gate, reach }: Access, log: Logger): RequestListener {
   const yoga = createYoga<Exchange>({
     schema,
-    context: ({ caller, params }) =>
-      createContext(engine, gate.keys, caller ?? assert.fail("Only a page needs no key."), params.variables),
+    context: ({ caller, params, hold }) =>
+      createContext(engine, gate.keys, caller ?? assert.fail("Only a page needs no key."), params.variables, hold),
     // The path is checked below. Yoga would check Express's `originalUrl`, which begins with the mount point.
     graphqlEndpoint: "*",
     cors: false,
     logging: false,
     maskedErrors: false,
     parserAndValidationCache: queryCaches(),
-    plugins: [usePostedBody, useQueryLimits, useEndWithResponse, useErrorCodes(log)],
+    plugins: [usePostedBody, useQueryLimits, useErrorCodes(log), useLongAnswers()],
     graphiql: {
       title: "Headrace",
       defaultHeaders: '{ "Authorization": "Bearer " }',
@@ -69,6 +53,7 @@ export function createHandler(engine: Engine, { gate, reach }: Access, log: Logg
   const serveStudio = createStudio();
 
   return async (request, response) => {
+    const hold = holdOf(response);
     try {
       response.setHeader("x-content-type-options", "nosniff").setHeader("x-frame-options", "DENY");
       if (serveCors(reach, request, response)) return;
@@ -81,6 +66,7 @@ export function createHandler(engine: Engine, { gate, reach }: Access, log: Logg
       const caller = isForPage ? null : await admitRequest(gate, request);
       await yoga(request, response, {
         response,
+        hold,
         caller,
         body: request.method === "POST" ? await readJsonBody(request, response) : null,
       });
@@ -89,6 +75,8 @@ export function createHandler(engine: Engine, { gate, reach }: Access, log: Logg
       if (error instanceof Outage) return send(response, failureResponse(error, log));
       log.error({ err: error }, "A request failed");
       response.destroy();
+    } finally {
+      hold.release();
     }
   };
 }

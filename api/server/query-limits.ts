@@ -2,11 +2,17 @@
 import { type DocumentNode, type GraphQLError, validate } from "graphql";
 import type { Plugin } from "graphql-yoga";
 import { LRUCache } from "lru-cache";
+import type { Context } from "../graphql/context.ts";
 import { parseQuery } from "../graphql/document.ts";
+import { makeRoomFor } from "../graphql/room.ts";
 import { schema } from "../graphql/schema.ts";
 import { QUERY_CACHE_LENGTH } from "../limits.ts";
 
-export const useQueryLimits: Plugin = { onParse: ({ setParseFn }) => setParseFn(parseQuery) };
+export const useQueryLimits: Plugin<Context> = {
+  onParse: ({ setParseFn }) => setParseFn(parseQuery),
+  onExecute: ({ args }) => makeRoomFor(args, args.contextValue.spent.hold),
+  onSubscribe: ({ args }) => makeRoomFor(args, args.contextValue.spent.hold),
+};
 
 /** Yoga's own hold a thousand queries of any length. */
 function byQuery<Value extends object>() {

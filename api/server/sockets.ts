@@ -3,21 +3,25 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { setImmediate } from "node:timers/promises";
-import { execute, type GraphQLError, subscribe } from "graphql";
-import type { ConnectionInitMessage, ServerOptions } from "graphql-ws";
+import { type ExecutionArgs, execute, type GraphQLError, locatedError, subscribe } from "graphql";
+import { type ConnectionInitMessage, MessageType, type ServerOptions } from "graphql-ws";
 import { type Extra, useServer } from "graphql-ws/use/ws";
 import type { Logger } from "pino";
 import { WebSocketServer } from "ws";
 import type { Engine } from "../engine/api.ts";
 import type { Refusal } from "../errors.ts";
-import { createContext } from "../graphql/context.ts";
+import { type Context, createContext } from "../graphql/context.ts";
+import { makeRoomFor } from "../graphql/room.ts";
 import { schema } from "../graphql/schema.ts";
+import { weighJsonText } from "../json-weight.ts";
 import type { Gate } from "../keys/gate.ts";
 import { MAX_SOCKET_MESSAGE_BYTES } from "../limits.ts";
+import type { Hold } from "../memory.ts";
 import type { Access } from "./access.ts";
-import { present, refusalResponse } from "./errors.ts";
+import { answerOf, present, refusalResponse, withCodes } from "./errors.ts";
 import { refuseForeign, refuseOtherPaths } from "./guards.ts";
 import { validatedQuery } from "./query-limits.ts";
+import { OutletSocket, relayed } from "./socket-answers.ts";
 import { socketKeys } from "./socket-keys.ts";
 
 export interface Sockets {
@@ -35,6 +39,19 @@ const onSubscribe: ServerOptions["onSubscribe"] = (_, __, { query, variables, op
     return [error as GraphQLError];
   }
 };
+
+const holdIn = ({ contextValue }: ExecutionArgs): Hold => (contextValue as Context).spent.hold;
+
+/** A failure becomes the operation's result, since graphql-ws would close the socket and skip `onOperation`. */
+async function inRoom<Result>(args: ExecutionArgs, run: (args: ExecutionArgs) => Promise<Result>) {
+  try {
+    holdIn(args).grow(weighJsonText(JSON.stringify(args.variableValues ?? {})));
+    makeRoomFor(args, holdIn(args));
+    return await run(args);
+  } catch (error) {
+    return { errors: [locatedError(error, undefined)] };
+  }
+}
 
 function protocolOptions(
   engine: Engine,
@@ -54,13 +71,17 @@ function protocolOptions(
     context: (connection, _, { variables }) => createContext(engine, gate.keys, callerOf(connection), variables),
     onSubscribe,
     subscribe(args) {
-      const started = subscribe(args).finally(() => starting.delete(started));
+      const started = inRoom(args, subscribe).finally(() => starting.delete(started));
       starting.add(started);
       return started;
     },
-    execute: (args) => untilLive().then(() => execute(args)),
+    execute: (args) => inRoom(args, () => untilLive().then(() => execute(args))),
+    onOperation: async ({ extra: { socket } }, id, _, args, result) =>
+      relayed(await result, holdIn(args), (one) => {
+        const payload = answerOf(withCodes(one, holdIn(args), log));
+        return (socket as OutletSocket).sendJson({ id, type: MessageType.Next, payload }, holdIn(args));
+      }),
     onPing: untilLive,
-    onNext: (_, __, ___, ____, { data, errors }) => errors && { data, errors: presented(errors) },
     onError: (_, __, ___, errors) => presented(errors),
   };
 }
@@ -68,6 +89,7 @@ function protocolOptions(
 export function createSockets(engine: Engine, { gate, reach }: Access, log: Logger): Sockets {
   const server = new WebSocketServer({
     noServer: true,
+    WebSocket: OutletSocket,
     maxPayload: MAX_SOCKET_MESSAGE_BYTES,
     verifyClient({ req }, answer) {
       try {
@@ -80,12 +102,12 @@ export function createSockets(engine: Engine, { gate, reach }: Access, log: Logg
       answer(true);
     },
   });
-  // It takes a subscription's next event only when the socket has accepted the last.
   useServer({ ...protocolOptions(engine, gate, log), isProd: true }, server);
   // ws itself closes on a bad or oversized frame, with the right code. graphql-ws would print that as a bug of ours.
   server.on("connection", (client) =>
     client.removeAllListeners("error").on("error", ({ message }) => log.info(`A WebSocket was closed: ${message}`)),
   );
+  server.on("connection", (client) => client.once("close", () => client.abandonMessages()));
   return {
     upgrade: (request, socket, head) =>
       server.handleUpgrade(request, socket, head, (client) => server.emit("connection", client, request)),

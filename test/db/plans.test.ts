@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { chunkedExtents, deleteChunks, insertChunks, loadChunks } from "../../db/chunks.ts";
 import { findComponents, insertComponents } from "../../db/components.ts";
 import { emptyHead, loadHeads, saveHeads } from "../../db/heads.ts";
-import { loadLastChunks } from "../../db/last-chunks.ts";
+import { visitLastChunks } from "../../db/last-chunks.ts";
 import { edgesFromTargets, edgesToTargets, insertLinkRows, takeLinkRows } from "../../db/links.ts";
 import { areStale, claimStale, insertStale } from "../../db/stale.ts";
 import { freshDatabase, WORKERS } from "../support/database.ts";
@@ -28,7 +28,7 @@ async function headsAndChunks(tx, streams) {
   await insertChunks(tx, chunks);
   await loadHeads(tx, streams);
   expect((await loadChunks(tx, chunks)).flat()).toHaveLength(streams.length);
-  await loadLastChunks(tx, chunks);
+  await visitLastChunks(tx, chunks, () => {});
   await chunkedExtents(tx, streams);
   await deleteChunks(tx, chunks);
   await insertChunks(tx, chunks);

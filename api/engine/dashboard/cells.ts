@@ -5,7 +5,7 @@ import { type Head, loadHeads } from "../../../db/heads.ts";
 import type { ValueType } from "../../language/definitions.ts";
 import { overlap, type Range } from "../../time/ranges.ts";
 import { writeStamp } from "../../time/stamps.ts";
-import { type Taken, take } from "../allowance.ts";
+import { type Taken, take, takeText } from "../allowance.ts";
 import type { SamplePage, Stream } from "../api.ts";
 import type { Context } from "../context.ts";
 import { type Cell, isJsonText, isText } from "../storage/typed-chunks.ts";
@@ -28,6 +28,10 @@ export interface Appending {
   taken?: Taken;
 }
 
+/** A time is given as text, and a list that holds a null keeps each of its numbers in a box. */
+export const bytesOfValue = (type: ValueType, mayBeNull: boolean): number =>
+  type === "DATETIME" ? 48 : mayBeNull || type === "LONG" ? 16 : 0;
+
 /** Pushing keeps the arrays packed, which JSON.stringify takes far faster than preallocated ones. */
 export function appendSamples(page: SamplePage, samples: Samples, appending: Appending): void {
   const { type, dictionary, gaps, limit, taken } = appending;
@@ -47,11 +51,11 @@ export function appendSamples(page: SamplePage, samples: Samples, appending: App
     else if (asTheyAre) values.push(value);
     else {
       const cell = dictionary ? (dictionary[value] as Cell) : value;
-      if (typeof cell === "string") take(taken, 0, cell.length);
+      if (typeof cell === "string") takeText(taken, cell, type);
       values.push(valueOfCell(cell, type));
     }
   }
-  take(taken, times.length - before);
+  take(taken, times.length - before, bytesOfValue(type, gaps));
 }
 
 export const emptyPage = (): SamplePage => ({ times: [], values: [], next: null });

@@ -1,5 +1,6 @@
 import type { Folder } from "../../../db/components.ts";
 import { READING } from "../../../db/openings.ts";
+import type { Taken } from "../allowance.ts";
 import type { Component, ComponentSearch, SamplePage, Stream } from "../api.ts";
 import type { Transact } from "../context.ts";
 import { type DownsampleRequest, downsample } from "./downsample.ts";
@@ -12,7 +13,7 @@ import { type RollupRequest, readRollups } from "./rollup.ts";
 export type { Folder };
 
 export interface Dashboard {
-  latestSamples(streams: readonly Stream[]): Promise<(LatestSample | null)[]>;
+  latestSamples(streams: readonly Stream[], taken?: Taken): Promise<(LatestSample | null)[]>;
   readRollups(requests: readonly RollupRequest[]): Promise<(SamplePage | Error)[]>;
   downsample(requests: readonly DownsampleRequest[]): Promise<(SamplePage | Error)[]>;
   linkSpans(requests: readonly LinkSpansRequest[]): Promise<(LinkSpan[] | Error)[]>;
@@ -22,7 +23,7 @@ export interface Dashboard {
 }
 
 export const dashboardOn = (transact: Transact): Dashboard => ({
-  latestSamples: (streams) => transact(READING, (context) => latestSamples(context, streams)),
+  latestSamples: (streams, taken) => transact(READING, (context) => latestSamples(context, streams, taken)),
   readRollups: (requests) => transact(READING, (context) => readRollups(context, requests)),
   downsample: (requests) => transact(READING, (context) => downsample(context, requests)),
   linkSpans: (requests) => transact(READING, (context) => linkSpans(context, requests)),

@@ -3,7 +3,7 @@ import { scratch } from "../../../core-wasm/host.ts";
 import { dropGaps, samplesWithin } from "../../../core-wasm/samples.ts";
 import type { Chunk } from "../../../db/chunks.ts";
 import type { Head } from "../../../db/heads.ts";
-import { loadLastChunks } from "../../../db/last-chunks.ts";
+import { visitLastChunks } from "../../../db/last-chunks.ts";
 import type { Range } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
 import { FEWEST_CHUNKS } from "../storage/reader.ts";
@@ -46,8 +46,7 @@ export async function rangesOfLast(
       const limit = Math.floor(Math.min(wanted, sizes.step) / sizes.chunk) + FEWEST_CHUNKS;
       return { component, column, to: before, limit };
     });
-    const found = await loadLastChunks(tx, requests);
-    for (const [i, search] of open.entries()) for (const chunk of found[i] ?? []) takeChunk(search, chunk);
+    await visitLastChunks(tx, requests, (chunk, i) => takeChunk(open[i] as Search, chunk));
   }
   return searches.map(({ range }) => range);
 }

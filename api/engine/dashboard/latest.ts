@@ -1,7 +1,8 @@
 import type { Chunk } from "../../../db/chunks.ts";
 import type { HeadEnd } from "../../../db/components.ts";
-import { loadLastChunks } from "../../../db/last-chunks.ts";
+import { visitLastChunks } from "../../../db/last-chunks.ts";
 import type { ValueType } from "../../language/definitions.ts";
+import { type Taken, takeText } from "../allowance.ts";
 import type { Stream } from "../api.ts";
 import type { Context } from "../context.ts";
 import { type Cell, forEachCell, typeOf } from "../storage/typed-chunks.ts";
@@ -12,30 +13,34 @@ export interface LatestSample {
   value: unknown;
 }
 
-/** What each stream stores last, in at most one query. Null for none, a link's null and a derived point's gap. */
-export async function lastCells({ tx }: Context, heads: readonly HeadEnd[]) {
-  const tailless = heads.filter(({ count, tail }) => count > 0 && !tail);
-  const loaded = await loadLastChunks(
-    tx,
-    tailless.map(({ component, column }) => ({ component, column, to: Infinity, limit: 1 })),
-  );
-  let next = 0;
-  return heads.map((head) => {
-    const { count, tail, tailFrom, last } = head;
-    if (count === 0) return null;
-    const chunk: Chunk | undefined = tail ? { first: tailFrom, last, data: tail } : loaded[next++]?.[0];
-    let found = null as { time: number; cell: NonNullable<Cell>; type: ValueType } | null;
-    if (chunk) {
-      chunk.stream = head;
-      forEachCell(chunk, { from: last, to: Infinity }, (time, cell) => {
-        if (cell !== null) found = { time, cell, type: typeOf(chunk) };
-      });
-    }
-    return found;
+/** Visits what each stream stores last, in no order, unless that is a link's null or a derived point's gap. */
+export async function visitLastCells(
+  { tx }: Context,
+  heads: readonly HeadEnd[],
+  visit: (index: number, cell: NonNullable<Cell>, type: ValueType) => void,
+): Promise<void> {
+  function visitChunk(chunk: Chunk, index: number): void {
+    const head = heads[index] as HeadEnd;
+    chunk.stream = head;
+    forEachCell(
+      chunk,
+      { from: head.last, to: Infinity },
+      (_, cell) => cell !== null && visit(index, cell, typeOf(chunk)),
+    );
+  }
+  const tailless = heads.flatMap(({ component, column, count, tail, tailFrom, last }, index) => {
+    if (tail) visitChunk({ first: tailFrom, last, data: tail }, index);
+    return tail || count === 0 ? [] : { component, column, to: Infinity, limit: 1, index };
   });
+  await visitLastChunks(tx, tailless, (chunk, i) => visitChunk(chunk, tailless[i]?.index as number));
 }
 
-export async function latestSamples(context: Context, streams: readonly Stream[]): Promise<(LatestSample | null)[]> {
-  const cells = await lastCells(context, await headsOf(context, streams));
-  return cells.map((last) => last && { time: last.time, value: valueOfCell(last.cell, last.type) });
+export async function latestSamples(context: Context, streams: readonly Stream[], taken?: Taken) {
+  const heads = await headsOf(context, streams);
+  const samples = heads.map((): LatestSample | null => null);
+  await visitLastCells(context, heads, (i, cell, type) => {
+    if (typeof cell === "string") takeText(taken, cell, type);
+    samples[i] = { time: heads[i]?.last as number, value: valueOfCell(cell, type) };
+  });
+  return samples;
 }

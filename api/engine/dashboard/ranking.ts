@@ -7,7 +7,7 @@ import type { Context } from "../context.ts";
 import { columnNamed, toComponent } from "../names.ts";
 import { breathe } from "../pacing.ts";
 import { isJsonText } from "../storage/typed-chunks.ts";
-import { lastCells } from "./latest.ts";
+import { visitLastCells } from "./latest.ts";
 import { filterOf } from "./listing.ts";
 
 /** A place in an ordered list. Ties go to the older component. */
@@ -24,6 +24,12 @@ export interface RankingRequest extends ComponentSearch {
 }
 
 const HEADS_AT_ONCE = 20_000;
+
+/** Texts are ordered by so many of their first characters, which are all that is held and put into a cursor. */
+const RANKED_LENGTH = 500;
+
+/** A copy, since a slice would keep the whole text in memory. */
+const startOf = (text: string) => (text.length > RANKED_LENGTH ? structuredClone(text.slice(0, RANKED_LENGTH)) : text);
 
 /** After an `ALTER COLUMN`, numbers and text can meet. Those with no value come last in both directions. */
 const classOf = ({ value }: Rank) => (value === null ? 2 : Number(typeof value === "string"));
@@ -47,8 +53,11 @@ export async function rankComponents(context: Context, request: RankingRequest) 
   for (let from: number | undefined = 0; from !== undefined; await breathe()) {
     const heads = await lastOfComponents(context.tx, filter, column.id, from, HEADS_AT_ONCE);
     const worst = best[first - 1];
-    for (const [i, last] of (await lastCells(context, heads)).entries()) {
-      const value = last?.type === "LONG" ? Number(last.cell) : (last?.cell ?? null);
+    const values = heads.map((): Rank["value"] => null);
+    await visitLastCells(context, heads, (i, cell, type) => {
+      values[i] = typeof cell === "number" || type === "LONG" ? Number(cell) : startOf(cell);
+    });
+    for (const [i, value] of values.entries()) {
       const rank = { value, key: heads[i]?.component as number };
       if ((!after || compare(rank, after, sign) > 0) && (!worst || compare(rank, worst, sign) < 0)) best.push(rank);
     }

@@ -1,6 +1,7 @@
 // A stream's samples as the numbers that kernels work on.
+
 import { inCore, scratch } from "../../../core-wasm/host.ts";
-import type { TextPool } from "../../../core-wasm/pool.ts";
+import { TextPool } from "../../../core-wasm/pool.ts";
 import {
   dropGaps,
   NO_CELLS,
@@ -10,10 +11,10 @@ import {
   timesWithin,
   translate,
 } from "../../../core-wasm/samples.ts";
-import type { Chunk } from "../../../db/chunks.ts";
 import type { ValueType, Variable } from "../../language/definitions.ts";
 import type { Grid } from "../../time/grid.ts";
 import type { Range } from "../../time/ranges.ts";
+import { pooled } from "../formula/page-text.ts";
 import { holdsExactly, promotionOf, unpromotedTimes } from "../storage/promotion.ts";
 import { FEWEST_CHUNKS, type Run, type StreamReader } from "../storage/reader.ts";
 import { countOf, decode, dictionaryOf, isText, typeOf } from "../storage/typed-chunks.ts";
@@ -55,8 +56,19 @@ function without(samples: Samples, leftOut: readonly number[]): Samples {
   return sliceSamples(samples, 0, kept);
 }
 
-/** Text becomes its number in the pool. */
-function operandsOf({ variable }: Input, chunks: readonly Chunk[], pool: TextPool): Operands {
+/** The number in the pool of each text that some of a chunk's samples hold. The others stay out of the pool. */
+function pooledTexts(dictionary: readonly string[], { values }: Samples, pool: TextPool): number[] {
+  const table = dictionary.map(() => -1);
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i] as number;
+    if (value >= 0 && table[value] === -1) table[value] = pooled(dictionary[value] as string, pool);
+  }
+  return table;
+}
+
+/** Text becomes its number in the pool, but only within the piece's range. */
+function operandsOf({ variable }: Input, piece: Run, pool: TextPool): Operands {
+  const { chunks } = piece;
   const { type, kind, references } = variable.input;
   const hasOtherTypes = chunks.some((chunk) => typeOf(chunk) !== type);
   const unpromoted = hasOtherTypes ? chunks.flatMap((chunk) => unpromotedTimes(chunk, type)) : [];
@@ -66,9 +78,11 @@ function operandsOf({ variable }: Input, chunks: readonly Chunk[], pool: TextPoo
   let mayHaveGaps = false;
   for (const chunk of promoting) {
     const [written, end] = [typeOf(chunk), start + countOf(chunk)];
-    const table = dictionaryOf(chunk)?.map((text) =>
-      isText(type) ? pool.numberOf(text) : operandOfDigits(text, type),
-    );
+    const dictionary = dictionaryOf(chunk);
+    const table =
+      dictionary && isText(type)
+        ? pooledTexts(dictionary, samplesWithin(sliceSamples(decoded, start, end), piece), pool)
+        : dictionary?.map((digits) => operandOfDigits(digits, type));
     if (table) translate(decoded.values.subarray(start, end), table);
     else if (type === "LONG" && written !== type) {
       decoded.values.set(decoded.values.subarray(start, end).map(operandOfLong), start);
@@ -87,7 +101,7 @@ function operandsOf({ variable }: Input, chunks: readonly Chunk[], pool: TextPoo
 export function samplesOf(input: Input, piece: Run, pool: TextPool, keep = false): Operands {
   const { decoded } = input;
   const all =
-    decoded && decoded.from <= piece.from && piece.to <= decoded.to ? decoded : operandsOf(input, piece.chunks, pool);
+    decoded && decoded.from <= piece.from && piece.to <= decoded.to ? decoded : operandsOf(input, piece, pool);
   if (keep)
     input.decoded = {
       times: all.times,
@@ -110,10 +124,13 @@ type Pick = (samples: Samples) => number;
 
 function picked(input: Input, piece: Run, pool: TextPool, pick: Pick): Sample | null {
   return scratch(() => {
-    const samples = samplesOf(input, piece, pool);
+    // Of a chunk's texts, only the one that is picked joins the pool.
+    const own = isText(input.variable.input.type) ? new TextPool() : null;
+    const samples = own ? samplesWithin(operandsOf(input, piece, own), piece) : samplesOf(input, piece, pool);
     const index = pick(samples);
-    const time = samples.times[index];
-    return time === undefined ? null : { time, value: samples.values[index] as number };
+    const [time, value] = [samples.times[index], samples.values[index] as number];
+    if (time === undefined) return null;
+    return { time, value: own && value >= 0 ? pooled(own.textOf(value), pool) : value };
   });
 }
 

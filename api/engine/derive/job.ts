@@ -6,7 +6,7 @@ import { emptyHead } from "../../../db/heads.ts";
 import { clip, isEmpty, NO_TIME, overlap, type Range } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
 import { type Carry, carryFromText, carryToText } from "../formula/carry.ts";
-import { TooMuchText } from "../formula/cells.ts";
+import { TooMuchText } from "../formula/page-text.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { type Rewrite, rewrite } from "../storage/rewrite.ts";
 import { isText } from "../storage/typed-chunks.ts";
@@ -81,16 +81,20 @@ export async function deriveJob(context: Context, job: Job): Promise<Outcome> {
   const carry: Carry = start ? carryFromText(start.state, page.pool) : new Map();
   let derived: DerivedRows = { times: NO_CELLS, values: NO_CELLS, checkpoints: [], end: Infinity };
   page.range = overlap(page.range, cleared);
-  if (!isEmpty(page.range) && job.views) derived = await evaluateSeries(context, page, job.views);
-  else if (!isEmpty(page.range)) {
-    const rows = await findRows(page, job.givers);
-    if (rows.to < page.range.to) cleared.to = rows.to;
-    try {
+  // Until its rows are known, a page with too much text can only be cut by time.
+  const span = page.range.to - page.range.from;
+  let shorterEnd = span > 1 ? page.range.from + Math.ceil(span / 8) : undefined;
+  try {
+    if (!isEmpty(page.range) && job.views) derived = await evaluateSeries(context, page, job.views);
+    else if (!isEmpty(page.range)) {
+      const rows = await findRows(page, job.givers);
+      if (rows.to < page.range.to) cleared.to = rows.to;
+      shorterEnd = rows.times[Math.ceil(rows.times.length / 8)];
       if (rows.times.length > 0) derived = await evaluateRows(page, rows.times, carry);
-    } catch (error) {
-      if (error instanceof TooMuchText) error.shorterEnd = rows.times[Math.ceil(rows.times.length / 8)];
-      throw error;
     }
+  } catch (error) {
+    if (error instanceof TooMuchText) error.shorterEnd = shorterEnd;
+    throw error;
   }
   if (derived.end < page.range.to) cleared.to = derived.end;
 

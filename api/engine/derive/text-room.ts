@@ -1,8 +1,8 @@
-// How much text a page computes shows only as it is evaluated, so a page with too much starts again with fewer rows.
+// How much text a page reads and computes shows only as it is evaluated, so a page with too much starts again with fewer rows.
 import { scratchAcrossAwaits } from "../../../core-wasm/host.ts";
 import { TextPool } from "../../../core-wasm/pool.ts";
 import type { Context } from "../context.ts";
-import { TooMuchText } from "../formula/cells.ts";
+import { TooMuchText } from "../formula/page-text.ts";
 import { deriveJob, type Outcome } from "./job.ts";
 import type { Job } from "./jobs.ts";
 import { freshPage, prefetch } from "./pages.ts";

@@ -1,6 +1,8 @@
 // What a formula remembers of earlier rows, so that a stream can be evaluated a slice at a time.
+
 import type { TextPool } from "../../../core-wasm/pool.ts";
 import { NO_SAMPLES, type Samples } from "../../../core-wasm/samples.ts";
+import { pooled } from "./page-text.ts";
 
 /** On the heap, and never changed. Text is its number in the rows' pool. */
 export interface Remembered {
@@ -44,7 +46,7 @@ export function carryFromText(text: string, pool: TextPool): Carry {
   return new Map(
     (JSON.parse(text) as WrittenEntry[]).map(([key, times, written]) => {
       const isText = typeof written !== "string";
-      const values = isText ? Float64Array.from(written, (value) => pool.numberOf(value)) : fromBase64(written);
+      const values = isText ? Float64Array.from(written, (value) => pooled(value, pool)) : fromBase64(written);
       return [key, { times: fromBase64(times), values, isText }];
     }),
   );

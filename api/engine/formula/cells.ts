@@ -4,12 +4,13 @@ import { groupRows } from "../../../core-wasm/distinct.ts";
 import type { Operand } from "../../../core-wasm/formula.ts";
 import type { TextPool } from "../../../core-wasm/pool.ts";
 import { translate } from "../../../core-wasm/samples.ts";
-import { cite, Refusal } from "../../errors.ts";
+import { cite } from "../../errors.ts";
 import { isDecimal } from "../../language/cell-text.ts";
 import type { FormulaType } from "../../language/formula/formula.ts";
 import { MAX_PAGE_TEXT, MAX_TEXT_LENGTH } from "../../limits.ts";
 import type { JsonValue } from "../references/buckets.ts";
 import type { HostStep } from "./host-steps.ts";
+import { checkRoomToParse, pooled, TooMuchText } from "./page-text.ts";
 
 export const FAULT = Infinity;
 
@@ -19,24 +20,12 @@ export type Value = string | number | boolean | null;
 export const cellAt = (operand: Operand, row: number): number =>
   typeof operand === "number" ? operand : (operand[row] as number);
 
-export class TooMuchText extends Refusal {
-  /** Where a page of fewer rows would end, if there can be one. */
-  shorterEnd?: number;
-
-  constructor() {
-    super(
-      "LIMIT_EXCEEDED",
-      `one page of rows computes more text than ${cite({ MAX_PAGE_TEXT })}; take fewer at a time`,
-    );
-  }
-}
-
 function computedCell(text: string, pool: TextPool): number {
   const known = pool.all().length;
-  const cell = pool.numberOf(text);
+  const cell = pooled(text, pool);
   if (cell === known) pool.computedLength += text.length;
-  if (pool.computedLength > MAX_PAGE_TEXT) throw new TooMuchText();
-  return cell;
+  if (pool.computedLength <= MAX_PAGE_TEXT) return cell;
+  throw new TooMuchText(`one page of rows computes more text than ${cite({ MAX_PAGE_TEXT })}; take fewer at a time`);
 }
 
 export function cellOf(value: Value, pool: TextPool): number {
@@ -76,6 +65,7 @@ export function perDistinct(compute: (...values: never[]) => Value): HostStep {
 export const numberIn = (text: string): number => (isDecimal(text.trim()) ? Number(text) : FAULT);
 
 export function parseJson(text: string): JsonValue | undefined {
+  checkRoomToParse(text);
   try {
     return JSON.parse(text);
   } catch {

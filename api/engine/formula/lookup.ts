@@ -3,6 +3,7 @@ import { newColumn } from "../../../core-wasm/host.ts";
 import type { JsonValue } from "../references/buckets.ts";
 import { cellAt, cellOf, converted, spread } from "./cells.ts";
 import type { HostStep } from "./host-steps.ts";
+import { takeRoom } from "./page-text.ts";
 
 /** Asks for all the rows' keys at once. */
 export const lookup: HostStep = async ([key = Number.NaN, given], rows, call) => {
@@ -28,7 +29,10 @@ export const lookup: HostStep = async ([key = Number.NaN, given], rows, call) =>
   if (asked === 0) return output;
 
   keys.length = asked;
-  const found = await references.lookUp(map, times.subarray(0, asked), keys);
+  const { heapBytes } = pool;
+  const found = await references.lookUp(map, times.subarray(0, asked), keys, (bytes) => takeRoom(pool, bytes));
+  // Of what was found, only the texts that join the pool outlast this step.
+  pool.heapBytes = heapBytes;
   const cells = new Map<JsonValue, number>();
   for (let at = 0; at < asked; at++) {
     const row = askedRows[at] as number;

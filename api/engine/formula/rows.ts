@@ -4,8 +4,16 @@ import type { Carry } from "./carry.ts";
 import { type Feedback, sliceFeedback } from "./own-past.ts";
 
 export interface References {
-  /** Each key's value in the load in force at its time: null if that lacks the key, undefined before the first load. */
-  lookUp(map: string, times: Float64Array, keys: readonly string[]): Promise<(JsonValue | null | undefined)[]>;
+  /**
+   * Each key's value in the load in force at its time: null if that lacks the key, undefined before the first load.
+   * `take` is told of the heap that this takes.
+   */
+  lookUp(
+    map: string,
+    times: Float64Array,
+    keys: readonly string[],
+    take?: (bytes: number) => void,
+  ): Promise<(JsonValue | null | undefined)[]>;
 }
 
 /** What a formula reads. Booleans are 0 or 1, text is its number in the pool, NaN is null and an infinity is a fault. */

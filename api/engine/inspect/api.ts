@@ -1,5 +1,6 @@
 import type { Printed } from "../../scripts/protocol.ts";
 import type { Range } from "../../time/ranges.ts";
+import type { Taken } from "../allowance.ts";
 import type { Component, ReferenceLoad, SamplesRequest, Stream } from "../api.ts";
 import type { Verified } from "../verify/findings.ts";
 
@@ -70,6 +71,7 @@ export interface PreviewRequest {
   components: readonly string[];
   range: Range;
   first: number;
+  taken?: Taken;
 }
 
 export interface Preview {
@@ -90,7 +92,7 @@ export interface Preview {
 export interface Inspection {
   drillInto(request: SamplesRequest): Promise<DrillPage>;
   /** Lists at most `members` for each variable. */
-  explain(stream: Stream, at: number, members: number): Promise<Explanation>;
+  explain(stream: Stream, at: number, members: number, taken?: Taken): Promise<Explanation>;
   preview(request: PreviewRequest): Promise<Preview[]>;
   /** Checks every stream, or those of one template. It works only while it is being read. */
   verify(template: string | null): AsyncIterable<Verified>;

@@ -4,6 +4,7 @@ import { READING } from "../../../db/openings.ts";
 import { Refusal } from "../../errors.ts";
 import type { Message, Reply } from "../../scripts/protocol.ts";
 import type { Runner } from "../../scripts/runner.ts";
+import type { Taken } from "../allowance.ts";
 import type { Transact } from "../context.ts";
 import { type RunScript, ScriptError } from "../scripts/calls.ts";
 import { verify } from "../verify/verify.ts";
@@ -30,7 +31,7 @@ export function inspectionOn(
   checkCode: (sql: string) => Promise<void>,
 ): Inspection {
   /** Waits for a slow script outside the transaction, and then begins again with the replies that it has. */
-  async function inspect<T>(work: (context: Inspecting) => Promise<T>): Promise<T> {
+  async function inspect<T>(work: (context: Inspecting) => Promise<T>, taken?: Taken): Promise<T> {
     const replies = new Map<string, Promise<Message<Reply>>>();
     let awaited: Promise<unknown> | null = null;
     let restartsInVain = 0;
@@ -46,7 +47,7 @@ export function inspectionOn(
     };
     for (;;) {
       try {
-        return await transact(READING, (context) => work({ ...context, runScript }));
+        return await transact(READING, (context) => work({ ...context, runScript, taken }));
       } catch (error) {
         if (error instanceof ScriptError) throw new Refusal("BAD_DEFINITION", error.message);
         if (!(error instanceof SlowScript)) throw error;
@@ -58,17 +59,17 @@ export function inspectionOn(
   }
 
   return {
-    drillInto: ({ stream, range, first }) =>
-      inspect(async (context) => drill(await replayOfSaved(context, stream), range, first)),
-    explain: (stream, at, members) =>
+    drillInto: ({ stream, range, first, taken }) =>
+      inspect(async (context) => drill(await replayOfSaved(context, stream), range, first), taken),
+    explain: (stream, at, members, taken) =>
       inspect(async (context) => {
         const replay = await replayOfSaved(context, stream);
         return (replay.job.views ? explainSeries : explain)(replay, at, members);
-      }),
+      }, taken),
     verify: (template) => verify(inspect, template),
     async preview(request) {
       await checkCode(request.sql);
-      return inspect((context) => preview(context, request));
+      return inspect((context) => preview(context, request), request.taken);
     },
   };
 }

@@ -1,11 +1,11 @@
 // Takes one stream through the deriver's own steps, a page at a time, without storing what comes of it.
 import assert from "node:assert";
 import { exclusively } from "../../../core-wasm/host.ts";
-import { TextPool } from "../../../core-wasm/pool.ts";
 import { checkpointsAround } from "../../../db/checkpoints.ts";
 import type { ComponentRow } from "../../../db/components.ts";
 import { Refusal } from "../../errors.ts";
 import { NO_TIME, overlap, type Range } from "../../time/ranges.ts";
+import type { Taken } from "../allowance.ts";
 import type { Stream } from "../api.ts";
 import { existingComponents } from "../components.ts";
 import type { Context } from "../context.ts";
@@ -21,13 +21,15 @@ import { columnNamed } from "../names.ts";
 import { type DerivedColumn, isDerived } from "../readers.ts";
 import type { RunScript } from "../scripts/calls.ts";
 import { derivationStatuses } from "../status.ts";
+import { ShownPool } from "./values.ts";
 
 export interface Inspecting extends Context {
   runScript: RunScript;
+  taken?: Taken;
 }
 
 export interface Replay {
-  context: Context;
+  context: Inspecting;
   job: Job;
   /** Whether the stored checkpoints agree with the definition and the inputs. */
   hasCheckpoints: boolean;
@@ -69,7 +71,7 @@ export async function forEachPage(
 ): Promise<void> {
   const { from: start, to } = overlap(range, job.bounds.rows ?? NO_TIME);
   for (let from = start, room = limit; from < to && room > 0; ) {
-    const page = freshPage(context, { ...job.page, pool: new TextPool(), faults: [] }, { from, to });
+    const page = freshPage(context, { ...job.page, pool: new ShownPool(context.taken), faults: [] }, { from, to });
     await exclusively(async () => {
       const times = await firstRowsOf(page, room, sparse);
       if (times.length > 0) await visit(page, times);
@@ -88,7 +90,7 @@ export async function forEachCall(
 ): Promise<void> {
   const { from: start, to } = overlap(range, job.bounds.rows ?? NO_TIME);
   for (let from = start; from < to; ) {
-    const page: Page = { ...job.page, range: { from, to }, pool: new TextPool(), faults: [], observer };
+    const page: Page = { ...job.page, range: { from, to }, pool: new ShownPool(context.taken), faults: [], observer };
     await exclusively(async () => {
       const derived = await evaluateSeries(context, page, job.views ?? []);
       page.range = { from, to: Math.min(to, derived.end) };

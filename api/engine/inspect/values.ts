@@ -1,18 +1,28 @@
 // The core's cells as the values that the API gives.
-import type { TextPool } from "../../../core-wasm/pool.ts";
+
+import { TextPool } from "../../../core-wasm/pool.ts";
 import type { ValueType, Variable } from "../../language/definitions.ts";
 import type { FormulaType } from "../../language/formula/formula.ts";
+import { type Taken, takeText } from "../allowance.ts";
 import { valueOfCell } from "../dashboard/cells.ts";
 import { ROLLUPS } from "../derive/rollups.ts";
 import { countsMembers } from "../derive/traits.ts";
 import { parseJson } from "../formula/cells.ts";
 import { isJsonText, isText } from "../storage/typed-chunks.ts";
 
+/** The pool of a page whose values a request is given, and must have room for. */
+export class ShownPool extends TextPool {
+  constructor(readonly taken: Taken | undefined) {
+    super();
+  }
+}
+
 /** Null for a gap and for a fault. */
 export function apiValue(cell: number, type: ValueType, pool: TextPool): unknown {
   if (!Number.isFinite(cell)) return null;
   if (!isText(type)) return valueOfCell(cell, type);
   const text = pool.textOf(cell);
+  if (pool instanceof ShownPool) takeText(pool.taken, text, type);
   // A DEFAULT need not be JSON.
   return isJsonText(type) ? (parseJson(text) ?? text) : text;
 }

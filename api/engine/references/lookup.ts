@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { type LoadRow, loadBuckets, loadsOfMap } from "../../../db/references.ts";
+import { type LoadRow, loadsOfMap, visitBuckets } from "../../../db/references.ts";
+import { weighJsonText, weighText } from "../../json-weight.ts";
 import { REFERENCE_CACHE_BYTES } from "../../limits.ts";
 import { firstWhere } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
@@ -8,14 +9,23 @@ import type { JsonValue } from "../json.ts";
 import { isId } from "../names.ts";
 import { bucketOf, readBucket } from "./buckets.ts";
 
+/** Told of the heap that a look-up takes, and gives back. It throws if that is too much. */
+type TakeBytes = (bytes: number) => void;
+
 export interface References {
   /** A value for each time and key. Null is a missing key or a null value; undefined is a time before the first load. */
-  lookUp(map: string, times: Float64Array, keys: readonly string[]): Promise<(JsonValue | undefined)[]>;
+  lookUp(
+    map: string,
+    times: Float64Array,
+    keys: readonly string[],
+    take?: TakeBytes,
+  ): Promise<(JsonValue | undefined)[]>;
   /** Ascending and distinct. */
   loadTimes(maps: readonly string[]): Promise<number[]>;
 }
 
 const BUCKETS_PER_QUERY = 4096;
+const QUESTION_BYTES = 200;
 
 /** One distinct key of one load, and what was found for it. */
 interface Question {
@@ -35,31 +45,37 @@ export function referencesOf({ tx }: Pick<Context, "tx">): References {
     return loads;
   }
 
-  async function answer(questions: readonly Question[]): Promise<void> {
+  async function answer(questions: readonly Question[], take: TakeBytes): Promise<void> {
     function answerFrom(entries: Map<string, JsonValue>, asked: readonly Question[]): void {
-      for (const question of asked) question.value = entries.get(question.key) ?? null;
+      for (const question of asked) {
+        const value = entries.get(question.key) ?? null;
+        if (typeof value === "string") take(weighText(value));
+        else if (typeof value === "object" && value) take(weighJsonText(JSON.stringify(value)));
+        question.value = value;
+      }
     }
     const unread = [];
     for (const [name, asked] of groupBy(questions, ({ load, key }) => `${load.id} ${bucketOf(key, load.buckets)}`)) {
       const [{ load, key }] = asked;
-      const entries = knownBuckets.get(name);
-      if (entries) answerFrom(entries, asked);
+      const known = knownBuckets.get(name);
+      if (known) answerFrom(known, asked);
       else unread.push({ load: load.id, bucket: bucketOf(key, load.buckets), name, asked });
     }
     for (let start = 0; start < unread.length; start += BUCKETS_PER_QUERY) {
-      const batch = unread.slice(start, start + BUCKETS_PER_QUERY);
-      const texts = await loadBuckets(tx, batch);
-      batch.forEach(({ name, asked }, i) => {
-        const text = texts[i] ?? "[]";
-        const entries = readBucket(text);
-        knownBuckets.set(name, entries, { size: name.length + text.length });
+      await visitBuckets(tx, unread.slice(start, start + BUCKETS_PER_QUERY), ({ name, asked }, text) => {
+        const bytes = weighJsonText(text ?? "[]");
+        // There must be room for all of it, though only the values asked for stay.
+        take(bytes);
+        take(-bytes);
+        const entries = readBucket(text ?? "[]");
+        knownBuckets.set(name, entries, { size: bytes });
         answerFrom(entries, asked);
       });
     }
   }
 
   return {
-    async lookUp(map, times, keys) {
+    async lookUp(map, times, keys, take = () => {}) {
       const loads = await loadsOf(map);
       const byLoad: Map<string, Question>[] = [];
       const questions: Question[] = [];
@@ -70,13 +86,14 @@ export function referencesOf({ tx }: Pick<Context, "tx">): References {
         byLoad[index] ??= new Map();
         let question = byLoad[index].get(key);
         if (!question) {
+          take(QUESTION_BYTES);
           question = { load, key, value: null };
           byLoad[index].set(key, question);
           questions.push(question);
         }
         return question;
       });
-      await answer(questions);
+      await answer(questions, take);
       return asked.map((question) => question?.value);
     },
     async loadTimes(maps) {

@@ -1,5 +1,6 @@
 import { NO_SNAPSHOT, READING, RESTRUCTURING } from "../../../db/openings.ts";
 import { pageOfLoads } from "../../../db/references.ts";
+import { take } from "../allowance.ts";
 import type { ReferenceMaps } from "../api.ts";
 import type { Transact } from "../context.ts";
 import { packMap } from "./buckets.ts";
@@ -21,13 +22,15 @@ export function referenceMapsOn(transact: Transact, thenDerive: <T>(change: Prom
         if (map !== null) checkMapName(map);
         return pageOfLoads(tx, map, after ?? 0, first);
       }),
-    lookUpReference: (map, keys, at) =>
+    lookUpReference: (map, keys, at, taken) =>
       transact(READING, async (context) => {
         checkMapName(map);
+        take(taken, keys.length);
         const values = await referencesOf(context).lookUp(
           map,
           new Float64Array(keys.length).fill(at ?? context.now),
           keys,
+          (bytes) => taken?.hold.grow(bytes),
         );
         return values.includes(undefined) ? null : values;
       }),

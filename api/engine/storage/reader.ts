@@ -1,16 +1,15 @@
-import { type Chunk, type ChunkRequest, loadChunks } from "../../../db/chunks.ts";
+import { type Chunk, type ChunkRequest, FEWEST_CHUNKS, LOAD_BYTES, loadChunks } from "../../../db/chunks.ts";
 import type { Head } from "../../../db/heads.ts";
 import { firstWhere, overlap, type Range } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
-import { claimedCount } from "./typed-chunks.ts";
+import { claimedCount, isText } from "./typed-chunks.ts";
 
 /** The last chunk that begins before `from`, and all that begin in the range. The tail counts as a chunk. */
 export interface Run extends Range {
   chunks: Chunk[];
 }
 
-/** The chunk before a range and one in it: the least that makes progress. */
-export const FEWEST_CHUNKS = 2;
+export { FEWEST_CHUNKS };
 
 export const tailCount = (head: Head): number => (head.tail ? claimedCount(head.tail) : 0);
 
@@ -78,12 +77,23 @@ export class StreamReader {
       this.runAtHand(range) ?? this.loadedRun(range, maxChunks) ?? (await this.load(range, maxChunks));
     const start = Math.max(0, firstWhere(chunks, (chunk) => chunk.first >= range.from) - 1);
     const end = firstWhere(chunks, (chunk) => chunk.first >= range.to);
-    const limit = Math.min(end, start + Math.min(maxChunks, this.stepOfChunks()));
+    const limit = this.endOfText(chunks, start, Math.min(end, start + Math.min(maxChunks, this.stepOfChunks())));
     return {
       from: range.from,
       to: Math.min(to, range.to, chunks[limit]?.first ?? to),
       chunks: chunks.slice(start, limit),
     };
+  }
+
+  /** Text is decoded onto the heap, so a step of it is also bounded in bytes. */
+  private endOfText(chunks: readonly Chunk[], start: number, end: number): number {
+    const type = end - start > FEWEST_CHUNKS && this.context.catalog.columns.get(this.head.column)?.type;
+    if (!type || !isText(type)) return end;
+    for (let at = start, bytes = 0; at < end; at++) {
+      bytes += (chunks[at] as Chunk).data.length;
+      if (bytes > LOAD_BYTES && at >= start + FEWEST_CHUNKS) return at;
+    }
+    return end;
   }
 
   /** As `run`, with only the chunks that reach into the range. */

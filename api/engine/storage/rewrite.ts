@@ -1,8 +1,10 @@
 // Turns an edit of a stream into the chunks that go, the chunks that come and the new head.
+
 import { scratch } from "../../../core-wasm/host.ts";
 import { lowerBound, overlay, type Samples, samplesWithin, sliceSamples } from "../../../core-wasm/samples.ts";
 import type { Chunk } from "../../../db/chunks.ts";
 import { copyHead, type Head } from "../../../db/heads.ts";
+import { CHUNK_TEXT_LENGTH, TAIL_BYTES } from "../../limits.ts";
 import { ALL_TIME, hull, isEmpty, NO_TIME, normalize, overlap, type Range } from "../../time/ranges.ts";
 import type { Sizes } from "../context.ts";
 import { box, type TypedSamples } from "./boxing.ts";
@@ -33,8 +35,16 @@ const chunkSpanMs = (head: Head, sizes: Sizes) =>
 
 const tailStart = (head: Head) => Math.min(head.tailFrom, head.last + 1);
 
-const overflowsTail = (head: Head, { times }: Samples, sizes: Sizes) =>
-  tailCount(head) + times.length - lowerBound(times, tailStart(head)) > sizes.tail;
+function overflowsTail(head: Head, { times, values, pool }: Edit, sizes: Sizes): boolean {
+  const start = lowerBound(times, tailStart(head));
+  if (tailCount(head) + times.length - start > sizes.tail) return true;
+  if (!pool) return false;
+  let bytes = head.tail?.length ?? 0;
+  for (let i = start; i < times.length && bytes <= TAIL_BYTES; i++) {
+    if (Number.isFinite(values[i])) bytes += pool.textOf(values[i] as number).length;
+  }
+  return bytes > TAIL_BYTES;
+}
 
 /** The ranges whose chunks an edit needs. Samples that lie far apart do not bring in the history between them. */
 export function rangesToRead(head: Head, edit: Edit, sizes: Sizes): Range[] {
@@ -61,7 +71,8 @@ function partsOf(head: Head, chunks: readonly Chunk[], edit: Edit, sizes: Sizes)
   const parts = chunks.map((chunk) => ({ from: chunk.first, chunks: [chunk] }));
   if (!head.tail && (edit.times.at(-1) ?? -Infinity) > head.last) parts.push({ from: head.last + 1, chunks: [] });
   const [before, tail] = [parts.at(-2), parts.at(-1)];
-  const hasRoom = (chunk: Chunk) => isIntact(chunk) && countOf(chunk) < sizes.chunk;
+  const hasRoom = (chunk: Chunk) =>
+    isIntact(chunk) && countOf(chunk) < sizes.chunk && chunk.data.length < CHUNK_TEXT_LENGTH;
   if (before && tail && overflowsTail(head, edit, sizes) && hasRoom(before.chunks[0] as Chunk)) {
     before.chunks.push(...tail.chunks);
     parts.pop();
@@ -147,7 +158,8 @@ export async function rewrite(reader: StreamReader, edit: Edit, sizes: Sizes): P
     result.lostEdge ||= !first && (heldFirst || heldLast);
     head.count += part.growth;
     if (atEnd) {
-      const tail = last && countOf(last) <= sizes.tail ? part.added.pop() : undefined;
+      const tail =
+        last && countOf(last) <= sizes.tail && last.data.length <= 2 * TAIL_BYTES ? part.added.pop() : undefined;
       head.tail = tail?.data ?? null;
       head.tailFrom = tail?.first ?? Infinity;
     }

@@ -1,5 +1,6 @@
 import { Refusal } from "../../errors.ts";
 import { MAX_TIME, MAX_WAITING_UPDATES } from "../../limits.ts";
+import { Hold } from "../../memory.ts";
 import { gridOf } from "../../time/grid.ts";
 import { isEmpty, type Range } from "../../time/ranges.ts";
 import type { Stream, StreamEvent, StreamRef, Subscription } from "../api.ts";
@@ -8,6 +9,9 @@ import type { UpdateLog } from "./log.ts";
 import type { Update } from "./update.ts";
 
 const STREAMS_PER_LOOK_UP = 64;
+
+/** The heap that one update takes in an inbox. */
+const WAITING_BYTES = 300;
 
 export const refetch = (reason: string): Refusal =>
   new Refusal("REFETCH", `${reason}; subscribe again without \`after\`, and refetch what you show`);
@@ -34,17 +38,21 @@ export function createSubscriber(
   let inbox = new Inbox();
   let ending: { error?: Error } | undefined;
   let wake = () => {};
+  const hold = new Hold();
+  const makeRoom = () => hold.grow(inbox.size * WAITING_BYTES - hold.bytes);
 
   function end(error?: Error): void {
     if (ending) return;
     ending = { error };
     inbox = new Inbox();
+    hold.release();
     onEnd();
     wake();
   }
 
   async function takeEvents(): Promise<StreamEvent[]> {
     const taken = inbox.take(STREAMS_PER_LOOK_UP);
+    makeRoom();
     const firstLeft = inbox.oldestPosition ?? log.newest + 1;
     const streams = await Promise.all(taken.map(({ update }) => findStream(update as StreamRef)));
     return taken.flatMap(({ update }, i) => {
@@ -60,7 +68,7 @@ export function createSubscriber(
     try {
       while (!ending) {
         if (inbox.size === 0) await new Promise<void>((resolve) => (wake = resolve));
-        for (const event of await takeEvents()) if (!ending) yield event;
+        for (const event of ending ? [] : await takeEvents()) if (!ending) yield event;
       }
     } catch (error) {
       end(error as Error);
@@ -89,6 +97,11 @@ export function createSubscriber(
     inbox.add(update, position);
     if (inbox.size > MAX_WAITING_UPDATES) {
       end(refetch(`more streams changed than MAX_WAITING_UPDATES (${MAX_WAITING_UPDATES}) before you had read them`));
+    }
+    try {
+      makeRoom();
+    } catch {
+      end(refetch("the server has no room for the updates that you have not read"));
     }
     wake();
   }

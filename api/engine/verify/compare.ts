@@ -5,10 +5,11 @@ import { type Head, loadHeads } from "../../../db/heads.ts";
 import { normalize } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
 import { type Claim, loadClaims } from "../derive/claims.ts";
-import { deriveJob, type Outcome } from "../derive/job.ts";
+import type { Outcome } from "../derive/job.ts";
 import { draftJob, type Job, planPage, surroundingsOf } from "../derive/jobs.ts";
 import type { Surroundings } from "../derive/page.ts";
 import { progressOf } from "../derive/progress.ts";
+import { deriveInRoom } from "../derive/text-room.ts";
 import { carriesState } from "../derive/traits.ts";
 import type { Inspecting } from "../inspect/replay.ts";
 import { breathe } from "../pacing.ts";
@@ -127,7 +128,7 @@ export async function comparisonStep(
   const jobs = claims.map((claim) => jobOf(context, surroundings, claim, taskOf(claim)));
   const began = performance.now();
   for (const job of jobs) {
-    judge(step, taskOf(job.claim), job, await exclusively(() => deriveJob(context, job)));
+    judge(step, taskOf(job.claim), job, await exclusively(() => deriveInRoom(context, job)));
     settled.delete(job.claim.component.key);
     if (performance.now() - began > STEP_MS) break;
     await breathe();

@@ -1,7 +1,11 @@
 // Keeps a link's rows, one for each stretch of time with one target, in step with its samples.
+
 import type { Change } from "../../../db/changes.ts";
 import type { Head } from "../../../db/heads.ts";
 import { insertLinkRows, type LinkRow, takeLinkRows } from "../../../db/links.ts";
+import { cite, Refusal } from "../../errors.ts";
+import { MAX_MOVES_HEAP_PERCENT } from "../../limits.ts";
+import { MORE_HEAP, shareOfHeap } from "../../memory.ts";
 import { ALL_TIME, clip, type Range, subtract } from "../../time/ranges.ts";
 import { linkChange } from "../changes.ts";
 import type { Context } from "../context.ts";
@@ -14,14 +18,24 @@ import { forEachCell } from "../storage/typed-chunks.ts";
 /** From this time the link holds this target. */
 type Move = [time: number, target: string | null];
 
+/** The heap that one takes, as a row, as a change, and in the statements that store them. */
+const MOVE_BYTES = 600;
+const MAX_MOVES = Math.floor(shareOfHeap(MAX_MOVES_HEAP_PERCENT) / MOVE_BYTES);
+
+function refuseMoves(): never {
+  const limit = `the ${MAX_MOVES} of ${cite({ MAX_MOVES_HEAP_PERCENT })}`;
+  throw new Refusal("LIMIT_EXCEEDED", `the change spans more moves of links than ${limit}; split it, or ${MORE_HEAP}`);
+}
+
 /** The samples in a range, and the range up to the next sample, in which they decide the target. */
-async function movesIn(reader: StreamReader, range: Range) {
+async function movesIn(reader: StreamReader, range: Range, room: number) {
   const moves: Move[] = [];
   for await (const chunk of reader.chunksIn(range)) {
     forEachCell(chunk, range, (time, cell) => {
       const target = cell !== null && isId(String(cell)) ? String(cell) : null;
       if (moves.at(-1)?.[1] !== target) moves.push([time, target]);
     });
+    if (moves.length > room) refuseMoves();
   }
   const later = { from: range.to, to: Infinity };
   let to = Infinity;
@@ -79,9 +93,11 @@ export async function updateLinkRows(
     return { reader, range, isPoint, batch: prefetcher.add(reader, { from: range.from, to: range.to + 1 }) };
   });
   const regions: Region[] = [];
+  let room = MAX_MOVES;
   for (const { reader, range, isPoint, batch } of reads) {
     await prefetcher.ready(batch);
-    const region = await movesIn(reader, range);
+    const region = await movesIn(reader, range, room);
+    room -= region.moves.length;
     // A point's first value also covers all earlier time.
     if (isPoint && region.moves[0]) region.moves[0][0] = -Infinity;
     regions.push(region);

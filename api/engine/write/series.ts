@@ -1,6 +1,5 @@
 // Checks what a caller wrote to one stream, and brings it into time order.
-import { TextPool } from "../../../core-wasm/pool.ts";
-import { NO_TIME } from "../../time/ranges.ts";
+import { firstWhere, NO_TIME } from "../../time/ranges.ts";
 import { writeStamp } from "../../time/stamps.ts";
 import type { SeriesInput, StreamRef } from "../api.ts";
 import { shown } from "../names.ts";
@@ -49,17 +48,23 @@ export function checkSeries(series: SeriesInput, destination: Destination): Omit
 function joined(edits: readonly [Edit, ...Edit[]]): Edit {
   const length = edits.reduce((sum, edit) => sum + edit.times.length, 0);
   const [times, values] = [new Float64Array(length), new Float64Array(length)];
-  const pool = edits.some((edit) => edit.pool) ? new TextPool() : null;
+  const hasText = edits.some((edit) => edit.pool);
+  const starts: number[] = [];
   let at = 0;
   for (const edit of edits) {
-    const pooled = (into: TextPool) =>
-      edit.values.map((value) =>
-        Number.isFinite(value) ? into.numberOf(edit.pool?.textOf(value) ?? String(value)) : value,
-      );
+    starts.push(at);
     times.set(edit.times, at);
-    values.set(pool ? pooled(pool) : edit.values, at);
+    // The number of a text is its sample's position among all.
+    values.set(hasText ? edit.values.map((value, i) => (Number.isFinite(value) ? at + i : value)) : edit.values, at);
     at += edit.times.length;
   }
+  function textOf(position: number): string {
+    const index = firstWhere(starts, (start) => start > position) - 1;
+    const edit = edits[index] as Edit;
+    const value = edit.values[position - (starts[index] as number)] as number;
+    return edit.pool?.textOf(value) ?? String(value);
+  }
+  const pool = hasText ? { textOf } : null;
   return { ...edits[0], times, values, pool, removes: edits.some((edit) => edit.removes) };
 }
 

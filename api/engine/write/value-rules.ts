@@ -8,6 +8,8 @@ export interface ValueRule {
   wanted: string;
   /** The value as it is stored, a number or text; undefined if it does not fit. */
   read(value: unknown): number | string | undefined;
+  /** Whether `read` takes it, where that is found far faster than its text is made. */
+  fits?(value: unknown): boolean;
 }
 
 export type Constraints = Pick<Column, "type" | "min" | "max" | "values"> & { references: unknown };
@@ -36,7 +38,11 @@ const SCALAR_RULES = {
   DOUBLE: { wanted: "a finite number", read: finite },
   STRING: { wanted: "text", read: (value) => (typeof value === "string" ? value : undefined) },
   DATETIME: { wanted: "RFC 3339 with an offset, or epoch milliseconds, in the years 1 to 9999", read: readInstant },
-  JSON: { wanted: `JSON with ${JSON_RULE}`, read: (value) => (isJson(value) ? JSON.stringify(value) : undefined) },
+  JSON: {
+    wanted: `JSON with ${JSON_RULE}`,
+    read: (value) => (isJson(value) ? JSON.stringify(value) : undefined),
+    fits: (value) => isJson(value),
+  },
 } satisfies Partial<Record<ValueType, ValueRule>>;
 
 const STRING_LINK: ValueRule = {
@@ -51,6 +57,7 @@ function listOf(item: ValueRule): ValueRule {
       const items = Array.isArray(value) ? value.map(item.read) : [undefined];
       return items.includes(undefined) ? undefined : JSON.stringify(items);
     },
+    fits: (value) => Array.isArray(value) && value.every((each) => item.read(each) !== undefined),
   };
 }
 

@@ -1,13 +1,14 @@
-import { TextPool } from "../../../core-wasm/pool.ts";
 import { REMOVED } from "../../../core-wasm/samples.ts";
 import type { Column } from "../../language/definitions.ts";
+import type { Texts } from "../storage/boxing.ts";
 import { isText } from "../storage/typed-chunks.ts";
+import { isTooLarge, tooLarge } from "../value-size.ts";
 import { ruleOf } from "./value-rules.ts";
 
 export interface CheckedValues {
   values: Float64Array;
-  /** Set when any value is text. Then every value is its number in the pool. */
-  pool: TextPool | null;
+  /** Set when any value is text. Then every value is its position, and its text is made again when it is stored. */
+  pool: Texts | null;
   removes: boolean;
 }
 
@@ -20,10 +21,10 @@ export function checkValues(
   given: readonly unknown[],
   refuse: (index: number, wanted: string) => never,
 ): CheckedValues {
-  const { wanted, read } = ruleOf(column);
+  const { wanted, read, fits = (value) => read(value) !== undefined } = ruleOf(column);
   const forNull = storesNull(column) ? NaN : REMOVED;
   const hasText = isText(column.type) || (column.type === "LONG" && given.some((value) => typeof value === "string"));
-  const pool = hasText ? new TextPool() : null;
+  const pool = hasText ? { textOf: (index: number) => String(read(given[index])) } : null;
   const values = new Float64Array(given.length);
   let removes = false;
   for (let i = 0; i < given.length; i++) {
@@ -31,10 +32,10 @@ export function checkValues(
     if (value === null) {
       values[i] = forNull;
       removes = true;
-    } else {
-      const cell = read(value) ?? refuse(i, wanted);
-      values[i] = pool ? pool.numberOf(String(cell)) : (cell as number);
-    }
+    } else if (pool) {
+      if (isTooLarge(value)) throw tooLarge(`value ${i + 1} for ${column.template.name}.${column.name}`);
+      values[i] = fits(value) ? i : refuse(i, wanted);
+    } else values[i] = (read(value) ?? refuse(i, wanted)) as number;
   }
   return { values, pool, removes };
 }

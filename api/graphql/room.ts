@@ -1,0 +1,35 @@
+// What running an operation takes of the heap, beside its JSON and what it reads.
+import { type ExecutionArgs, Kind, type TypeNode } from "graphql";
+import { MAX_QUERY_TOKENS } from "../limits.ts";
+import type { Hold } from "../memory.ts";
+
+/** Measured, in bytes. An item's includes what the engine makes of it, such as the head and the edit of a series. */
+const BYTES = { operation: 8 * 1024, token: 500, objectItem: 4_000, textItem: 1_000 };
+
+/** A shorter query is parsed once, and shared by all who send it. */
+const LONG_QUERY_LENGTH = 16 * 1024;
+
+const isList = (type: TypeNode): boolean =>
+  (type.kind === Kind.NON_NULL_TYPE ? type.type : type).kind === Kind.LIST_TYPE;
+
+/** Columns of samples are scalars, so they are not among the lists. */
+function weighLists({ document, variableValues }: ExecutionArgs): number {
+  let bytes = 0;
+  for (const definition of document.definitions) {
+    if (definition.kind !== Kind.OPERATION_DEFINITION) continue;
+    for (const { variable, type } of definition.variableDefinitions ?? []) {
+      const items = variableValues?.[variable.name.value];
+      if (!isList(type) || !Array.isArray(items)) continue;
+      bytes += items.length * (typeof items[0] === "object" ? BYTES.objectItem : BYTES.textItem);
+    }
+  }
+  return bytes;
+}
+
+/** Call it before the variables are checked, which copies them. */
+export function makeRoomFor(operation: ExecutionArgs, hold: Hold): void {
+  const length = operation.document.loc?.end ?? 0;
+  const tokens = length > LONG_QUERY_LENGTH ? Math.min(length / 2, MAX_QUERY_TOKENS) : 0;
+  hold.grow(BYTES.operation + tokens * BYTES.token + weighLists(operation));
+  hold.keep();
+}
