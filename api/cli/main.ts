@@ -53,11 +53,12 @@ program
   .description("apply a file of definitions, all or none")
   .argument("<file.sql>")
   .addOption(urlOption())
+  .option("--allow-loss", "apply it without asking, even if samples or components would be lost")
   .action(async (file, options) => (await import("./apply.ts")).applyFile(file, options));
 
 program
   .command("import")
-  .description("write the samples of a CSV file, after checking all of it")
+  .description("write the samples of a CSV or JSON Lines file, after checking all of it")
   .argument("<file.csv>", "plain or gzipped; - is standard input")
   .addOption(urlOption())
   .requiredOption("--template <name>", "the template to write to")

@@ -16,5 +16,4 @@ export async function* readText(file: string): AsyncGenerator<string> {
   }
 }
 
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+export { counted } from "../counted.ts";

@@ -1,18 +1,19 @@
 // What new definitions would do to stored data. Nothing here writes.
+
 import { countComponentRows } from "../../db/components.ts";
 import { componentsWithSamples, countSamples } from "../../db/heads.ts";
 import { applyDdl } from "../language/apply.ts";
 import type { Column, Template } from "../language/definitions.ts";
 import type { Context } from "./context.ts";
+import { type Counts, rowsBeforeEffective, samplesHiddenByType } from "./ddl-losses.ts";
 import { gridOn, samplesInTheWay } from "./grids.ts";
 import { derivedAmong, readersOf } from "./readers.ts";
 
-export interface Removal {
+export interface Removal extends Counts {
+  cause: "DROPPED" | "NO_LONGER_DERIVED" | "EFFECTIVE" | "TYPE";
   template: string;
   /** Null for the whole template. */
   column: string | null;
-  components: number;
-  samples: number;
 }
 
 export interface DdlPlan {
@@ -55,7 +56,7 @@ async function removalOfTemplate({ tx }: Context, { id, name, columns }: Templat
   const all = { templates: [id], folder: null, hasOwnZone: null, name: null, linked: null };
   const columnIds = [...columns.values()].map((column) => column.id);
   const { samples } = await countSamples(tx, id, columnIds);
-  return { template: name, column: null, components: await countComponentRows(tx, all), samples };
+  return { cause: "DROPPED", template: name, column: null, components: await countComponentRows(tx, all), samples };
 }
 
 export async function planDdl(context: Context, sql: string): Promise<DdlPlan> {
@@ -65,8 +66,16 @@ export async function planDdl(context: Context, sql: string): Promise<DdlPlan> {
   for (const template of dropped) removals.push(await removalOfTemplate(context, template));
   for (const { id, name, template } of emptied.filter((column) => !dropped.includes(column.template))) {
     const counts = await countSamples(tx, template.id, [id]);
-    if (counts.samples > 0 || !after.columns.has(id))
-      removals.push({ template: template.name, column: name, ...counts });
+    const cause = after.columns.has(id) ? "NO_LONGER_DERIVED" : "DROPPED";
+    if (counts.samples > 0 || cause === "DROPPED")
+      removals.push({ cause, template: template.name, column: name, ...counts });
+  }
+  for (const old of before.columns.values()) {
+    const column = after.columns.get(old.id);
+    if (!column) continue;
+    const counts = await (old.derivation ? rowsBeforeEffective : samplesHiddenByType)(context, old, column);
+    const cause = old.derivation ? "EFFECTIVE" : "TYPE";
+    if (counts.samples > 0) removals.push({ cause, template: old.template.name, column: old.name, ...counts });
   }
   return {
     statements,
