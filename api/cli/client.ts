@@ -1,4 +1,5 @@
-import { Refusal, type RefusalCode } from "../errors.ts";
+import { setTimeout } from "node:timers/promises";
+import { isBusy, Refusal, type RefusalCode } from "../errors.ts";
 
 /** Something outside the command's arguments went wrong, and the message says all there is to know. */
 export class Failure extends Error {}
@@ -52,11 +53,33 @@ async function dataOf<Data>(url: URL, response: Response): Promise<Data> {
   return answer.data;
 }
 
+const clientOf = (post: Client["post"]): Client => ({
+  post,
+  call: (query, variables) => post(JSON.stringify({ query, variables })),
+});
+
 export function connect(address: string, key?: string): Client {
   const headers = headersOf(key);
   const url = endpointOf(address);
-  const post: Client["post"] = async (body) => dataOf(url, await send(url, { headers, body }));
-  return { post, call: (query, variables) => post(JSON.stringify({ query, variables })) };
+  return clientOf(async (body) => dataOf(url, await send(url, { headers, body })));
+}
+
+const BUSY_PAUSE_MS = 1_000;
+
+/** A client that sends a request again for as long as the server is busy. */
+export function patient(client: Client): Client {
+  async function post<Data>(body: Parameters<Client["post"]>[0]): Promise<Data> {
+    for (let isFirst = true; ; isFirst = false) {
+      try {
+        return await client.post(body);
+      } catch (error) {
+        if (!isBusy(error)) throw error;
+        if (isFirst) console.error("The server is busy. Waiting for it to catch up.");
+        await setTimeout(BUSY_PAUSE_MS);
+      }
+    }
+  }
+  return clientOf(post);
 }
 
 /** The long answer of a path beside the API's, as it arrives. */

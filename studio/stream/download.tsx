@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
-import { csv } from "../../api/cli/export/formats.ts";
+import { cellTypeOf, csv } from "../../api/cli/export/formats.ts";
 import { linesOf } from "../../api/cli/export/lines.ts";
 import { createStampWriter } from "../../api/cli/export/stamps.ts";
 import type { ValueType } from "../../api/language/definitions.ts";
@@ -17,7 +17,7 @@ async function* csvPages(stream: ShownStream, { from, to }: Range) {
   const format = csv({
     namesComponent: false,
     headings: [ref.stream === "time" ? "value" : ref.stream],
-    types: [column.type.replace("_ARRAY", "[]") as ValueType],
+    types: [cellTypeOf(column.type.replace("_ARRAY", "[]") as ValueType, column.references)],
     stamp: createStampWriter(component.zone),
   });
   yield { text: [format.header], rows: 0 };

@@ -14,7 +14,7 @@ const client = {
 /** The first samples of a range. `next` is infinite if there are no more. */
 export async function readSamples({ ref, column, count }: ShownStream, range: Range, size: number): Promise<Source> {
   const canUnlink = Boolean(column.references) && !column.cycle;
-  const source = { ref, canUnlink, count, next: range.from, times: [], values: [] };
+  const source = { ref, canUnlink, count, usualValue: { characters: 0 }, next: range.from, times: [], values: [] };
   await createPageReader(client, { to: range.to })([source], () => size);
   return source;
 }

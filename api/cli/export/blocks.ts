@@ -1,5 +1,5 @@
 // Cuts an export into stretches of time for which every column has been read.
-import { EXPORT_BATCH_SAMPLES, EXPORT_BATCH_STREAMS } from "../../limits.ts";
+import { EXPORT_BATCH_SAMPLES, EXPORT_BATCH_STREAMS, EXPORT_BATCH_TEXT } from "../../limits.ts";
 import { firstWhere } from "../../time/ranges.ts";
 import type { PageReader, Source } from "./pages.ts";
 import type { Selected } from "./selection.ts";
@@ -14,6 +14,15 @@ export interface Block {
 const SMALLEST_PAGE = 100;
 
 const shareOf = (sources: Source[]) => Math.max(SMALLEST_PAGE, Math.floor(EXPORT_BATCH_SAMPLES / sources.length));
+
+/** Or for fewer characters than this. */
+const SMALLEST_TEXT = 16_000;
+
+/** The size of a source's page, cut to its share of the text. */
+function fitted(size: number, { usualValue }: Source, sources: Source[]): number {
+  const text = Math.max(SMALLEST_TEXT, EXPORT_BATCH_TEXT / sources.length);
+  return Math.min(size, Math.ceil(text / usualValue.characters));
+}
 
 const isUnfinished = ({ next }: Source) => next < Infinity;
 
@@ -30,11 +39,11 @@ function takeBlock({ id, sources }: Selected): Block {
 }
 
 async function* remainingBlocks(read: PageReader, table: Selected): AsyncGenerator<Block[]> {
-  const size = shareOf(table.sources);
+  const sizeOf = (source: Source) => fitted(shareOf(table.sources), source, table.sources);
   while (table.sources.some(isUnfinished)) {
     // A sparse stream runs ahead of the others, and waits for them.
-    const short = table.sources.filter((source) => isUnfinished(source) && source.times.length < size);
-    await read(short, () => size);
+    const short = table.sources.filter((source) => isUnfinished(source) && source.times.length < sizeOf(source));
+    await read(short, sizeOf);
     yield [takeBlock(table)];
   }
 }
@@ -65,7 +74,8 @@ function* groupsOf(components: Selected[]): Generator<{ group: Selected[]; sampl
 export async function* longBlocks(read: PageReader, components: Selected[]): AsyncGenerator<Block[]> {
   for (const { group, samples } of groupsOf(components)) {
     const sources = group.flatMap((component) => component.sources);
-    if (samples <= EXPORT_BATCH_SAMPLES) await read(sources, firstPageSize);
+    if (samples <= EXPORT_BATCH_SAMPLES)
+      await read(sources, (source) => fitted(firstPageSize(source), source, sources));
     const blocks: Block[] = [];
     for (const component of group) {
       blocks.push(takeBlock(component));

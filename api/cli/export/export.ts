@@ -1,11 +1,11 @@
 import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
 import { UTC } from "../../time/zones.ts";
-import { connect } from "../client.ts";
+import { connect, patient } from "../client.ts";
 import { describeTemplate } from "../operations.ts";
 import { createTimeReader } from "../times.ts";
 import { longBlocks, wideBlocks } from "./blocks.ts";
-import { csv, jsonLines } from "./formats.ts";
+import { cellTypeOf, csv, jsonLines } from "./formats.ts";
 import { linesOf } from "./lines.ts";
 import { createPageReader } from "./pages.ts";
 import { headingsOf, type SelectionOptions, select } from "./selection.ts";
@@ -37,7 +37,7 @@ async function* oneAhead<Item>(items: AsyncIterator<Item>): AsyncGenerator<Item>
 
 export async function exportStreams(options: ExportOptions): Promise<void> {
   const { from, to, cycle, per, zone } = options;
-  const client = connect(options.url);
+  const client = patient(connect(options.url));
   const template = await describeTemplate(client, options.template);
   const times = createTimeReader(zone ?? template.zone ?? UTC, "ms");
   const range = { from: from ? times.read(from) : null, to: to ? times.read(to) : null };
@@ -48,11 +48,13 @@ export async function exportStreams(options: ExportOptions): Promise<void> {
   const isWide = options.layout === "wide";
   const namesComponent = !isWide && options.component?.length !== 1;
   const types = columns.map((column) =>
-    /^M(IN|AX)_TIME$/.test(rollup ?? ((cycle && column.rollup) || "")) ? "DATETIME" : column.type,
+    /^M(IN|AX)_TIME$/.test(rollup ?? ((cycle && column.rollup) || ""))
+      ? "DATETIME"
+      : cellTypeOf(column.type, column.references),
   );
   const format = (options.format === "csv" ? csv : jsonLines)({
     namesComponent,
-    headings: headingsOf(columns, isWide ? components : null, namesComponent),
+    headings: headingsOf(columns, isWide ? components : null, namesComponent, options.format),
     types: isWide ? components.flatMap(() => types) : types,
     stamp: createStampWriter(zone ?? UTC),
   });

@@ -1,12 +1,18 @@
 import type { ValueType } from "../../language/definitions.ts";
 import { readInstant } from "../../time/instants.ts";
-import { guardFormula } from "../spreadsheet.ts";
+import { spellId, spellText } from "../spreadsheet.ts";
+
+/** An `ID` is the text of a link. */
+export type CellType = ValueType | "ID";
+
+export const cellTypeOf = (type: ValueType, references: unknown): CellType =>
+  references && type === "STRING" ? "ID" : type;
 
 export interface Table {
   namesComponent: boolean;
-  /** Of the columns of values. */
+  /** Of the columns of values, with any id in them as the format spells it. */
   headings: string[];
-  types: ValueType[];
+  types: CellType[];
   stamp(time: number): string;
 }
 
@@ -24,9 +30,7 @@ export interface Format {
 /** Other programs split at semicolons or tabs, and trim what is not in quotes. */
 const NEEDS_QUOTES = /[",;\t\r\n]|^\s|\s$/;
 
-const quoted = (text: string) => (NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
-
-const textCell = (text: string) => quoted(guardFormula(text));
+export const quoted = (text: string) => (NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
 
 function inZone(value: unknown, { stamp }: Table): unknown {
   const time = typeof value === "string" ? readInstant(value) : undefined;
@@ -34,21 +38,26 @@ function inZone(value: unknown, { stamp }: Table): unknown {
 }
 
 /** It goes by the value too, because old samples may be of another type than the column is now. */
-function csvCell(value: unknown, type: ValueType | undefined, table: Table): string {
-  if (value === null) return textCell("");
+export function csvCell(value: unknown, type: CellType | undefined): string {
+  if (typeof value === "number") return String(value);
+  if (value === null) return spellText("");
   if (type === "JSON" || typeof value === "object") return quoted(JSON.stringify(value));
-  const text = String(type === "DATETIME" ? inZone(value, table) : value);
-  return type === "LONG" && /^-?\d+$/.test(text) ? text : textCell(text);
+  const text = String(value);
+  if (type === "LONG" && /^-?\d+$/.test(text)) return text;
+  return quoted(type === "ID" ? spellId(text) : spellText(text));
 }
 
 export function csv(table: Table): Format {
   const { namesComponent, headings, types, stamp } = table;
   return {
-    header: `${["time", ...(namesComponent ? ["component"] : []), ...headings].map(textCell).join(",")}\n`,
+    header: `${["time", ...(namesComponent ? ["component"] : []), ...headings].map(quoted).join(",")}\n`,
     open: "",
     stamp,
-    afterTime: (component) => (namesComponent ? `,${textCell(component)}` : ""),
-    cells: types.map((type) => (value) => `,${typeof value === "number" ? value : csvCell(value, type, table)}`),
+    afterTime: (component) => (namesComponent ? `,${csvCell(component, "ID")}` : ""),
+    cells: types.map(
+      (type) => (value) =>
+        `,${typeof value === "number" ? value : csvCell(type === "DATETIME" ? inZone(value, table) : value, type)}`,
+    ),
     absent: ",",
     close: "\n",
   };

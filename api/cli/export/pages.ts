@@ -1,4 +1,7 @@
 import type { StreamRef } from "../../engine/api.ts";
+import { groupBy } from "../../engine/groups.ts";
+import type { Refusal } from "../../errors.ts";
+import { roughLength } from "../../json-weight.ts";
 import type { Client } from "../client.ts";
 import type { Page } from "../operations.ts";
 import { ask } from "./ask.ts";
@@ -13,6 +16,8 @@ export interface Source {
   count: number;
   /** Where its next page starts: -Infinity at the beginning of time, and Infinity when there is none. */
   next: number;
+  /** Shared by the streams of a column. */
+  usualValue: { characters: number };
   times: number[];
   values: unknown[];
 }
@@ -30,21 +35,59 @@ export type PageReader = (sources: Source[], sizeOf: (source: Source) => number)
 export const countSamples = (client: Pick<Client, "call">, refs: StreamRef[]): Promise<number[]> =>
   ask(client, refs, (ref) => ({ ref, field: "count", variables: {} }));
 
-export function createPageReader(client: Pick<Client, "call">, options: PageOptions): PageReader {
+/** By how much pages shrink once the server has found them too large. */
+const SHRINKING = 8;
+
+async function askForPages(
+  client: Pick<Client, "call">,
+  options: PageOptions,
+  wanted: [Source, number][],
+): Promise<Page[]> {
   const shared = "to: $to, cycle: $cycle, function: $function, per: $per";
-  return async (sources, sizeOf) => {
-    const pages = await ask<Source, Page>(client, sources, (source, i) => ({
+  try {
+    return await ask<[Source, number], Page>(client, wanted, ([source, size], i) => ({
       ref: source.ref,
       field: `samples(from: $from${i}, first: $first${i}, ${shared}) { times values next }`,
       variables: {
         [`from${i}`]: ["Instant", Number.isFinite(source.next) ? source.next : null],
-        [`first${i}`]: ["Int!", sizeOf(source)],
+        [`first${i}`]: ["Int!", size],
         to: ["Instant", options.to],
         cycle: ["String", options.cycle],
         function: ["RollupFunction", options.function],
         per: ["String", options.per],
       },
     }));
+  } catch (error) {
+    // The command's refusals and the studio's both have the error's extensions as their details.
+    if ((error as Partial<Refusal>).details?.code !== "LIMIT_EXCEEDED") throw error;
+    if (wanted.some(([, size]) => size > 1)) {
+      return askForPages(
+        client,
+        options,
+        wanted.map(([source, size]) => [source, Math.ceil(size / SHRINKING)]),
+      );
+    }
+    if (wanted.length === 1) throw error;
+    const half = wanted.length >> 1;
+    return (await askForPages(client, options, wanted.slice(0, half))).concat(
+      await askForPages(client, options, wanted.slice(half)),
+    );
+  }
+}
+
+/** A page may be shorter than its size, if its values are long. */
+export function createPageReader(client: Pick<Client, "call">, options: PageOptions): PageReader {
+  return async (sources, sizeOf) => {
+    const pages = await askForPages(
+      client,
+      options,
+      sources.map((source) => [source, sizeOf(source)]),
+    );
+    for (const [usualValue, own] of groupBy([...sources.entries()], ([, source]) => source.usualValue)) {
+      const columns = own.map(([i]) => (pages[i] as Page).values).filter((values) => typeof values[0] !== "number");
+      const count = columns.reduce((sum, { length }) => sum + length, 0);
+      if (count > 0) usualValue.characters = roughLength(columns, Infinity) / count;
+    }
     const read = sources.map((source, i) => {
       const { times, values, next } = pages[i] as Page;
       const end = next === null ? Infinity : Date.parse(next);

@@ -1,7 +1,9 @@
 // Which streams an export holds, and what its columns are called.
+
 import { Refusal } from "../../errors.ts";
 import type { Client } from "../client.ts";
 import { allNodes, type ColumnFacts, columnOf, type TemplateFacts } from "../operations.ts";
+import { exactText, spellExactly, spellId } from "../spreadsheet.ts";
 import { countSamples, type Source } from "./pages.ts";
 
 export interface SelectionOptions {
@@ -15,6 +17,9 @@ export interface Selected {
   /** One for each column. */
   sources: Source[];
 }
+
+/** Until a page has shown how long the values of a column are. */
+const GUESSED_TEXT_LENGTH = 1_000;
 
 async function idsIn(client: Client, template: string, folder: string | undefined): Promise<string[]> {
   const nodes = await allNodes<{ id: string }>(
@@ -43,8 +48,10 @@ export async function select(
   );
   const counts = await countSamples(client, refs);
   const links = new Set(columns.filter(({ references, cycle }) => references && !cycle).map(({ name }) => name));
+  const lengths = columns.map(({ type }) => ({ characters: /STRING|JSON|\[/.test(type) ? GUESSED_TEXT_LENGTH : 0 }));
   const sources = refs.map((ref, i) => ({
     ref,
+    usualValue: lengths[i % columns.length] as Source["usualValue"],
     canUnlink: links.has(ref.stream),
     count: counts[i] as number,
     next: from ?? -Infinity,
@@ -55,11 +62,24 @@ export async function select(
   return { columns, components: ids.map((id, i) => ({ id, sources: sources.slice(i * width, (i + 1) * width) })) };
 }
 
+/** The id `time/x` must not look like the stream `x` of the component `time`. JSON holds any other id as it is. */
+function headingOf(id: string, format: "csv" | "jsonl"): string {
+  if (id.startsWith("time/") || exactText(id) !== undefined) return spellExactly(id);
+  return format === "csv" ? spellId(id) : id;
+}
+
 /** Those of the values. `sideBySide` are the components of a wide layout. */
-export function headingsOf(columns: ColumnFacts[], sideBySide: Selected[] | null, namesComponent: boolean): string[] {
+export function headingsOf(
+  columns: ColumnFacts[],
+  sideBySide: Selected[] | null,
+  namesComponent: boolean,
+  format: "csv" | "jsonl",
+): string[] {
   const names = columns.map(({ name }) => name);
   const wanted =
-    sideBySide?.flatMap(({ id }) => (names.length === 1 ? [id] : names.map((name) => `${id}/${name}`))) ?? names;
+    sideBySide
+      ?.map(({ id }) => headingOf(id, format))
+      .flatMap((id) => (names.length === 1 ? [id] : names.map((name) => `${id}/${name}`))) ?? names;
   const taken = new Set(wanted);
   return wanted.map((heading) => {
     if (heading !== "time" && !(namesComponent && heading === "component")) return heading;

@@ -3,9 +3,11 @@ import { IMPORT_BATCH_BYTES } from "../../limits.ts";
 import type { Batch } from "./request.ts";
 import type { Spool } from "./spool.ts";
 
-/** About what a time and a number take as JSON, and what a series does before its first sample. */
+/** About what a time and a number take as JSON. */
 const SAMPLE_BYTES = 20;
-const SERIES_BYTES = 200;
+/** A series and a text count for more than their JSON, so that a batch of them fits a server with a small heap. */
+const SERIES_BYTES = 500;
+const TEXT_BYTES = 80;
 const CAPACITY = Math.ceil(IMPORT_BATCH_BYTES / SAMPLE_BYTES);
 
 /** The length of every interval of a component's stream, or 0 if there is no such length. */
@@ -105,7 +107,7 @@ export function createBatches(
     if (typeof value !== "number") {
       own.others ??= [];
       own.others.push(value);
-      bytes += JSON.stringify(value).length;
+      bytes += JSON.stringify(value).length + (typeof value === "boolean" ? 0 : TEXT_BYTES);
     }
     bytes += SAMPLE_BYTES;
     if (bytes >= IMPORT_BATCH_BYTES) flush();

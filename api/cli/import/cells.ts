@@ -1,11 +1,12 @@
 import type { JsonValue } from "../../engine/json.ts";
+import { ID_RULE, isId } from "../../engine/names.ts";
 import { ruleOf } from "../../engine/write/value-rules.ts";
 import { Refusal } from "../../errors.ts";
 import { isDecimal, isNoValue } from "../../language/cell-text.ts";
 import type { ValueType } from "../../language/definitions.ts";
 import { MAX_ID_LENGTH } from "../../limits.ts";
 import type { ColumnFacts } from "../operations.ts";
-import { unguardFormula } from "../spreadsheet.ts";
+import { textOfCell } from "../spreadsheet.ts";
 import { plainNumber } from "./decimals.ts";
 import type { DecimalMark } from "./options.ts";
 import { readShortDecimal } from "./short-decimal.ts";
@@ -44,15 +45,13 @@ function readWhole(text: string, bits: number): number | string | null {
   return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
 }
 
-function readString(text: string): string | null {
-  if (text.includes("\0")) throw refuse(text, "holds a NUL character.");
-  return text.trim() === "" ? null : unguardFormula(text);
-}
+const readString = (text: string): string | null => (text.trim() === "" ? null : textOfCell(text));
 
 /** Spaces around an id are padding: "m1" and " m1" must not become two components. */
 export function readId(cell: string): string | null {
   const id = readString(cell.startsWith('="') ? cell.replace(/^="(.*)"$/, "$1") : cell.trim());
   if (id && id.length > MAX_ID_LENGTH) throw refuse(id, `is over the ${MAX_ID_LENGTH} characters that an id may have.`);
+  if (id !== null && !isId(id)) throw refuse(cell, `is not an id: ${ID_RULE}.`);
   return id;
 }
 

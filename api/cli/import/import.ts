@@ -1,10 +1,10 @@
-import { setTimeout } from "node:timers/promises";
 import type { Overwritten } from "../../engine/api.ts";
-import { isBusy, Refusal } from "../../errors.ts";
+import { Refusal } from "../../errors.ts";
 import { MAX_PAGE_SIZE } from "../../limits.ts";
-import { type Client, connect, Failure } from "../client.ts";
+import { type Client, connect, Failure, patient } from "../client.ts";
 import { describeTemplate } from "../operations.ts";
 import { counted } from "../text.ts";
+import { asCsv, isJsonLines } from "./json-lines.ts";
 import { headingsAskedFor, keysOf } from "./layout.ts";
 import type { ImportOptions } from "./options.ts";
 import { type Plan, planImport } from "./plan.ts";
@@ -14,23 +14,8 @@ import { openSource, type Source } from "./source.ts";
 import { openSpool, type Spool } from "./spool.ts";
 import { findTable } from "./table.ts";
 
-const BUSY_PAUSE_MS = 1_000;
-
 interface Answer {
   samplesWrite: { overwritten: number; warning: string };
-}
-
-/** Goes at the deriver's pace when the server's backlog is full. */
-async function postPatiently(client: Client, body: Parameters<Client["post"]>[0]): Promise<Answer> {
-  for (let isFirst = true; ; isFirst = false) {
-    try {
-      return await client.post<Answer>(body);
-    } catch (error) {
-      if (!isBusy(error)) throw error;
-      if (isFirst) console.error("The server is busy. Waiting for it to catch up.");
-      await setTimeout(BUSY_PAUSE_MS);
-    }
-  }
 }
 
 /** One at a time and in the file's order, so that the last of two samples at one time wins. Gives the amounts lost. */
@@ -38,7 +23,7 @@ async function send(client: Client, spool: Spool, total: number, onProgress: (do
   let written = 0;
   let overwritten: Overwritten | undefined;
   for await (const { body, samples } of spool.requests()) {
-    const { samplesWrite: answer } = await postPatiently(client, body).catch((error: Error) => {
+    const { samplesWrite: answer } = await client.post<Answer>(body).catch((error: Error) => {
       const progress = `${written.toLocaleString("en-US")} of ${counted(total, "sample")} are known to be written`;
       throw new Failure(`${error.message}\n${progress}. It is safe to run the import again.`);
     });
@@ -62,15 +47,16 @@ async function createTargets(client: Client, targets: Plan["targets"]): Promise<
   }
 }
 
-async function importSource(source: Source, options: ImportOptions): Promise<void> {
-  const client = connect(options.url);
-  const table = await findTable(source, headingsAskedFor(options));
-  const keys = keysOf(table, options);
-  if (options.dryRun) console.log(describeTable(table, keys));
+async function importSource(file: Source, options: ImportOptions): Promise<void> {
+  const client = patient(connect(options.url));
   const template = await describeTemplate(client, options.template).catch((error) => {
     if (options.dryRun && error instanceof Refusal && error.code === "NOT_FOUND") return null;
     throw error;
   });
+  const source = (await isJsonLines(file)) ? await asCsv(file, template, options) : file;
+  const table = await findTable(source, headingsAskedFor(options));
+  const keys = keysOf(table, options);
+  if (options.dryRun) console.log(describeTable(table, keys));
   if (!template) return console.log(suggestDdl(table, keys, options));
   const plan = await planImport(client, template, { source, table, keys }, options);
   if (options.dryRun) console.log(describePlan(plan));

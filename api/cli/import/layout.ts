@@ -1,7 +1,6 @@
 // Which cell of a row holds what.
 import { Refusal } from "../../errors.ts";
 import { type ColumnFacts, columnOf, type TemplateFacts } from "../operations.ts";
-import { unguardFormula } from "../spreadsheet.ts";
 import { readId } from "./cells.ts";
 import type { ImportOptions } from "./options.ts";
 import { looksLikeTime } from "./spellings.ts";
@@ -46,6 +45,8 @@ function timeColumnsOf({ header, sample }: Table, { timeColumn, at, dryRun }: Im
   const where = (test: (cell: string) => boolean) => (sample[0] ?? []).flatMap((cell, i) => (test(cell) ? [i] : []));
   const [dates, clocks] = [where(looksLikeTime), where((cell) => /^\s*\d\d?:\d\d/.test(cell))];
   if (dates.length === 1 && clocks.length === 0) return dates;
+  // As `export` writes it: a value beside it may look like a time of day.
+  if (header[0] === "time" && /^\d{4}-\d\d-\d\dT/.test(sample[0]?.[0] ?? "")) return [0];
   if (dryRun && dates.length > 0) return [...dates.slice(0, 1), ...clocks.slice(0, 1)];
   if (header[0] === "time" && clocks.length === 0) return [0];
   throw refuse("Name the times' column with --time-column NAME or DATE,TIME, or give all rows one time with --at.");
@@ -76,8 +77,7 @@ export function valueColumnsOf(header: string[], keys: Keys): { index: number; h
 /** A heading is a component's id, or without `--stream` it is `component/stream`. */
 function wideMappings(template: TemplateFacts, header: string[], keys: Keys, streams: string[]): Mapping[] {
   if (streams.length > 1) throw refuse("--wide takes one --stream, or none if the headings are component/stream.");
-  return valueColumnsOf(header, keys).map(({ index, heading: guarded }) => {
-    const heading = unguardFormula(guarded);
+  return valueColumnsOf(header, keys).map(({ index, heading }) => {
     // `export` names the stream too where a component's id would clash with the time column.
     const isId = streams[0] && heading !== `time/${streams[0]}`;
     const slash = isId ? heading.length : heading.lastIndexOf("/");

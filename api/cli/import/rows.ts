@@ -17,6 +17,8 @@ export interface RowFormat {
   delimiter: string;
   newline: "\n" | "\r";
   rowsAboveData: number;
+  /** The file has a line for each row, and none for the header. */
+  isConverted?: boolean;
 }
 
 /** Calls `onRow` with each row that holds anything. What it refuses is passed on with the file and the line. */
@@ -27,7 +29,7 @@ export function readRows(
 ): Promise<void> {
   const source = Readable.from(format?.text ?? readText(file));
   let rowsToPass = format?.rowsAboveData ?? 0;
-  let line = 1;
+  let line = format?.isConverted ? 0 : 1;
   /** Whether the header has spaces after its separators. Then those in the other rows are not part of the text either. */
   let isPadded: boolean | undefined;
 
@@ -55,7 +57,8 @@ export function readRows(
         else onRow(isPadded ? cells.map((cell) => cell.trim()) : cells, line);
       }
       line++;
-      if (hasQuotes) for (const cell of cells) if (cell.includes(lineEnd)) line += cell.split(lineEnd).length - 1;
+      if (hasQuotes && !format?.isConverted)
+        for (const cell of cells) if (cell.includes(lineEnd)) line += cell.split(lineEnd).length - 1;
     }
   }
 

@@ -18,6 +18,8 @@ const ZIP_MAGIC = 0x504b0304;
 export interface Source {
   name: string;
   bytes: number;
+  /** Set if its text is made from JSON Lines: a header, and then a row for each line of the file. */
+  isConverted?: boolean;
   text(onProgress?: (bytesRead: number) => void): AsyncGenerator<string>;
   close(): Promise<void>;
 }
@@ -39,11 +41,12 @@ function mayBeUtf8(piece: Buffer): boolean {
   return starts.some((start) => isUtf8(start) && (piece.length === PIECE_BYTES || !isAscii(start)));
 }
 
-function decoderFor(piece: Buffer, named: string | undefined): (bytes?: Buffer) => string {
-  const isUtf16 = piece[0] === 0 || piece[1] === 0 || /^(fffe|feff)/.test(piece.toString("hex", 0, 2));
-  const encoding = named ?? (isUtf16 ? "utf-16" : mayBeUtf8(piece) ? "utf-8" : "windows-1252");
+const isUtf16 = (start: Buffer) => start[0] === 0 || start[1] === 0 || /^(fffe|feff)/.test(start.toString("hex", 0, 2));
+
+function decoderFor(piece: Buffer, named: string | undefined, isFirst: boolean): (bytes?: Buffer) => string {
+  const encoding = named ?? (isFirst && isUtf16(piece) ? "utf-16" : mayBeUtf8(piece) ? "utf-8" : "windows-1252");
   if (/^utf-?8$/i.test(encoding)) {
-    const strict = new TextDecoder("utf-8", { fatal: true });
+    const strict = new TextDecoder("utf-8", { fatal: true, ignoreBOM: !isFirst });
     return (bytes) => strict.decode(bytes, { stream: bytes !== undefined });
   }
   const decoder = iconv.getDecoder(encoding as Parameters<typeof iconv.getDecoder>[0]);
@@ -53,8 +56,10 @@ function decoderFor(piece: Buffer, named: string | undefined): (bytes?: Buffer) 
 /** ASCII is the same in UTF-8 and Windows-1252, so the first piece that holds anything else decides. */
 async function* decode(pieces: AsyncIterable<Buffer>, encoding: string | undefined): AsyncGenerator<string> {
   let decoder: ReturnType<typeof decoderFor> | undefined;
+  let isFirst = true;
   for await (const piece of pieces) {
-    if (!decoder && (encoding || !isAscii(piece) || piece.includes(0))) decoder = decoderFor(piece, encoding);
+    if (encoding || !isAscii(piece) || (isFirst && isUtf16(piece))) decoder ??= decoderFor(piece, encoding, isFirst);
+    isFirst = false;
     for (let from = 0; from < piece.length; from += TEXT_BYTES) {
       const part = piece.subarray(from, from + TEXT_BYTES);
       yield decoder ? decoder(part) : part.toString("latin1");

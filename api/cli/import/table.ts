@@ -5,10 +5,12 @@ import type { Source } from "./source.ts";
 import { looksLikeTime } from "./spellings.ts";
 
 const DELIMITERS = ["\t", ";", ",", "|"];
+/** The line breaks in a quoted cell say nothing about those of the file. */
+const QUOTED = /(?<=^|[\n\r\t;,|"])"[^"]*("|$)/g;
 const HEAD_ROWS = 200;
 const HEAD_CHARACTERS = 200_000;
 
-export interface Table {
+export interface Table extends Pick<Source, "isConverted"> {
   delimiter: string;
   /** Rows that end in both are split at the line feed, so that the two kinds may be mixed. */
   newline: "\n" | "\r";
@@ -40,7 +42,8 @@ function firstTimedRow(rows: string[][]): { index: number; times: number } {
 }
 
 function candidate(head: string, delimiter: string, names: string[]) {
-  const newline: Table["newline"] = head.split(/\r(?!\n)/).length > head.split("\n").length ? "\r" : "\n";
+  const bare = head.replace(QUOTED, "");
+  const newline: Table["newline"] = bare.split(/\r(?!\n)/).length > bare.split("\n").length ? "\r" : "\n";
   const rows = Papa.parse<string[]>(head, { delimiter, newline, preview: HEAD_ROWS, skipEmptyLines: "greedy" }).data;
   const matches = rows.map((row) => {
     const cells = new Set(row.map(foldHeading));
@@ -70,11 +73,13 @@ export async function findTable(source: Source, headings: readonly string[]): Pr
     if (head.length > HEAD_CHARACTERS && head.split(/[\r\n]+/, 4).length === 4) break;
   }
   const names = headings.filter((heading) => !isNumber(heading)).map(foldHeading);
-  const [best] = DELIMITERS.map((delimiter) => candidate(head, delimiter, names)).sort(
-    (a, b) => b.named - a.named || b.times - a.times || b.table.header.length - a.table.header.length,
-  );
+  // Whatever the texts in it look like, a file from `export` has commas.
+  const delimiters = source.isConverted || head.startsWith("time,") ? [","] : DELIMITERS;
+  const [best] = delimiters
+    .map((delimiter) => candidate(head, delimiter, names))
+    .sort((a, b) => b.named - a.named || b.times - a.times || b.table.header.length - a.table.header.length);
   if (!best || best.table.header.length === 0) throw new Refusal("BAD_VALUE", `${source.name} is empty.`);
-  return best.table;
+  return { ...best.table, isConverted: source.isConverted };
 }
 
 /** By name, else by number from 1. Letter case and spaces matter only where they tell two columns apart. */
