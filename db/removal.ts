@@ -3,7 +3,7 @@ import { keysOfTemplate } from "./components.ts";
 import type { Transaction } from "./database.ts";
 import { array } from "./statements.ts";
 
-const STREAM_TABLES = ["heads", "chunks", "alarms", "checkpoints"].map((name) => sql.raw(name));
+const STREAM_TABLES = ["heads", "chunks", "alarms", "checkpoints", "displaced_samples"].map((name) => sql.raw(name));
 
 /** Removes the samples and queued work of these columns, on every component of their template. */
 export async function removeColumns(tx: Transaction, template: number, columns: readonly number[]): Promise<void> {

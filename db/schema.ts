@@ -187,3 +187,20 @@ export const keys = pgTable(
   },
   (table) => [index("keys_by_revision").on(table.revision)],
 );
+
+/** The rules that the data is stored under, for each time zone in use. They change only with the catalog's version. */
+export const zoneRules = pgTable("zone_rules", {
+  /** In lower case. */
+  zone: text("zone").primaryKey(),
+  /** Of IANA's zone data, such as `2025c`. */
+  release: text("release").notNull(),
+  /** JSON: the zone's offsets, and the times at which they change. */
+  rules: text("rules").notNull(),
+});
+
+/** Interval samples that could not move onto their grid, because another value was there. Each value is JSON. */
+export const displacedSamples = pgTable(
+  "displaced_samples",
+  { ...stream(), time: time("time_ms").notNull(), value: text("value").notNull() },
+  (table) => [primaryKey({ columns: [table.component, table.column, table.time] })],
+);

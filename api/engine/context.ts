@@ -9,6 +9,7 @@ import { MAX_DERIVATION_INTVLS } from "../limits.ts";
 import { ChunkCache } from "./storage/cache.ts";
 import { explainDamage } from "./storage/damage.ts";
 import type { Update } from "./updates/update.ts";
+import { followRecords, type ZoneRecords } from "./zones/records.ts";
 
 export interface EngineOptions {
   /** The time now, in epoch milliseconds. */
@@ -31,6 +32,8 @@ export interface Sizes {
 export interface Context {
   tx: Transaction;
   catalog: Catalog;
+  /** The zone rules that the data is stored under. */
+  zones: ZoneRecords;
   sizes: Sizes;
   cache: ChunkCache;
   now: number;
@@ -53,7 +56,7 @@ export function transactOn(
   const chunk = Math.min(CHUNK_SAMPLES, step);
   const sizes = { step, chunk, tail: Math.min(TAIL_SAMPLES, chunk >> 1) };
   const cache = new ChunkCache();
-  let cached = { version: 0, catalog: EMPTY_CATALOG };
+  let cached = { version: 0, catalog: EMPTY_CATALOG, zones: new Map() as ZoneRecords };
 
   return async (opening, work) => {
     const updates: Update[] = [];
@@ -61,8 +64,12 @@ export function transactOn(
     const transaction = database.transaction(opening, async (tx) => {
       let seen = cached;
       const stored = await catalogUnless(tx, seen.version);
-      if (stored) seen = cached = { version: stored.version, catalog: loadCatalog(stored.definitions) };
-      const context = { tx, catalog: seen.catalog, sizes, cache, now: clock(), log, updates };
+      if (stored) {
+        // The rules come first, since definitions hold local times.
+        const zones = await followRecords(tx);
+        seen = cached = { version: stored.version, catalog: loadCatalog(stored.definitions), zones };
+      }
+      const context = { tx, catalog: seen.catalog, zones: seen.zones, sizes, cache, now: clock(), log, updates };
       try {
         const result = await work(context);
         mayCommit = true;

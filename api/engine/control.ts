@@ -7,7 +7,7 @@ import { areStale, columnBacklog, insertStale } from "../../db/stale.ts";
 import { takeTicket } from "../../db/tickets.ts";
 import { Refusal } from "../errors.ts";
 import type { Column } from "../language/definitions.ts";
-import { gridOrInstants, widen } from "../time/grid.ts";
+import { gridIfKnown, widen } from "../time/grid.ts";
 import { ALL_TIME } from "../time/ranges.ts";
 import type { ColumnBacklog, RederiveRequest } from "./api.ts";
 import { sampleChanges } from "./changes.ts";
@@ -41,7 +41,7 @@ export async function rederive(context: Context, request: RederiveRequest): Prom
     : componentsUnder(tx, template.id, null));
   const ticket = await takeTicket(tx);
   const ranges = components.map(({ key, zone }) => {
-    const { from, to } = widen(gridOrInstants(column.cycle, zoneOf(template, zone)), request.range);
+    const { from, to } = widen(gridIfKnown(column.cycle, zoneOf(template, zone)), request.range);
     return { component: key, column: column.id, from, to, ticket };
   });
   await insertStale(tx, ranges);

@@ -14,6 +14,8 @@ import { effectsOf } from "./ddl-plan.ts";
 import { faultColumnsOf } from "./derive/faults.ts";
 import { deletionOf } from "./updates/update.ts";
 import { updateLinkRows } from "./write/link-rows.ts";
+import { recordNewZones } from "./zones/records.ts";
+import { zonesNamed } from "./zones/uses.ts";
 
 async function buildLinkRows(context: Context, column: Column): Promise<void> {
   const holders = await componentsWithSamples(context.tx, column.template.id, column.id);
@@ -45,6 +47,7 @@ export async function applyDdl(context: Context, sql: string): Promise<number> {
     await deleteCheckpoints(tx, template.id, id);
     await makeColumnStale(tx, template.id, id);
   }
+  await recordNewZones(context, zonesNamed(after));
   await replaceCatalog(tx, saveCatalog(after));
   return statements;
 }

@@ -26,11 +26,12 @@ import { createHub } from "./updates/hub.ts";
 import { createBacklogGate } from "./write/backlog.ts";
 import { deleteSamples } from "./write/delete.ts";
 import { createWriter } from "./write/writer.ts";
+import { underNewestRules } from "./zones/upgrade.ts";
 
 /** Starts deriving whatever the database has left to do. */
 export async function openEngine(database: Database, options: EngineOptions): Promise<Engine> {
   const hub = createHub(database, options.log, (refs) => read((context) => findStreams(context, refs)));
-  const transact = transactOn(database, options, hub.publish);
+  const transact = underNewestRules(transactOn(database, options, hub.publish));
   const read = <T>(work: (context: Context) => Promise<T>) => transact(READING, work);
   const catalog = () => read(async (context) => context.catalog);
   await catalog();

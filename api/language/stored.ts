@@ -1,5 +1,6 @@
 // A catalog is stored as DDL text and ids, which mean the same to every release, and is checked again on loading.
 import assert from "node:assert";
+import type { AnchorYear } from "../time/cycles.ts";
 import { calendarDdl } from "./calendar-ddl.ts";
 import { changeCalendar, newCalendar } from "./calendar-draft.ts";
 import { checkCatalog } from "./check/catalog.ts";
@@ -44,6 +45,12 @@ export function loadCatalog(json: string): Catalog {
 
 /** A new draft that checks to the same catalog. */
 export const draftOf = (catalog: Catalog): Draft => restoreDraft(storedFormOf(catalog));
+
+export function setAnchorYear(catalog: Catalog, tables: ReadonlySet<string>, year: AnchorYear): Catalog {
+  const draft = draftOf(catalog);
+  for (const table of draft.tables.values()) if (tables.has(table.name)) table.anchorYear = year;
+  return checkCatalog(draft);
+}
 
 function storedFormOf(catalog: Catalog): StoredCatalog {
   return {

@@ -18,6 +18,7 @@ import { restore } from "../../db/backup/restore.ts";
 import { countRefusals } from "../../db/devices.ts";
 import { shippedMigrations } from "../../db/migrate.ts";
 import { openStorage } from "../../db/open.ts";
+import { insertDisplaced } from "../../db/zones.ts";
 import { fill } from "../fixtures/version-1.ts";
 import { emptyFolder, freshFolder, freshStorage } from "../support/database.ts";
 import { NOW, series } from "../support/engine.ts";
@@ -52,6 +53,7 @@ beforeAll(async () => {
   await database.transaction("", async (tx) => {
     await countRefusals(tx, [{ source: "mqtt", code: "BAD_VALUE", message: "no" }], NOW, 1);
     await hurryUpTo(tx, 1);
+    await insertDisplaced(tx, [{ component: 1, column: 1, time: 0, value: "1" }]);
   });
   bytes = await buffer(engine.backup());
   await database.close();

@@ -8,9 +8,9 @@ import { clientOf } from "./server.ts";
 
 const COMMAND = fileURLToPath(new URL("../../dist/api/cli/main.js", import.meta.url));
 
-export function start(args: string[], environment: object) {
+export function start(args: string[], environment: object, node = process.execPath) {
   // A developer's own DATABASE_URL must never be written to.
-  const child = spawn(process.execPath, [COMMAND, ...args], {
+  const child = spawn(node, [COMMAND, ...args], {
     env: { ...process.env, DATABASE_URL: "", HEADRACE_KEY: "", ...environment },
   });
   onTestFinished(() => void child.kill("SIGKILL"));
@@ -23,11 +23,20 @@ export async function headrace(args: string[], environment = {}) {
   return { stdout, stderr, code };
 }
 
-export async function spawnServer(location: { url?: string; folder?: string }, environment = {}, args: string[] = []) {
-  const child = start(["serve", "--port", "0", ...args, ...(location.folder ? ["--data", location.folder] : [])], {
-    DATABASE_URL: location.url ?? "",
-    ...environment,
-  });
+export async function spawnServer(
+  location: { url?: string; folder?: string },
+  environment = {},
+  args: string[] = [],
+  node?: string,
+) {
+  const child = start(
+    ["serve", "--port", "0", ...args, ...(location.folder ? ["--data", location.folder] : [])],
+    {
+      DATABASE_URL: location.url ?? "",
+      ...environment,
+    },
+    node,
+  );
   const ended = Promise.all([once(child, "exit"), text(child.stderr)]).then(([[code], stderr]) => ({ code, stderr }));
   const first = await Promise.race([once(child.stdout, "data"), ended]);
   if (!Array.isArray(first)) throw new Error(`The server ended: ${first.stderr}`);

@@ -1,3 +1,4 @@
+import { replaceCatalog } from "../../../db/catalog.ts";
 import { type ComponentRow, updateComponentRows } from "../../../db/components.ts";
 import { loadHeads } from "../../../db/heads.ts";
 import { insertStale } from "../../../db/stale.ts";
@@ -6,6 +7,7 @@ import { Refusal } from "../../errors.ts";
 import { zoneFlaw } from "../../language/check/zones.ts";
 import type { Template } from "../../language/definitions.ts";
 import { ROOT_FOLDER } from "../../language/folders.ts";
+import { saveCatalog } from "../../language/stored.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
 import type { ComponentUpdate } from "../api.ts";
 import { componentChanges, recordChanges, sampleChanges } from "../changes.ts";
@@ -14,6 +16,7 @@ import type { Context } from "../context.ts";
 import { gridOn, samplesInTheWay } from "../grids.ts";
 import { checkFolder, ID_RULE, isId, shown, templateNamed, zoneOf } from "../names.ts";
 import { derivedAmong } from "../readers.ts";
+import { recordNewZones } from "../zones/records.ts";
 
 interface Updated {
   old: ComponentRow;
@@ -84,6 +87,8 @@ export async function updateComponents(
     context.tx,
     all.map(({ row }) => row),
   );
+  const zones = all.flatMap(({ row }) => row.zone ?? []);
+  if (await recordNewZones(context, zones)) await replaceCatalog(context.tx, saveCatalog(context.catalog));
   const moved = all.filter(({ old, row }) => old.folder !== row.folder);
   await recordChanges(
     context,

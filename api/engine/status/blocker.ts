@@ -1,6 +1,6 @@
 // Walks a stream's precedents to the root cause of its being stuck.
 import type { StreamKey } from "../../../db/statements.ts";
-import { gridOrInstants } from "../../time/grid.ts";
+import { gridIfKnown } from "../../time/grid.ts";
 import type { Stream } from "../api.ts";
 import type { Context } from "../context.ts";
 import type { Binding, Target } from "../derive/bindings.ts";
@@ -55,7 +55,7 @@ function greatest<Item>(items: readonly Item[], measure: (item: Item) => number)
 /** The variable that sets how far the stream is calculated. */
 function limitingBinding({ column, component, bindings }: Node, now: number): Binding | undefined {
   if (column.derivation.arrival === "UNTIL_NOW") return undefined;
-  const grid = gridOrInstants(column.cycle, component.zone);
+  const grid = gridIfKnown(column.cycle, component.zone);
   const reachOf = (binding: Binding) => variableReach(binding, grid, now, false);
   const waited = bindings.filter((binding) => isWaitedFor(column, binding));
   if (waited.length > 0) return greatest(waited, (binding) => -reachOf(binding));

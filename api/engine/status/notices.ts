@@ -1,6 +1,6 @@
 // What went wrong in a stream's rows, one notice for each cause.
 import { type Head, loadHeads } from "../../../db/heads.ts";
-import { gridOrInstants } from "../../time/grid.ts";
+import { gridIfKnown } from "../../time/grid.ts";
 import { isTime } from "../../time/instants.ts";
 import { hull, NO_TIME } from "../../time/ranges.ts";
 import type { Stream } from "../api.ts";
@@ -58,7 +58,7 @@ export async function notices({ tx }: Context, streams: readonly Stream[]): Prom
     .filter(({ head }) => head.count > 0);
   const byStream = groupBy(standing, ({ index }) => index);
   return streams.map((stream, i) => {
-    const grid = gridOrInstants(stream.column.cycle, stream.component.zone);
+    const grid = gridIfKnown(stream.column.cycle, stream.component.zone);
     const ofRows = (byStream.get(i) ?? []).map(
       ({ cause, head: { count, first, last } }): Notice => ({
         stream,
