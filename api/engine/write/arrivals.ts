@@ -18,37 +18,28 @@ interface FreeTimes {
   reader: StreamReader;
   from: number;
   /** The times that other samples of the commit came with. */
-  taken: ReadonlySet<number>;
+  taken: Set<number>;
 }
 
-/** One write's values for one stream. */
-interface Queue {
+/** A series in which some times are still NaN. */
+interface Waiting {
   free: FreeTimes;
-  /** Gives the column of times and the index of each value that has no time yet. */
-  places: Iterator<[Float64Array, number], undefined>;
-  arrivedAt: number;
   write: number;
+  arrivedAt: number;
+  times: Float64Array;
 }
 
-function* placesIn(series: readonly CheckedSeries[]): Queue["places"] {
-  for (const { edit } of series) {
-    for (let i = 0; i < edit.times.length; i++) if (Number.isNaN(edit.times[i])) yield [edit.times, i];
+function waitingIn({ reader, series }: WrittenStream): Waiting[] {
+  const free = { reader, from: Infinity, taken: new Set<number>() };
+  const waiting: Waiting[] = [];
+  for (const { write, arrivedAt, edit } of series) {
+    if (arrivedAt === null) continue;
+    waiting.push({ free, write, arrivedAt, times: edit.times });
+    free.from = Math.min(free.from, arrivedAt);
   }
-}
-
-function queuesOf({ reader, series }: WrittenStream): Queue[] {
-  const waiting = series.filter(({ arrivedAt }) => arrivedAt !== null);
-  if (waiting.length === 0) return [];
-  const from = waiting.reduce((first, { arrivedAt }) => Math.min(first, arrivedAt as number), Infinity);
-  const taken = new Set<number>();
-  for (const { edit } of series) for (const time of edit.times) if (time >= from) taken.add(time);
-  const free = { reader, from, taken };
-  return [...groupBy(waiting, ({ write }) => write)].map(([write, own]) => ({
-    free,
-    write,
-    places: placesIn(own),
-    arrivedAt: own[0].arrivedAt as number,
-  }));
+  if (waiting.length === 0) return waiting;
+  for (const { edit } of series) for (const time of edit.times) if (time >= free.from) free.taken.add(time);
+  return waiting;
 }
 
 async function pastStoredBurst(reader: StreamReader, from: number): Promise<number> {
@@ -76,30 +67,48 @@ async function freeInAll(streams: readonly FreeTimes[], arrivedAt: number): Prom
   return time;
 }
 
-/** A message's first values for the streams of one component share a time, so that they meet in a formula; so do its second. */
-async function stampMessage(queues: readonly Queue[]): Promise<void> {
-  for (let left = queues; ; ) {
-    const round = left.flatMap((queue) => {
-      const place = queue.places.next().value;
-      return place ? [{ queue, place }] : [];
+/** Gives the column of times and the index of each value that has no time yet. */
+function* placesIn(waiting: readonly Waiting[]): Generator<[Float64Array, number], undefined> {
+  for (const { times } of waiting) for (let i = 0; i < times.length; i++) if (Number.isNaN(times[i])) yield [times, i];
+}
+
+/** The first values of each of a component's streams share a time, so that they meet in a formula. So do the second. */
+async function stampTogether(waiting: readonly Waiting[], arrivedAt: number): Promise<void> {
+  let streams = [...groupBy(waiting, ({ free }) => free)].map(([free, own]) => ({ free, places: placesIn(own) }));
+  for (;;) {
+    const round = streams.flatMap((stream) => {
+      const place = stream.places.next().value;
+      return place ? [{ stream, place }] : [];
     });
-    left = round.map(({ queue }) => queue);
-    if (!left[0]) return;
+    if (round.length === 0) return;
+    streams = round.map(({ stream }) => stream);
     const time = await freeInAll(
-      left.map(({ free }) => free),
-      left[0].arrivedAt,
+      streams.map(({ free }) => free),
+      arrivedAt,
     );
-    for (const { queue, place } of round) {
+    for (const { stream, place } of round) {
       place[0][place[1]] = time;
-      queue.free.from = time + 1;
+      stream.free.from = time + 1;
     }
   }
 }
 
+/** Most messages have one value, later than all of its stream. Gives false for any other. */
+function stampAlone({ free, arrivedAt, times }: Waiting): boolean {
+  const time = Math.max(free.from, arrivedAt);
+  if (times.length > 1 || time <= free.reader.head.last || free.taken.has(time)) return false;
+  times[0] = time;
+  free.from = time + 1;
+  return true;
+}
+
 /** Replaces each time that is NaN. The stored samples decide what is free, so this holds among several servers too. */
 export async function stampArrivals(streams: readonly WrittenStream[]): Promise<void> {
-  const queues = streams.flatMap(queuesOf).sort((a, b) => a.write - b.write);
-  for (const message of groupBy(queues, ({ write, free }) => `${write} ${free.reader.head.component}`).values()) {
-    await stampMessage(message);
+  const waiting = streams.flatMap(waitingIn).sort((a, b) => a.write - b.write);
+  for (const message of groupBy(waiting, ({ write }) => write).values()) {
+    if (message.length === 1 && stampAlone(message[0])) continue;
+    for (const ofComponent of groupBy(message, ({ free }) => free.reader.head.component).values()) {
+      await stampTogether(ofComponent, message[0].arrivedAt);
+    }
   }
 }

@@ -57,7 +57,7 @@ async function takeFeed(
     }
     const waitMs = waitMsOf(query.get("derMaxS"));
     const series = await engine.seriesOfReadings([...message, ...returned]);
-    const { count, settled, overwritten } = await storeSeries(engine, source(), series, waitMs);
+    const { count, settled, overwritten } = await storeSeries(engine, source, series, waitMs);
     if (waitMs !== null) response.setHeader("headrace-settled", String(settled));
     if (overwritten) response.setHeader("headrace-overwritten", overwritten.count);
     const asked = series[message.length];

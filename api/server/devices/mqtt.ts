@@ -8,7 +8,6 @@ import { logFailure } from "../../failures.ts";
 import { MAX_MQTT_PACKET_BYTES } from "../../limits.ts";
 import type { Access } from "../access.ts";
 import { authorityOf, LOOPBACK, type RunningServer, untilListening } from "../listen.ts";
-import { gatherReadings } from "./gather.ts";
 import { mqttKeys } from "./mqtt-keys.ts";
 import { createResendCheck, type Sessions, spent } from "./mqtt-resends.ts";
 import { createSizeCheck } from "./packet-sizes.ts";
@@ -23,8 +22,10 @@ async function takeMessage(
 ): Promise<void> {
   if (isResent && (await isResent)) return;
   try {
-    const series = await engine.seriesOfReadings(gatherReadings(readingsInMessage(topic, Buffer.from(payload))));
-    await storeSeries(engine, sourceOf(topic), series);
+    const series = await engine.seriesOfReadings(
+      readingsInMessage(topic, typeof payload === "string" ? Buffer.from(payload) : payload),
+    );
+    await storeSeries(engine, () => sourceOf(topic), series);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     await engine.recordRefusal(sourceOf(topic), error);

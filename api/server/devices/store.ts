@@ -3,7 +3,7 @@ import type { Engine, SeriesInput, WriteResult } from "../../engine/api.ts";
 /** Stores a message, and records under its source any amounts that it overwrote: few devices show anyone the answer. */
 export async function storeSeries(
   engine: Engine,
-  source: string,
+  source: () => string,
   series: readonly SeriesInput[],
   waitMs: number | null = null,
 ): Promise<WriteResult> {
@@ -11,7 +11,7 @@ export async function storeSeries(
   const filled = series.filter(({ values }) => values.length > 0);
   const written = await engine.writeSamples(filled, { waitMs });
   if (written.overwritten) {
-    await engine.recordRefusal(source, { code: "OVERWRITTEN", message: written.overwritten.warning });
+    await engine.recordRefusal(source(), { code: "OVERWRITTEN", message: written.overwritten.warning });
   }
   return written;
 }

@@ -4,6 +4,7 @@ import type { Readings } from "../../engine/devices/api.ts";
 import { Refusal } from "../../errors.ts";
 import { parseJson } from "../body.ts";
 import { fieldsOf, listOf, nameOf, present, refuseMisnamedTime, templateOf } from "./fields.ts";
+import { gatherReadings } from "./gather.ts";
 
 const FEED_TOPIC = /^[^/]*\/feed(?:\/cid\/([^/]+)(?:\/sid\/([^/]+)(?:\/data\/([^/]*)(?:\/time\/([^/]+))?)?)?)?$/;
 const PLAIN_TOPIC = /^headrace\/([^/]+)\/([^/]+)\/([^/]+)$/;
@@ -28,11 +29,12 @@ function* readingsInPayload(payload: Buffer, cid: string | undefined, sid: strin
   }
 }
 
-export function readingsInMessage(topic: string, payload: Buffer): Iterable<Readings> {
+export function readingsInMessage(topic: string, payload: Buffer): Readings[] {
   const feed = FEED_TOPIC.exec(topic);
   if (feed) {
     const [, component, stream, value, time] = feed;
-    if (!component || !stream || value === undefined) return readingsInPayload(payload, component, stream);
+    if (!component || !stream || value === undefined)
+      return gatherReadings(readingsInPayload(payload, component, stream));
     return [{ template: null, component, stream, times: time ? [time] : null, values: [value], isText: true }];
   }
   const [, template, component, stream] = PLAIN_TOPIC.exec(topic) ?? [];
