@@ -21,6 +21,8 @@ const SETTING_UP = `set statement_timeout = 0;
     coalesce(current_schema(), '') as schema, count(set_config(key, value, false))
   from json_each_text('${JSON.stringify(SETTINGS)}') where current_setting(key, true) is not null`;
 
+type Rows = postgres.RowList<postgres.Row[]>;
+
 export interface Connection {
   /** It has this one connection, and refuses all statements once that is lost. */
   client: postgres.Sql;
@@ -34,6 +36,19 @@ export interface Connection {
 export interface ConnectionEvents {
   onClose?(): void;
   onNotify?(channel: string, payload: string): void;
+}
+
+/** A pooler lets a client in at once, and then holds its first statement until Postgres has a connection for it. */
+function setUp(client: postgres.Sql, timeoutS: number): Promise<Rows> {
+  return new Promise((resolve, reject) => {
+    const message = `${client.options.host} gave no answer in ${timeoutS} s. If it is a pooler, its pool may be full`;
+    const giveUp = () => reject(Object.assign(new Error(message), { code: "CONNECT_TIMEOUT" }));
+    const timer = timeoutS > 0 ? setTimeout(giveUp, timeoutS * 1000) : undefined;
+    client
+      .unsafe(SETTING_UP)
+      .then((results) => resolve(results[1] as Rows), reject)
+      .finally(() => clearTimeout(timer));
+  });
 }
 
 async function openRoute(route: Route, { passfile, needsWritable }: Routes, name: string, events: ConnectionEvents) {
@@ -56,7 +71,7 @@ async function openRoute(route: Route, { passfile, needsWritable }: Routes, name
   // postgres.js takes the file only from the environment, and reads it as it connects.
   if (passfile) Object.assign(client.options, { passfile });
   try {
-    const rows = (await client.unsafe(SETTING_UP))[1] as postgres.RowList<postgres.Row[]>;
+    const rows = await setUp(client, route.connect_timeout);
     const { isReadOnly, pid, schema } = rows[0] as postgres.Row;
     if (isReadOnly && needsWritable) throw new Outage("readOnly", route.host);
     isOpen = true;

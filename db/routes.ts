@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { connect } from "node:net";
 import type postgres from "postgres";
 import { tlsAttempts } from "./tls.ts";
+import { UnusableDatabase } from "./unusable.ts";
 import { choiceOf, type Parameters, readUrl, refuseParameter } from "./url.ts";
 
 const USUAL_PORT = 5432;
@@ -14,7 +15,7 @@ const USUAL_SOCKETS = "/var/run/postgresql";
 const CONNECT_TIMEOUT_S = 10;
 const KEEPALIVE_IDLE_S = 10;
 
-export type Route = postgres.Options<Record<string, never>> & { host: [string] };
+export type Route = postgres.Options<Record<string, never>> & { host: [string]; connect_timeout: number };
 
 export interface Routes {
   /** For each host in the order to try, its routes with and without TLS in the order to try. */
@@ -39,7 +40,7 @@ function placesOf(parameters: Parameters): { host: string; address: string; port
   }
   if ((ports.length > 1 && ports.length !== count) || ports.some((port) => !/^\d*$/.test(port) || +port > 65535)) {
     // Not quoted: it is the password, if the URL lacks its `@host`.
-    refuseParameter({ port: "…" }, "port", "Give a number up to 65535, or one for each host.");
+    throw new UnusableDatabase("The database's port must be a number up to 65535, or one for each host.");
   }
   return Array.from({ length: count }, (_, i) => {
     const [address = "", port] = [addresses[i], Number(ports[i] ?? ports[0]) || USUAL_PORT];

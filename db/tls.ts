@@ -25,9 +25,10 @@ function revocationLists({ sslcrl, sslcrldir }: Parameters): Buffer[] {
 /** With a root certificate, every mode checks who signed the server's. Without one, `verify-…` trusts those of Node. */
 function checksOf(parameters: Parameters, mode: string): ConnectionOptions {
   const ca = parameters.sslrootcert === "system" ? undefined : fileOf(parameters.sslrootcert, "root.crt");
-  if (!ca) return { rejectUnauthorized: mode.startsWith("verify") };
+  if (!ca && !mode.startsWith("verify")) return { rejectUnauthorized: false };
   const ofSigner = { ca, crl: revocationLists(parameters), rejectUnauthorized: true };
-  return mode === "verify-full" ? ofSigner : { ...ofSigner, checkServerIdentity: () => undefined };
+  // Anybody can have a certificate signed by a public authority, so then the name must be checked too.
+  return mode === "verify-full" || !ca ? ofSigner : { ...ofSigner, checkServerIdentity: () => undefined };
 }
 
 function identityOf(parameters: Parameters): ConnectionOptions {

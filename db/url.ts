@@ -126,6 +126,8 @@ export function readUrl(url: string, environment: NodeJS.ProcessEnv) {
   const service = new Map([...inEnvironment, ...inUrl]).get("service");
   const pairs = [...inEnvironment, ...(service ? pairsOfService(service, environment) : []), ...inUrl];
   const parameters: Parameters = Object.fromEntries(pairs.filter(([name]) => name in VARIABLES));
+  // libpq would go on without TLS when that root had not signed the server's certificate.
+  if (inUrl.some(([name, value]) => name === "sslrootcert" && value !== "system")) parameters.sslmode ??= "require";
   const settings = Object.fromEntries(pairs.filter(([name]) => !(name in VARIABLES) && !IGNORED.has(name)));
   return { parameters, settings };
 }
