@@ -8,6 +8,7 @@ import type { Inspection } from "./inspect/api.ts";
 import type { Operations } from "./operations/operations.ts";
 import type { Diagnosis } from "./status/api.ts";
 import type { UpdateFilter } from "./updates/update.ts";
+import type { Zones } from "./zones/api.ts";
 
 export interface StreamRef {
   template: string;
@@ -198,7 +199,15 @@ export interface Subscriptions {
 }
 
 /** All that the API can ask for. Look-ups take and give lists in the same order, so that they can be batched. */
-export interface Engine extends Operations, Devices, Inspection, Diagnosis, Subscriptions, Dashboard, ReferenceMaps {
+export interface Engine
+  extends Operations,
+    Devices,
+    Inspection,
+    Diagnosis,
+    Subscriptions,
+    Dashboard,
+    ReferenceMaps,
+    Zones {
   catalog(): Promise<Catalog>;
   /** Gives the number of statements. */
   applyDdl(sql: string): Promise<number>;

@@ -26,6 +26,7 @@ import { createHub } from "./updates/hub.ts";
 import { createBacklogGate } from "./write/backlog.ts";
 import { deleteSamples } from "./write/delete.ts";
 import { createWriter } from "./write/writer.ts";
+import { zonesOn } from "./zones/api.ts";
 import { underNewestRules } from "./zones/upgrade.ts";
 
 /** Starts deriving whatever the database has left to do. */
@@ -85,6 +86,7 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     typesOverTime: (stream) => read((context) => typesOverTime(context, stream)),
     ...inspectionOn(transact, runner, checkCode),
     ...referenceMapsOn(transact, thenDerive),
+    ...zonesOn(read),
     ...diagnosisOn(read),
     ...devicesOn(read, writer, options.clock),
     ...operationsOn(database, metrics, options.clock),

@@ -1,7 +1,7 @@
 import { Refusal } from "../../errors.ts";
 import { MAX_TIME, MAX_WAITING_UPDATES } from "../../limits.ts";
 import { Hold } from "../../memory.ts";
-import { gridOf } from "../../time/grid.ts";
+import { gridIfKnown } from "../../time/grid.ts";
 import { isEmpty, type Range } from "../../time/ranges.ts";
 import type { Stream, StreamEvent, StreamRef, Subscription } from "../api.ts";
 import { Inbox } from "./inbox.ts";
@@ -26,7 +26,7 @@ export interface Subscriber {
 /** A sample of an interval stream stands for its whole interval. */
 function rangeIn({ column, component }: Stream, { from, to }: Range): Range | null {
   if (isEmpty({ from, to })) return null;
-  return { from, to: Math.min(MAX_TIME, column.cycle ? gridOf(column.cycle, component.zone).endOf(to - 1) : to) };
+  return { from, to: Math.min(MAX_TIME, gridIfKnown(column.cycle, component.zone).endOf(to - 1)) };
 }
 
 /** Events are made only as the client asks for them, so a slow one costs no more than its inbox. */
