@@ -143,7 +143,8 @@ export function roughLength(value: unknown, limit: number, depthLeft = DEPTHS): 
   let length = MARKS_LENGTH;
   if (Array.isArray(value)) {
     for (let i = 0; i < value.length && length <= limit; i++) {
-      length += roughLength(value[i], limit - length, depthLeft - 1);
+      // With `value[i]`, V8 would box each number of a list of numbers, so as to treat all lists alike.
+      length += roughLength(value.at(i), limit - length, depthLeft - 1);
     }
     return length;
   }

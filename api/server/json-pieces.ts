@@ -11,12 +11,12 @@ const withoutEnds = (json: string) => json.slice(1, -1);
 function* partsOfList(list: readonly unknown[]): Generator<string> {
   for (let from = 0, to = 0; from < list.length; from = to) {
     for (let length = 0; to < list.length; to++) {
-      length += roughLength(list[to], PIECE_LENGTH);
+      length += roughLength(list.at(to), PIECE_LENGTH);
       if (length > PIECE_LENGTH) break;
     }
     yield from === 0 ? "[" : ",";
     if (to > from) yield withoutEnds(JSON.stringify(list.slice(from, to)));
-    else yield* partsOf(list[to++]);
+    else yield* partsOf(list.at(to++));
   }
   yield "]";
 }
