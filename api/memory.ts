@@ -14,6 +14,9 @@ const ROOM_BYTES = shareOfHeap(MAX_REQUESTS_HEAP_PERCENT);
 const RESERVED_BYTES = shareOfHeap(RESERVED_HEAP_PERCENT);
 const THE_ROOM = `the ${Math.floor(ROOM_BYTES / 2 ** 20)} MiB of ${cite({ MAX_REQUESTS_HEAP_PERCENT })}`;
 
+/** What writing one series takes beside its samples: its head, its edit, and its part in the statements. */
+export const SERIES_BYTES = 4_000;
+
 /** Over the whole process, since that is whose heap it is. */
 let heldBytes = 0;
 

@@ -2,6 +2,7 @@
 // resolved: a guess from the text would have to assume the worst of every `first`, and of lists that have none.
 
 import {
+  type DocumentNode,
   defaultFieldResolver,
   type FragmentDefinitionNode,
   type GraphQLField,
@@ -27,14 +28,14 @@ const INTROSPECTION_COST: Record<string, number> = { __schema: 10_000, __type: 5
 const COST_OF_ITEM_ASKED = 0.1;
 
 /** The heap that a field takes until the answer is sent. */
-const BYTES_PER_COST = 400;
+export const BYTES_PER_COST = 400;
 
 type Fragments = Record<string, FragmentDefinitionNode>;
 
 const known = new WeakMap<SelectionSetNode, number>();
 
 /** With fragments spelt out, and each list taken as one item. */
-export function fieldsIn(set: SelectionSetNode | undefined, fragments: Fragments): number {
+function fieldsIn(set: SelectionSetNode | undefined, fragments: Fragments): number {
   if (!set) return 0;
   let count = known.get(set);
   if (count === undefined) {
@@ -53,6 +54,17 @@ function fieldsOf(selection: SelectionNode, fragments: Fragments): number {
   if (selection.kind === Kind.INLINE_FRAGMENT) return inner;
   const name = selection.name.value;
   return inner + (Object.hasOwn(INTROSPECTION_COST, name) ? (INTROSPECTION_COST[name] as number) : 1);
+}
+
+/** Of its dearest operation or fragment, before any list is charged. */
+export function costOf({ definitions }: DocumentNode): number {
+  const fragments = Object.fromEntries(
+    definitions.filter((one) => one.kind === Kind.FRAGMENT_DEFINITION).map((one) => [one.name.value, one]),
+  );
+  return definitions.reduce(
+    (most, one) => ("selectionSet" in one ? Math.max(most, fieldsIn(one.selectionSet, fragments)) : most),
+    0,
+  );
 }
 
 export function refuseCost(cost: number): void {

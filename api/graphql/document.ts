@@ -4,7 +4,7 @@ import { MaxTokensParserWLexer } from "@escape.tech/graphql-armor-max-tokens";
 import { type DocumentNode, GraphQLError, Kind, type SelectionSetNode, type Source, validate } from "graphql";
 import { cite, Refusal } from "../errors.ts";
 import { MAX_QUERY_DEPTH, MAX_QUERY_LENGTH, MAX_QUERY_REPEATS, MAX_QUERY_TOKENS } from "../limits.ts";
-import { fieldsIn, refuseCost } from "./cost.ts";
+import { costOf, refuseCost } from "./cost.ts";
 import { schema } from "./schema.ts";
 
 function refuse(message: string): never {
@@ -53,11 +53,7 @@ function parseAndMeasure(text: string): DocumentNode {
   const document = new MaxTokensParserWLexer(text, { n: MAX_QUERY_TOKENS, onReject: [tooLong] }).parseDocument();
   refuseRepeats(document);
   validate(schema, document, [depthRule]);
-  const { definitions } = document;
-  const fragments = Object.fromEntries(
-    definitions.filter((one) => one.kind === Kind.FRAGMENT_DEFINITION).map((one) => [one.name.value, one]),
-  );
-  for (const one of definitions) if ("selectionSet" in one) refuseCost(fieldsIn(one.selectionSet, fragments));
+  refuseCost(costOf(document));
   return document;
 }
 

@@ -1,10 +1,12 @@
 // What running an operation takes of the heap, beside its JSON and what it reads.
+
 import { type ExecutionArgs, Kind, type TypeNode } from "graphql";
 import { MAX_QUERY_TOKENS } from "../limits.ts";
-import type { Hold } from "../memory.ts";
+import { type Hold, SERIES_BYTES } from "../memory.ts";
+import { BYTES_PER_COST, costOf } from "./cost.ts";
 
-/** Measured, in bytes. An item's includes what the engine makes of it, such as the head and the edit of a series. */
-const BYTES = { operation: 8 * 1024, token: 500, objectItem: 4_000, textItem: 1_000 };
+/** Measured, in bytes. An item's includes what the engine makes of it. */
+const BYTES = { operation: 8 * 1024, token: 500, objectItem: SERIES_BYTES, textItem: 1_000 };
 
 /** A shorter query is parsed once, and shared by all who send it. */
 const LONG_QUERY_LENGTH = 16 * 1024;
@@ -30,6 +32,8 @@ function weighLists({ document, variableValues }: ExecutionArgs): number {
 export function makeRoomFor(operation: ExecutionArgs, hold: Hold): void {
   const length = operation.document.loc?.end ?? 0;
   const tokens = length > LONG_QUERY_LENGTH ? Math.min(length / 2, MAX_QUERY_TOKENS) : 0;
-  hold.grow(BYTES.operation + tokens * BYTES.token + weighLists(operation));
+  hold.grow(
+    BYTES.operation + tokens * BYTES.token + costOf(operation.document) * BYTES_PER_COST + weighLists(operation),
+  );
   hold.keep();
 }

@@ -3,12 +3,11 @@ import { isDeepStrictEqual } from "node:util";
 import { cite, Refusal } from "../../errors.ts";
 import { applyDdl } from "../../language/apply.ts";
 import type { Catalog, Column } from "../../language/definitions.ts";
-import { MAX_PREVIEW_COMPONENTS, MAX_PRINTED_LINES, MAX_SAMPLES_PER_READ } from "../../limits.ts";
+import { MAX_DRILL_ROWS, MAX_PREVIEW_COMPONENTS, MAX_PRINTED_LINES } from "../../limits.ts";
 import type { Printed } from "../../scripts/protocol.ts";
 import type { Range } from "../../time/ranges.ts";
 import type { SamplePage, Stream } from "../api.ts";
 import { existingComponents } from "../components.ts";
-import type { Context } from "../context.ts";
 import { feedsBack } from "../derive/traits.ts";
 import { toComponent } from "../names.ts";
 import { readSamples } from "../read.ts";
@@ -45,14 +44,16 @@ function refuseChangedPrecedents(saved: Catalog, column: DerivedColumn): void {
   }
 }
 
-async function compare(context: Context, { component, column }: Stream, range: Range, rows: DrillPage) {
+async function compare(context: Inspecting, { component, column }: Stream, range: Range, rows: DrillPage) {
   // As if it were written, because a derived point shows only its last row.
   const stream = { component, column: { ...column, derivation: null } };
   const positions = new Map(rows.times.map((time, i) => [time, i]));
   const stored: unknown[] = rows.times.map(() => null);
   const counts = { changed: 0, added: 0, removed: 0 };
   for (let from: number | null = range.from; from !== null; ) {
-    const request = { stream, range: { from, to: rows.next ?? range.to }, first: MAX_SAMPLES_PER_READ };
+    // These are not part of the answer, so only the room that they take counts.
+    const taken = context.taken && { ...context.taken, samples: 0, text: 0 };
+    const request = { stream, range: { from, to: rows.next ?? range.to }, first: MAX_DRILL_ROWS, taken };
     const [page] = (await readSamples(context, [request])) as [SamplePage | Error];
     if (page instanceof Error) throw page;
     for (const [i, time] of page.times.entries()) {

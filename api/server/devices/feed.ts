@@ -7,7 +7,7 @@ import { Refusal } from "../../errors.ts";
 import type { Gate } from "../../keys/gate.ts";
 import { MAX_DEVICE_WAIT_S } from "../../limits.ts";
 import { authorize } from "../access.ts";
-import { readBody } from "../body.ts";
+import { holdOf, readBody } from "../body.ts";
 import { failureResponse, type Reply, refusalResponse, replyOf, send } from "../errors.ts";
 import { readingsInFeed } from "./feed-forms.ts";
 import { gatherReadings } from "./gather.ts";
@@ -49,7 +49,7 @@ async function takeFeed(
   const source = () => `PUT ${FEED_PATH}${component === null ? "" : ` for ${component}`}`;
   try {
     const body = await readBody(request, response);
-    const message = gatherReadings(readingsInFeed(query, body));
+    const message = gatherReadings(readingsInFeed(query, body), holdOf(response));
     component ??= message[0]?.component ?? null;
     const returned = returnedStream(query, message);
     if (message.length + returned.length + body.length === 0) {

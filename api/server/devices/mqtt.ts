@@ -5,8 +5,10 @@ import type { Logger } from "pino";
 import type { Engine } from "../../engine/api.ts";
 import { cite, isBusy, Refusal } from "../../errors.ts";
 import { logFailure } from "../../failures.ts";
-import { MAX_MQTT_PACKET_BYTES } from "../../limits.ts";
+import { MAX_MQTT_PACKET_BYTES, SMALL_BODY_BYTES } from "../../limits.ts";
+import { Hold } from "../../memory.ts";
 import type { Access } from "../access.ts";
+import { heapForJson } from "../body.ts";
 import { authorityOf, LOOPBACK, type RunningServer, untilListening } from "../listen.ts";
 import { mqttKeys } from "./mqtt-keys.ts";
 import { createResendCheck, type Sessions, spent } from "./mqtt-resends.ts";
@@ -21,16 +23,19 @@ async function takeMessage(
   isResent: Promise<boolean> | false,
 ): Promise<void> {
   if (isResent && (await isResent)) return;
+  const bytes = typeof payload === "string" ? Buffer.from(payload) : payload;
+  const hold = bytes.length > SMALL_BODY_BYTES ? new Hold() : undefined;
   try {
-    const series = await engine.seriesOfReadings(
-      readingsInMessage(topic, typeof payload === "string" ? Buffer.from(payload) : payload),
-    );
+    hold?.grow(heapForJson(bytes));
+    const series = await engine.seriesOfReadings(readingsInMessage(topic, bytes, hold));
     await storeSeries(engine, () => sourceOf(topic), series);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     await engine.recordRefusal(sourceOf(topic), error);
     // Left unacknowledged, the message is sent again.
     if (isBusy(error)) throw error;
+  } finally {
+    hold?.release();
   }
 }
 

@@ -1,7 +1,9 @@
 // What an MQTT message says, by its topic and payload.
+
 import { isUtf8 } from "node:buffer";
 import type { Readings } from "../../engine/devices/api.ts";
 import { Refusal } from "../../errors.ts";
+import type { Hold } from "../../memory.ts";
 import { parseJson } from "../body.ts";
 import { fieldsOf, listOf, nameOf, present, refuseMisnamedTime, templateOf } from "./fields.ts";
 import { gatherReadings } from "./gather.ts";
@@ -29,12 +31,12 @@ function* readingsInPayload(payload: Buffer, cid: string | undefined, sid: strin
   }
 }
 
-export function readingsInMessage(topic: string, payload: Buffer): Readings[] {
+export function readingsInMessage(topic: string, payload: Buffer, hold?: Hold): Readings[] {
   const feed = FEED_TOPIC.exec(topic);
   if (feed) {
     const [, component, stream, value, time] = feed;
     if (!component || !stream || value === undefined)
-      return gatherReadings(readingsInPayload(payload, component, stream));
+      return gatherReadings(readingsInPayload(payload, component, stream), hold);
     return [{ template: null, component, stream, times: time ? [time] : null, values: [value], isText: true }];
   }
   const [, template, component, stream] = PLAIN_TOPIC.exec(topic) ?? [];
