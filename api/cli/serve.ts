@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import type { Storage } from "../../db/open.ts";
+import { Outage } from "../../db/outage.ts";
 import { Refusal } from "../errors.ts";
 import { createLog } from "../server/log.ts";
 import { type ServerOptions, type StartedServer, startServer } from "../server/server.ts";
@@ -32,7 +33,7 @@ export const explainFailure =
   (verb: string, storage: Storage) =>
   (error: NodeJS.ErrnoException): never => {
     // The system and Postgres give their errors a code, which our bugs do not have.
-    if (error instanceof Refusal || typeof error.code !== "string") throw error;
+    if (error instanceof Refusal || (typeof error.code !== "string" && !(error instanceof Outage))) throw error;
     const place = "url" in storage ? "the database at DATABASE_URL" : storage.folder;
     throw new Failure(`Cannot ${verb} ${place}: ${error.message || error.code}`);
   };
