@@ -49,6 +49,7 @@ export const COLUMN_CLAUSES = {
   ...OUTPUT_CLAUSES,
   SNAP: { argument: "none", group: "origin", needs: "INTERVAL" },
   REFERENCES: { argument: "name" },
+  OPTIONAL: { argument: "none", needs: "REFERENCES" },
   DERIVED: { argument: "none", group: "origin" },
   AS: { argument: "text", needs: "DERIVED" },
   DEPENDS: { second: "ON", argument: "variables", needs: "DERIVED" },
