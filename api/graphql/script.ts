@@ -18,5 +18,6 @@ export const ScriptType = builder.objectRef<Script>("Script").implement({
     }),
     lookBackMs: t.float({ description: "Its `LOOK_BACK`, or 0.", resolve: ({ series }) => series?.lookBackMs ?? 0 }),
     lookAheadMs: t.float({ description: "Its `LOOK_AHEAD`, or 0.", resolve: ({ series }) => series?.lookAheadMs ?? 0 }),
+    frames: t.boolean({ description: "Whether it says `FRAMES`.", resolve: ({ series }) => series?.frames ?? false }),
   }),
 });

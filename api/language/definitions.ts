@@ -111,6 +111,8 @@ export interface Paging {
   page: Cycle;
   lookBackMs: number;
   lookAheadMs: number;
+  /** Whether Python gets each variable as a DataFrame. */
+  frames: boolean;
   /** For each variable, a column that is not stored and holds that variable alone, at its own times. */
   views: (Column & { derivation: Derivation })[];
 }

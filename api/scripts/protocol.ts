@@ -9,12 +9,16 @@ export interface Port {
   kind: Kind;
   /** In series mode, a point is a plain value. */
   isPoint?: boolean;
+  /** Its numbers are whole by their type, so Python gets integers. */
+  isWhole?: boolean;
 }
 
 export interface Program {
   source: string;
   inputs: Port[];
   outputs: Port[];
+  /** In series mode, Python gets a DataFrame for each variable. */
+  frames?: boolean;
 }
 
 export interface Call {

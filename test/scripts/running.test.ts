@@ -12,7 +12,10 @@ let tables = 0;
 async function withScript(language, code, { outputs = "y DOUBLE", type = "DOUBLE", more = "", rest = "" } = {}) {
   const table = `t${++tables}`;
   const script = `SCRIPT s LANGUAGE ${language} ${more} OUTPUTS (${outputs}) DEPENDS ON (x FROM v) AS $$${code}$$`;
-  const tools = await open(`CREATE TABLE ${table} (v ${type}, ${script}${rest})`, { python });
+  const tools = await open(
+    `CREATE TABLE ${table} (v ${type}, ${script}${rest}) WITH (EARLIEST = '0001-01-01T00:00:00Z')`,
+    { python },
+  );
   const at = (path) => `${table}/${path}`;
   return {
     ...tools,
@@ -92,7 +95,7 @@ inBothLanguages((language, pick) => {
     [
       "kind of state",
       "if (x) state.f = () => 1; y = x",
-      "if x: state['f'] = lambda: 1\ny = x",
+      "if x: state['f'] = (i for i in [1])\ny = x",
       /`state(.f)?` (is not JSON|cannot be stored)/,
     ],
   ])("a runaway or wrong %s fails that stream alone", async (_, js, py, error) => {

@@ -3,7 +3,7 @@
 import type { TextPool } from "../../../core-wasm/pool.ts";
 import type { ComponentRow } from "../../../db/components.ts";
 import { typeOfVariable } from "../../language/check/defaults.ts";
-import type { Script, ValueType } from "../../language/definitions.ts";
+import type { RollupFunction, Script, ValueType, Variable } from "../../language/definitions.ts";
 import { MAX_PRINTED_LENGTH } from "../../limits.ts";
 import type { Call, Kind, Message, Mishap, Program, Reply } from "../../scripts/protocol.ts";
 import { callFrame } from "../../scripts/runner.ts";
@@ -46,14 +46,26 @@ const KINDS: Partial<Record<ValueType, Kind>> = { BOOLEAN: "boolean", DATETIME: 
 
 const kindOf = (type: ValueType): Kind => (isJsonText(type) ? "json" : (KINDS[type] ?? "number"));
 
+const isWholeType = (type: ValueType) => type === "INTEGER" || type === "LONG";
+const MEANS: readonly RollupFunction[] = ["AVG", "TWA"];
+
+/** A mean or a share has its input's type, but is a fraction all the same. */
+function isWhole(variable: Variable): boolean {
+  if (variable.fan.endsWith("COUNT")) return true;
+  const type = variable.function === "DELTA" ? variable.input.type : typeOfVariable(variable);
+  return isWholeType(type) && variable.spread === null && !MEANS.includes(variable.function) && variable.fan !== "AVG";
+}
+
 const programOf = ({ source, outputs, series }: Script, { derivation }: DerivedColumn): Program => ({
   source,
   inputs: derivation.variables.map((variable) => ({
     name: variable.name,
     kind: kindOf(typeOfVariable(variable)),
     isPoint: series !== null && variable.input.kind === "POINT",
+    isWhole: isWhole(variable),
   })),
   outputs: outputs.map(({ name, type }) => ({ name, kind: kindOf(type) })),
+  frames: series?.frames,
 });
 
 export function scriptError({ column, component }: ScriptPage, { message, line, time }: Mishap): ScriptError {

@@ -39,7 +39,7 @@ const ofScript = ({ language, source, outputs, series }: Script): unknown => [
   language,
   source,
   outputs.map(({ name, type }) => [name, type]),
-  series && [ofCycle(series.page), series.lookBackMs, series.lookAheadMs],
+  series && [ofCycle(series.page), series.lookBackMs, series.lookAheadMs, series.frames],
 ];
 
 export function fingerprintOf(

@@ -62,6 +62,9 @@ function checkPaging(
     const clause = clauses[keyword];
     if (clause) throw new Mistake(`a SERIES script has no rows to wait for or skip; remove ${keyword}`, clause.offset);
   }
+  if (clauses.FRAMES && languageOf(script) !== "python") {
+    throw new Mistake("FRAMES is for LANGUAGE python, which has DataFrames; remove it", clauses.FRAMES.offset);
+  }
   if (readings.every(({ input }) => input.kind === "POINT")) {
     throw new Mistake("a SERIES script needs a variable that is not a POINT, to tell which pages to run", name.offset);
   }
@@ -73,6 +76,7 @@ function checkPaging(
     page: scope.cycle(clauses.PAGE?.value ?? { text: "day", offset: name.offset }),
     lookBackMs: clauses.LOOK_BACK ? durationOf(clauses.LOOK_BACK.value) : 0,
     lookAheadMs: clauses.LOOK_AHEAD ? durationOf(clauses.LOOK_AHEAD.value) : 0,
+    frames: clauses.FRAMES !== undefined,
     views: variables.map((variable) => viewOf(scope, column, variable)),
   };
 }

@@ -67,6 +67,7 @@ export const SCRIPT_CLAUSES = {
   PAGE: { argument: "text", needs: "SERIES" },
   LOOK_BACK: { argument: "text", needs: "SERIES" },
   LOOK_AHEAD: { argument: "text", needs: "SERIES" },
+  FRAMES: { argument: "none", needs: "SERIES" },
   OUTPUTS: { argument: "outputs" },
   DEPENDS: { second: "ON", argument: "variables" },
   AS: { argument: "code" },

@@ -8,6 +8,7 @@ import numbers
 import numpy as np
 import pandas as pd
 
+LARGEST_WHOLE = 2**53
 WANTED = {"number": "a number", "boolean": "True or False", "time": "a time with a zone", "text": "text", "json": "JSON"}
 
 
@@ -26,16 +27,25 @@ def milliseconds_of(index):
 def read_values(port, cells, call):
     """A list with None for each null."""
     kind, texts = port["kind"], call["texts"]
-    if kind == "number" and not np.isnan(cells).any():
+    if kind == "number" and not port.get("isWhole") and not np.isnan(cells).any():
         return cells.tolist()
     read = {
-        "number": float,
+        "number": lambda cell: int(cell) if port.get("isWhole") and cell.is_integer() else cell,
         "boolean": bool,
         "time": lambda cell: pd.Timestamp(int(cell), unit="ms", tz=call["zone"]),
         "text": lambda cell: texts[int(cell)],
         "json": lambda cell: json.loads(texts[int(cell)]),
     }[kind]
     return [None if math.isnan(cell) else read(cell) for cell in cells.tolist()]
+
+
+def read_series(port, cells, index, call):
+    if port["kind"] != "number":
+        dtype = {"boolean": bool, "time": None}.get(port["kind"], object)
+        return pd.Series(read_values(port, cells, call), index, name=port["name"], dtype=dtype)
+    # A DEFAULT may still be a fraction, and a sum may be too large.
+    is_whole = port.get("isWhole") and ((cells == np.trunc(cells)) & (np.abs(cells) < 2.0**63)).all()
+    return pd.Series(cells.astype("int64" if is_whole else float), index, name=port["name"], copy=False)
 
 
 class Texts:
@@ -74,7 +84,7 @@ def writer_of(port, texts):
             if kind == "boolean":
                 return float(value)
         elif is_numeric and isinstance(value, numbers.Real):
-            return math.inf if isinstance(value, numbers.Integral) and abs(value) > 2**53 else float(value)
+            return math.inf if isinstance(value, numbers.Integral) and abs(value) > LARGEST_WHOLE else float(value)
         elif kind == "time" and isinstance(value, datetime.datetime) and value.tzinfo:
             return round(value.timestamp() * 1000)
         elif kind == "text" and isinstance(value, str):
@@ -84,14 +94,30 @@ def writer_of(port, texts):
     return write
 
 
+def column_of(name, frame):
+    if frame.shape[1] == 1:
+        return frame.iloc[:, 0]
+    if name in frame.columns:
+        return frame[name]
+    columns = ", ".join(map(str, frame.columns[:10])) or "none"
+    raise Misuse(f"`{name}` takes a DataFrame with one column, or with one named `{name}`, but its columns are: {columns}")
+
+
 def write_series(port, series, texts):
     """Its times and its cells."""
+    if isinstance(series, pd.DataFrame):
+        series = pd.Series(dtype=float) if len(series) == 0 else column_of(port["name"], series)
     index = getattr(series, "index", None)
     if not isinstance(series, pd.Series) or (len(series) > 0 and getattr(index, "tz", None) is None):
-        raise Misuse(f"`{port['name']}` takes a pandas Series whose index is times with a zone")
+        raise Misuse(f"`{port['name']}` takes a pandas Series or DataFrame whose index is times with a zone")
     values = series.values
     if len(values) == 0:
         return np.empty(0), np.empty(0)
-    is_plain = isinstance(values, np.ndarray) and (port["kind"], values.dtype.kind) in (("number", "f"), ("boolean", "b"))
-    cells = values.astype(float) if is_plain else np.array(list(map(writer_of(port, texts), series)), dtype=float)
+    kinds = (port["kind"], isinstance(values, np.ndarray) and values.dtype.kind)
+    if kinds in (("number", "f"), ("boolean", "b")):
+        cells = values.astype(float)
+    elif kinds == ("number", "i"):
+        cells = np.where((values > LARGEST_WHOLE) | (values < -LARGEST_WHOLE), math.inf, values)
+    else:
+        cells = np.array(list(map(writer_of(port, texts), series)), dtype=float)
     return milliseconds_of(index), cells

@@ -10,8 +10,9 @@ import traceback
 
 import numpy as np
 
-from calls import FILE, Run, TooSlow
+from calls import Run, TooSlow
 from cells import Misuse
+from programs import FILE
 
 PREFIX = struct.Struct("<II")
 PIPE = 3

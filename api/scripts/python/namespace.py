@@ -1,0 +1,103 @@
+"""The top level of a script in row mode: what lives from row to row, and how it passes through a checkpoint."""
+
+import builtins
+
+from cells import Misuse
+from pickling import from_text, to_text
+
+
+class Builtins(dict):
+    """Where Python looks for a name that the row has not assigned."""
+
+    def __init__(self):
+        super().__init__(vars(builtins))
+        # Why each of these names could not be stored. Most are never read again, so only a read is a mistake.
+        self.lost = {}
+        self.mistake = None
+
+    def __missing__(self, name):
+        if name not in self.lost:
+            raise KeyError(name)
+        self.mistake = Misuse(self.lost[name])
+        raise self.mistake
+
+
+class Namespace:
+    def __init__(self, program, call, given):
+        """`given` holds what every row gets, apart from its variables."""
+        self.program, self.limit = program, call["limits"]["stateBytes"]
+        inputs, outputs = ({port["name"] for port in call["program"][side]} for side in ("inputs", "outputs"))
+        flow = program.flow
+        # An output lasts only if it is computed from itself.
+        lasting = program.lasting - inputs - given.keys() - {"state"} - (outputs - flow.updated)
+        self.lasting = sorted(lasting)
+        # These wait among the builtins, where a row can read them but has not assigned them, and so leaves a gap.
+        self.set_aside = (lasting & outputs) - flow.quoted
+        self.builtins = Builtins()
+        self.given = {**given, "__builtins__": self.builtins if lasting else vars(builtins)}
+        # One dict serves all rows, since a function that lasts goes on reading it.
+        self.names = dict(self.given)
+        self.state, self.kept = {}, {}
+        if call["state"] is not None:
+            self.state, *rest = from_text(program, self.names, call["state"])
+            self.kept, lost = rest or ({}, {})
+            for name, why in lost.items():
+                self.lose(name, why)
+
+    def run_row(self, variables):
+        """Gives the names as the row leaves them."""
+        names, kept = self.names, self.kept
+        names.clear()
+        names.update(self.given, state=self.state)
+        for name, value in kept.items():
+            (self.builtins if name in self.set_aside else names)[name] = value
+        names.update(variables)
+        try:
+            exec(self.program.code, names)
+        finally:
+            # The script may have caught it, and begun again as if this were its first row.
+            if self.builtins.mistake:
+                raise self.builtins.mistake
+        self.state = names.get("state")
+        for name in self.lasting:
+            if name in names:
+                kept[name] = names[name]
+                self.builtins.lost.pop(name, None)
+            elif name not in self.set_aside:
+                kept.pop(name, None)
+        return names
+
+    def lose(self, name, why):
+        # A look into `globals()` would miss it without a word.
+        if name in self.program.flow.quoted:
+            raise Misuse(why)
+        self.kept.pop(name, None)
+        self.builtins.pop(name, None)
+        self.builtins.lost[name] = why
+
+    def size_of(self, name, value):
+        try:
+            return len(to_text(self.program, value))
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise Misuse(f"`{name}` cannot be stored ({error}); keep numbers, text, lists and dicts from row to row")
+
+    def checkpoint(self):
+        """Pickled, so that all comes back as it was and where the checkpoints fall changes no result."""
+        too_large = f"more than {self.limit >> 10} KiB"
+        if self.size_of("state", self.state) > self.limit:
+            raise Misuse(f"`state` holds {too_large}")
+        sizes = {}
+        for name, value in list(self.kept.items()):
+            try:
+                sizes[name] = self.size_of(name, value)
+            except Misuse as mistake:
+                self.lose(name, str(mistake))
+        while True:
+            kept, lost = (dict(sorted(each.items())) for each in (self.kept, self.builtins.lost))
+            text = to_text(self.program, self.state, *([kept, lost] if kept or lost else []))
+            if len(text) <= self.limit or not kept:
+                return text
+            largest = max(kept, key=sizes.get)
+            self.lose(largest, f"`{largest}` cannot be stored: with it, {too_large} would live from row to row")
