@@ -15,6 +15,7 @@ import type { DerivedColumn } from "../readers.ts";
 import { ScriptError, type ScriptLog } from "../scripts/calls.ts";
 import type { DrillPage, Preview, PreviewRequest } from "./api.ts";
 import { drill, noRows } from "./drill.ts";
+import { lookBackWarnings } from "./look-back.ts";
 import { derivedColumnNamed, type Inspecting, type Replay, replayOf } from "./replay.ts";
 
 /** All that decides what is stored for a column. */
@@ -98,7 +99,11 @@ async function previewOf(replay: Replay, range: Range, first: number): Promise<P
     rows,
     ...(await compare(replay.context, { component, column }, range, rows)),
     printed: printed.filter(({ time }) => time < (rows.next ?? Infinity)),
-    warnings: [...emptyInputs(replay, rows), ...unassigned.map(({ name }) => `The script never assigned \`${name}\`.`)],
+    warnings: [
+      ...emptyInputs(replay, rows),
+      ...unassigned.map(({ name }) => `The script never assigned \`${name}\`.`),
+      ...(await lookBackWarnings(replay, range, rows)),
+    ],
     error: null,
   };
 }
