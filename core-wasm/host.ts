@@ -20,6 +20,7 @@ const aligned = (bytes: number) => Math.ceil(bytes / 16) * 16;
 
 let top = aligned(firstFreeByte());
 let lastTurn: Promise<unknown> = Promise.resolve();
+let waiting = 0;
 
 function allocate(bytes: number): number {
   const pointer = top;
@@ -77,7 +78,14 @@ export async function scratchAcrossAwaits<T>(work: () => Promise<T>): Promise<T>
  * Synchronous `scratch` work of other tasks nests safely above it.
  */
 export function exclusively<T>(work: () => Promise<T>): Promise<T> {
-  const turn = lastTurn.then(() => scratchAcrossAwaits(work));
+  waiting++;
+  const turn = lastTurn.then(() => {
+    waiting--;
+    return scratchAcrossAwaits(work);
+  });
   lastTurn = turn.catch(() => {});
   return turn;
 }
+
+/** Whether a task is waiting for its turn in `exclusively`. */
+export const isCoreWanted = (): boolean => waiting > 0;

@@ -10,7 +10,7 @@ import { behindQueuedWork, loadQueue } from "./status/queue.ts";
 export function ownStatus(head: Head, queued: number, now: number): DerivationStatus {
   const progress = progressOf(head);
   return {
-    state: queued > 0 || head.progress === null ? "PENDING" : restingState(progress),
+    state: (queued > 0 && !progress.keepsFailing) || head.progress === null ? "PENDING" : restingState(progress),
     calculatedUpTo: progress.reach === undefined ? null : Math.ceil(reachAt(progress, now)) + 0,
     error: progress.error ?? null,
     changesWaiting: (progress.changes ?? 0) + queued,

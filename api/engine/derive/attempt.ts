@@ -17,6 +17,7 @@ import { heldUntil, SLOW_RUN_MS, strikesOf, struck } from "./holding.ts";
 import type { Outcome } from "./job.ts";
 import type { Job } from "./jobs.ts";
 import { oversizeError } from "./oversize.ts";
+import type { PausedJobs } from "./paused.ts";
 import { type Progress, storable } from "./progress.ts";
 import { evaluateSeries } from "./series.ts";
 import { deriveInRoom } from "./text-room.ts";
@@ -31,7 +32,7 @@ export interface Done {
 function postponed(job: Job, changes: Progress): Done {
   const { claim, before } = job;
   const waiting = (before.changes ?? 0) + claim.stale.filter(({ from, to }) => from < to).length;
-  const progress = { ...before, retry: job.stale.map(storable), changes: waiting, ...changes };
+  const progress = { ...before, sweptTo: undefined, retry: job.stale.map(storable), changes: waiting, ...changes };
   const output = { old: claim.head, head: { ...claim.head }, removed: [], added: [], changed: [], lostEdge: false };
   const outcome = { output, rows: 0, faults: new Map(), cleared: NO_TIME, checkpoints: [], rest: [], alarm: Infinity };
   return { job, outcome, progress };
@@ -40,7 +41,8 @@ function postponed(job: Job, changes: Progress): Done {
 /** It is tried again when a precedent changes or, once it is throttled, after a pause. */
 function failed(context: Context, job: Job, error: string, durationMs: number): Done {
   const lastRun = { at: context.now, durationMs, rows: 0 };
-  return postponed(job, { error, lastRun, heldUntil: undefined, ...struck(job, context.now) });
+  const keepsFailing = job.requeued.length > 0 || undefined;
+  return postponed(job, { error, lastRun, keepsFailing, heldUntil: undefined, ...struck(job, context.now) });
 }
 
 /** Null unless the chunk holds the stream's own rows or faults. It then goes, and its range is stale. */
@@ -57,8 +59,8 @@ async function withoutOwnDamage(context: Context, job: Job, { stream, range }: D
   return done;
 }
 
-function succeeded({ now }: Context, job: Job, outcome: Outcome, durationMs: number): Done {
-  const { claim, before, page } = job;
+function succeeded(job: Job, outcome: Outcome, durationMs: number): Done {
+  const { claim, now, before, page } = job;
   const { rows, reach, clocked, waiting, views } = job.bounds;
   const progress: Progress = {
     rows,
@@ -71,6 +73,7 @@ function succeeded({ now }: Context, job: Job, outcome: Outcome, durationMs: num
   if (claim.cyclic) progress.cyclic = claim.cyclic;
   if (claim.loop) progress.error = loopError(page, claim.loop);
   if (outcome.faults.size > 0) progress.faults = [...outcome.faults.keys()];
+  if (page.column.derivation.script && outcome.rest.length > 0) progress.sweptTo = outcome.cleared.to;
   // The later pages of scheduled work do not wait for another boundary.
   if (outcome.rest.length > 0 && before.heldUntil !== undefined) progress.heldUntil = Math.min(before.heldUntil, now);
   if (durationMs > SLOW_RUN_MS) Object.assign(progress, struck(job, now));
@@ -79,19 +82,27 @@ function succeeded({ now }: Context, job: Job, outcome: Outcome, durationMs: num
 
 /** Work up to the ticket `hurried` is never held back. */
 const holdOn = ({ now }: Context, job: Job, hurried: number) =>
-  job.claim.ticket > hurried ? heldUntil(job, now) : null;
+  job.claim.ticket > hurried && !job.snapshot ? heldUntil(job, now) : null;
 
 /** Hands a series script its next stream, so that a second worker runs it while this one is derived. */
-export async function startEarly(context: Context, job: Job, hurried: number, runScript: RunScript): Promise<void> {
+export async function startEarly(
+  context: Context,
+  job: Job,
+  hurried: number,
+  paused: PausedJobs,
+  runScript: RunScript,
+): Promise<void> {
   const { page, views } = job;
-  if (!views || isEmpty(page.range) || holdOn(context, job, hurried) !== null) return;
+  if (!views || isEmpty(page.range) || paused.callOf(job) || holdOn(context, job, hurried) !== null) return;
   const trial = { ...page, pool: new TextPool(), faults: [], runScript };
-  // Whatever goes wrong here does so again in the job's own attempt.
-  await exclusively(() => evaluateSeries(context, trial, views)).catch(() => {});
+  // Whatever else goes wrong here does so again in the job's own attempt.
+  await exclusively(() => evaluateSeries(context, trial, views)).catch((error) =>
+    error instanceof StillRunning ? paused.pause(context, job, error) : undefined,
+  );
 }
 
-/** Null while its script is running. */
-export async function attempt(context: Context, job: Job, hurried: number): Promise<Done | null> {
+/** Gives the interruption while its script is running. */
+export async function attempt(context: Context, job: Job, hurried: number): Promise<Done | StillRunning> {
   const until = holdOn(context, job, hurried);
   if (until !== null) return postponed(job, { heldUntil: until, ...(strikesOf(job) === 0 && { strikes: undefined }) });
   const oversize = oversizeError(context, job);
@@ -102,11 +113,11 @@ export async function attempt(context: Context, job: Job, hurried: number): Prom
   try {
     const outcome = await exclusively(() => {
       began = performance.now();
-      return deriveInRoom(context, job);
+      return deriveInRoom(job.snapshot ? { ...context, now: job.now } : context, job);
     });
-    return succeeded(context, job, outcome, elapsedMs());
+    return succeeded(job, outcome, elapsedMs());
   } catch (error) {
-    if (error instanceof StillRunning) return null;
+    if (error instanceof StillRunning) return error;
     if (outageOf(error)) throw error;
     await explainDamage(context, error);
     const healing = error instanceof Damage && (await withoutOwnDamage(context, job, error));

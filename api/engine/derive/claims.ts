@@ -2,7 +2,6 @@
 import { type ComponentRow, componentsByKey } from "../../../db/components.ts";
 import { type Head, loadHeads } from "../../../db/heads.ts";
 import type { StaleRange } from "../../../db/stale.ts";
-import type { Range } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
 import { findLoops, variablesOnItself } from "../paths/loops.ts";
 import type { DerivedColumn } from "../readers.ts";
@@ -12,7 +11,7 @@ import { type Progress, progressOf } from "./progress.ts";
 
 export interface Claim {
   component: ComponentRow;
-  stale: Range[];
+  stale: StaleRange[];
   ticket: number;
   head: Head;
   faultHeads: Map<Cause, Head>;

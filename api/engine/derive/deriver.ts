@@ -6,6 +6,7 @@ import type { Runner } from "../../scripts/runner.ts";
 import type { Transact } from "../context.ts";
 import type { Metrics } from "../operations/metrics.ts";
 import { createBackground } from "../scripts/background.ts";
+import { createPausedJobs } from "./paused.ts";
 import { wouldHappenAgain } from "./poison.ts";
 import { type Habits, takeTurn } from "./turn.ts";
 
@@ -55,6 +56,7 @@ export function startDeriver(
   }
 
   const scripts = createBackground(runner, wake);
+  const paused = createPausedJobs();
   const isContended = () => changed || stopped || isDatabaseContended();
 
   /** Whether work is left. */
@@ -62,7 +64,7 @@ export function startDeriver(
     woken = changed = false;
     const earlier = [...waiters];
     const hurry = earlier.some(({ ticket, isDone }) => ticket === null && !isDone);
-    const terms = { hurry, isContended, scripts, noteRun };
+    const terms = { hurry, isContended, scripts, paused, noteRun };
     const began = performance.now();
     const report = await transact(DERIVING, (context) => takeTurn(context, habits, terms));
     noteTurn(report, began);
@@ -75,6 +77,7 @@ export function startDeriver(
 
   /** Whether to go on at once. */
   function recover(error: unknown): boolean {
+    paused.clear();
     noteFailedTurn();
     logFailure(log, error, "deriving failed, and will be retried");
     if (!habits.suspect || !wouldHappenAgain(error)) return false;
@@ -134,6 +137,7 @@ export function startDeriver(
       stopped = true;
       endPause();
       await working;
+      paused.clear();
       for (const waiter of waiters) waiter.finish(false);
     },
   };

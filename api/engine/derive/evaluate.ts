@@ -1,7 +1,7 @@
 // Derives one page: runs the formula or the script over its rows.
 
 import { endsOf, lastMillisecondsOf } from "../../../core-wasm/grid.ts";
-import { newColumn, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
+import { inCore, newColumn, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
 import type { Samples } from "../../../core-wasm/samples.ts";
 import { gather } from "../../../core-wasm/windows.ts";
 import type { Checkpoint } from "../../../db/checkpoints.ts";
@@ -14,6 +14,7 @@ import { type Rows, sliceRows } from "../formula/rows.ts";
 import { StillRunning } from "../scripts/background.ts";
 import { evaluateScript } from "../scripts/row-mode.ts";
 import type { Cause } from "./faults.ts";
+import { Interruption, type Snapshot } from "./interruption.ts";
 import type { Page } from "./page.ts";
 import { cellsOf } from "./probes.ts";
 import { feedbackOf, readVariables, withGaps, withLags } from "./row-inputs.ts";
@@ -36,17 +37,39 @@ async function resultOf(page: Page, rows: Rows, isLaterSlice = false): Promise<F
   return result;
 }
 
+type RowInputs = Awaited<ReturnType<typeof readVariables>>;
+
+/** Copies the inputs of the first rows. */
+function snapshotOf(page: Page, allTimes: Float64Array, all: RowInputs, rows: number): Snapshot {
+  const times = allTimes.slice(0, rows);
+  const variables = all.variables.map((cells) => cells.slice(0, rows));
+  const counted = [...all.counted].map(([index, cells]) => [index, cells.slice(0, rows)] as const);
+  const { crowded } = all;
+  const end = allTimes[rows] ?? Infinity;
+  return {
+    range: { from: page.range.from, to: Math.min(end, page.range.to) },
+    times,
+    pool: page.pool,
+    faults: [...page.faults],
+    cells: times.length * (1 + variables.length + counted.length),
+    async evaluate(later, carry) {
+      const inputs = {
+        variables: variables.map(inCore),
+        counted: new Map(counted.map(([i, cells]) => [i, inCore(cells)])),
+        crowded,
+      };
+      return { ...(await evaluateInputs(later, inCore(times), inputs, carry)), end };
+    },
+  };
+}
+
 /**
  * For rows that depend on those before them: a slice at a time, with a checkpoint between slices.
  * The result ends before a slice whose script is still running.
  */
-async function resultInSlices(
-  page: Page,
-  rows: Rows,
-  counted: ReadonlyMap<number, Float64Array>,
-  checkpoints: Checkpoint[],
-) {
+async function resultInSlices(page: Page, rows: Rows, inputs: RowInputs, checkpoints: Checkpoint[]) {
   const { times, carry } = rows;
+  const { counted } = inputs;
   const result = newColumn(times.length);
   for (let from = 0, to = 0; from < times.length; from = to) {
     const before = new Map(carry);
@@ -57,7 +80,10 @@ async function resultInSlices(
         result.set(await resultOf(page, withLags(page, sliceRows(rows, from, to), counted, from), from > 0), from);
       });
     } catch (error) {
-      if (from === 0 || !(error instanceof StillRunning)) throw error;
+      if (from === 0 || !(error instanceof StillRunning)) {
+        if (error instanceof Interruption) error.snapshot = snapshotOf(page, times, inputs, to);
+        throw error;
+      }
       carry.clear();
       for (const [key, remembered] of before) carry.set(key, remembered);
       return result.subarray(0, from);
@@ -75,8 +101,12 @@ export interface DerivedRows extends Samples {
 
 /** There is at least one row. Advances `carry`, and adds to the page's faults. */
 export async function evaluateRows(page: Page, times: Float64Array, carry: Carry): Promise<DerivedRows> {
+  return evaluateInputs(page, times, await readVariables(page, times), carry);
+}
+
+async function evaluateInputs(page: Page, times: Float64Array, inputs: RowInputs, carry: Carry): Promise<DerivedRows> {
   const { column, grid, pool, zone, references } = page;
-  const { variables, counted, crowded } = await readVariables(page, times);
+  const { variables, crowded } = inputs;
   const inSlices = carriesState(column);
   // Slices ask for these again and again, each in its own scratch.
   const once = (make: () => Float64Array) => {
@@ -96,7 +126,7 @@ export async function evaluateRows(page: Page, times: Float64Array, carry: Carry
     feedback: feedbackOf(page, times, crowded),
   };
   const checkpoints: Checkpoint[] = [];
-  const result = inSlices ? await resultInSlices(page, rows, counted, checkpoints) : await resultOf(page, rows);
+  const result = inSlices ? await resultInSlices(page, rows, inputs, checkpoints) : await resultOf(page, rows);
   if (grid === INSTANTS) for (const range of crowded) noteRows(page, "severalMembers", cellsOf(times, range));
 
   const done = times.subarray(0, result.length);

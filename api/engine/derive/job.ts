@@ -13,6 +13,7 @@ import { isText } from "../storage/typed-chunks.ts";
 import { nextAlarm } from "./alarms.ts";
 import { type DerivedRows, evaluateRows } from "./evaluate.ts";
 import { type Cause, faultColumn } from "./faults.ts";
+import { Interruption } from "./interruption.ts";
 import type { Job } from "./jobs.ts";
 import { findRows } from "./rows.ts";
 import { evaluateSeries } from "./series.ts";
@@ -85,7 +86,8 @@ export async function deriveJob(context: Context, job: Job): Promise<Outcome> {
   const span = page.range.to - page.range.from;
   let shorterEnd = span > 1 ? page.range.from + Math.ceil(span / 8) : undefined;
   try {
-    if (!isEmpty(page.range) && job.views) derived = await evaluateSeries(context, page, job.views);
+    if (job.snapshot) derived = await job.snapshot.evaluate(page, carry);
+    else if (!isEmpty(page.range) && job.views) derived = await evaluateSeries(context, page, job.views);
     else if (!isEmpty(page.range)) {
       const rows = await findRows(page, job.givers);
       if (rows.to < page.range.to) cleared.to = rows.to;
@@ -93,7 +95,8 @@ export async function deriveJob(context: Context, job: Job): Promise<Outcome> {
       if (rows.times.length > 0) derived = await evaluateRows(page, rows.times, carry);
     }
   } catch (error) {
-    if (error instanceof TooMuchText) error.shorterEnd = shorterEnd;
+    if (error instanceof TooMuchText) [error.shorterEnd, job.snapshot] = [shorterEnd, null];
+    if (error instanceof Interruption) job.replaced = cleared;
     throw error;
   }
   if (derived.end < page.range.to) cleared.to = derived.end;

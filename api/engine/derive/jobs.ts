@@ -1,6 +1,7 @@
 // Decides, for each claimed stream, which page to derive now and what stays stale.
 import { TextPool } from "../../../core-wasm/pool.ts";
 import { type Checkpoint, checkpointsAround } from "../../../db/checkpoints.ts";
+import type { StaleRange } from "../../../db/stale.ts";
 import { gridOrInstants } from "../../time/grid.ts";
 import { isEmpty, NO_TIME, normalize, overlap, type Range } from "../../time/ranges.ts";
 import { requireRules } from "../../time/zones.ts";
@@ -15,16 +16,20 @@ import type { Binding } from "./bindings.ts";
 import { type Bounds, boundsOf } from "./bounds.ts";
 import type { Claim } from "./claims.ts";
 import { rowGivers } from "./givers.ts";
+import type { Snapshot } from "./interruption.ts";
 import type { Page, Surroundings } from "./page.ts";
 import { endBeforeOwnRows, prefetch } from "./pages.ts";
 import { type Progress, progressOf } from "./progress.ts";
 import { firstIntervals } from "./rows.ts";
 import { movedRows, staleRanges } from "./staleness.ts";
+import { continueSweep } from "./sweep.ts";
 import { carriesState } from "./traits.ts";
 import { planViews, type View } from "./views.ts";
 
 export interface Job {
   claim: Claim;
+  /** The clock's time when its bounds were found. */
+  now: number;
   before: Progress;
   bounds: Bounds;
   /** All that is stale, with the rows that the new bounds add or drop. */
@@ -39,6 +44,10 @@ export interface Job {
   views: View[] | null;
   output: StreamReader;
   outputBatch: number;
+  /** Stale ranges that it leaves in the queue, whatever becomes of it. */
+  requeued: StaleRange[];
+  /** Set if it began in an earlier turn: the inputs that its script was given then. */
+  snapshot: Snapshot | null;
 }
 
 /** Fixes the page's range, and tells the prefetcher what it will read. */
@@ -99,6 +108,7 @@ export function draftJob(context: Context, surroundings: Surroundings, claim: Cl
   const output = new StreamReader(context, head);
   return {
     claim,
+    now: context.now,
     before,
     bounds,
     stale,
@@ -109,6 +119,8 @@ export function draftJob(context: Context, surroundings: Surroundings, claim: Cl
     views: series?.views ?? null,
     output,
     outputBatch: -1,
+    requeued: [],
+    snapshot: null,
   };
 }
 
@@ -126,6 +138,7 @@ export async function surroundingsOf(
 export async function planJobs(context: Context, surroundings: Surroundings, claims: readonly Claim[]): Promise<Job[]> {
   const { column } = surroundings;
   const jobs = claims.map((claim) => draftJob(context, surroundings, claim));
+  if (column.derivation.script) jobs.sort((a, b) => a.claim.ticket - b.claim.ticket).forEach(continueSweep);
   if (carriesState(column)) {
     const working = jobs.filter(({ replaced }) => !isEmpty(replaced));
     const ranges = working.map(({ claim, replaced }) => ({ component: claim.component.key, ...replaced }));

@@ -32,6 +32,10 @@ export interface Progress {
   changes?: number;
   /** Until when its schedule or throttling holds its work back. It stays while that work is being paged. */
   heldUntil?: number;
+  /** Where a script's last run ended, if it left later rows stale. */
+  sweptTo?: number;
+  /** Its script failed on inputs that had changed again by then. It shows as failed while the newer ones are tried. */
+  keepsFailing?: true;
   /** How many runs in a row have failed or been slow, and under which definition. */
   strikes?: { count: number; fingerprint: string };
   lastRun?: { at: number; durationMs: number; rows: number };

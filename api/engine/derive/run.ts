@@ -1,13 +1,14 @@
 // A run derives a page of each of many stale streams of one column.
 import { componentsByKey } from "../../../db/components.ts";
 import type { StaleRange } from "../../../db/stale.ts";
+import type { Script } from "../../language/definitions.ts";
 import type { Context } from "../context.ts";
 import { groupBy } from "../groups.ts";
 import { handledLater } from "../pacing.ts";
 import { TooWide } from "../paths/edges.ts";
 import { variablesOnItself } from "../paths/loops.ts";
 import { type DerivedColumn, readersOf } from "../readers.ts";
-import type { Background } from "../scripts/background.ts";
+import { type Background, StillRunning } from "../scripts/background.ts";
 import type { RunScript } from "../scripts/calls.ts";
 import { Outbox } from "../storage/outbox.ts";
 import { updateOf } from "../updates/update.ts";
@@ -17,6 +18,7 @@ import { severalMembersError } from "./errors.ts";
 import { restingState } from "./holding.ts";
 import { type Job, planJobs, surroundingsOf } from "./jobs.ts";
 import { addLeavings, noLeavings, storeLeavings } from "./leavings.ts";
+import type { PausedJobs } from "./paused.ts";
 
 /** Puts the stream's progress and state into its new head, and tells subscribers if it has changed. */
 async function recordState(context: Context, { job, progress, outcome: { output, faults } }: Done): Promise<void> {
@@ -38,6 +40,9 @@ export interface RunTerms {
   hurried: number;
   scripts: Background;
   runScript: RunScript;
+  /** Whether a stream would have to wait for a worker, so that its inputs need not be read. */
+  isBusy: Background["isBusy"];
+  paused: PausedJobs;
   noteRun(column: DerivedColumn, streams: number, began: number): void;
 }
 
@@ -46,6 +51,8 @@ export interface RunReport {
   finished: number[];
   /** How many it has left stale because their script is running. */
   skipped: number;
+  /** Of those, the components whose script it has started. */
+  started: number[];
 }
 
 /** The database resolves the next group and stores the last while the core derives this one. */
@@ -57,14 +64,34 @@ function groupsOf(column: DerivedColumn, keys: number[]): number[][] {
   return Array.from({ length: Math.ceil(keys.length / size) }, (_, i) => keys.slice(i * size, (i + 1) * size));
 }
 
+/** Gives the interruption while the script is running, and null if it has to wait for a worker or a reply. */
+async function attemptScript(context: Context, job: Job, upcoming: Job[], terms: RunTerms) {
+  const { hurried, scripts, paused } = terms;
+  const script = job.page.column.derivation.script as Script;
+  const isBusy = (each: Job) =>
+    !paused.callOf(each)?.isAnswered && terms.isBusy({ script, component: each.claim.component });
+  for (const early of upcoming)
+    if (!isBusy(early)) await startEarly(context, early, hurried, paused, scripts.startEarly);
+  if (isBusy(job)) return null;
+  paused.resume(context, job);
+  const done = await attempt(context, job, hurried);
+  if (done instanceof StillRunning) await paused.pause(context, job, done);
+  else paused.forget(job);
+  return done;
+}
+
 export async function runColumn(
   context: Context,
   column: DerivedColumn,
   claimed: readonly StaleRange[],
-  { isOver, hurried, scripts, runScript, noteRun }: RunTerms,
+  terms: RunTerms,
 ): Promise<RunReport> {
   const began = performance.now();
-  const staleRanges = groupBy(claimed, ({ component }) => component);
+  const { isOver, hurried, runScript, noteRun } = terms;
+  const { script } = column.derivation;
+  // A script has few workers, which go to the streams that have waited longest.
+  const queue = script ? claimed.toSorted((a, b) => a.ticket - b.ticket) : claimed;
+  const staleRanges = groupBy(queue, ({ component }) => component);
   const groups = groupsOf(column, [...staleRanges.keys()]);
   async function load(keys: number[]) {
     const components = await componentsByKey(context.tx, keys);
@@ -77,12 +104,10 @@ export async function runColumn(
     keys && handledLater(load(keys).catch((error) => (error instanceof TooWide ? undefined : Promise.reject(error))));
 
   const surroundings = await surroundingsOf(context, column, runScript);
-  const { script } = column.derivation;
-  const isBusy = ({ claim: { component } }: Job) => script !== null && scripts.isBusy({ script, component });
   const isRead = readersOf(context.catalog, column.id).length > 0;
   const outbox = new Outbox(context);
   const storing: Promise<unknown>[] = [];
-  const report: RunReport = { finished: [], skipped: 0 };
+  const report: RunReport = { finished: [], skipped: 0, started: [] };
   let goesOn = true;
   for (let i = 1, group = groups[0] && (await load(groups[0])); group && goesOn; i++) {
     const next = loadAhead(groups[i]);
@@ -90,14 +115,17 @@ export async function runColumn(
     const jobs = await planJobs(context, surroundings, group.claims);
     for (const [at, job] of jobs.entries()) {
       const upcoming = script?.series && jobs.length > 1 ? jobs.slice(at === 0 ? 0 : at + 1, at + 2) : [];
-      for (const early of upcoming) if (!isBusy(early)) await startEarly(context, early, hurried, scripts.startEarly);
-      const done = isBusy(job) ? null : await attempt(context, job, hurried);
-      if (done) {
+      const done = await (script ? attemptScript(context, job, upcoming, terms) : attempt(context, job, hurried));
+      if (done && !(done instanceof StillRunning)) {
         await recordState(context, done);
         outbox.add(done.outcome.output);
         for (const fault of done.outcome.faults.values()) if (fault.changed.length > 0) outbox.add(fault);
         addLeavings(left, done, isRead);
-      } else report.skipped++;
+        for (const range of job.requeued) left.rest.push(range);
+      } else {
+        report.skipped++;
+        if (done?.call) report.started.push(job.claim.component.key);
+      }
       await outbox.drain();
       goesOn = !isOver();
       if (!goesOn) break;

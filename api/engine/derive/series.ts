@@ -18,6 +18,7 @@ import type { Context } from "../context.ts";
 import { callScript, cellsToSend, scriptError } from "../scripts/calls.ts";
 import { inTimeOrder } from "../storage/time-order.ts";
 import { type DerivedRows, evaluateRows, fitting } from "./evaluate.ts";
+import { Interruption, type Snapshot } from "./interruption.ts";
 import type { Page } from "./page.ts";
 import { firstRowsOf, freshPage } from "./pages.ts";
 import { pagingOf, type View } from "./views.ts";
@@ -81,6 +82,49 @@ export interface DerivedPages extends DerivedRows {
   inputs: Samples[];
 }
 
+/** All that one call of the script needs. */
+interface PageInputs {
+  starts: Float64Array;
+  /** Where the pages that were not read begin. */
+  end: number;
+  inputs: Samples[];
+  columns: Float64Array[];
+  texts: TextPool;
+}
+
+async function runPages(page: Page, { starts, end, inputs, columns, texts }: PageInputs): Promise<DerivedPages> {
+  const reply = await callScript(page, { columns, texts, state: null, mayStop: false });
+  const [times = NO_CELLS, values = NO_CELLS] = reply.columns;
+  const given = samplesWithin(inTimeOrder({ times, values }), page.range);
+  refuseOffGrid(page, gridOf(pagingOf(page).page, page.zone), given.times);
+  const fitted = fitting(page, inCore(given.times), inCore(given.values));
+  return {
+    times: fitted.times,
+    values: fitted.values,
+    checkpoints: [],
+    end: starts[reply.header.pages] ?? end,
+    inputs,
+  };
+}
+
+function snapshotOf({ range, pool, faults }: Page, read: PageInputs): Snapshot<DerivedPages> {
+  const starts = read.starts.slice();
+  const columns = read.columns.map((cells) => cells.slice());
+  const inputs = read.inputs.map(({ times, values }) => ({ times: times.slice(), values: values.slice() }));
+  const { end, texts } = read;
+  return {
+    range,
+    times: starts,
+    pool,
+    faults: [...faults],
+    cells: 2 * columns.reduce((sum, { length }) => sum + length, 0),
+    evaluate(later) {
+      const held = inputs.map(({ times, values }) => ({ times: inCore(times), values: inCore(values) }));
+      return runPages(later, { starts, end, inputs: held, columns, texts });
+    },
+  };
+}
+
 /** Runs the first pages of `page.range`, which is finite and not empty. Call it inside `exclusively`. */
 export async function evaluateSeries(context: Context, page: Page, views: readonly View[]): Promise<DerivedPages> {
   const { page: cycle, lookBackMs, lookAheadMs } = pagingOf(page);
@@ -118,16 +162,11 @@ export async function evaluateSeries(context: Context, page: Page, views: readon
     }
     columns.push(times, cellsToSend(page, i, values, texts), firsts, lasts);
   }
-  const reply = await callScript(page, { columns, texts, state: null, mayStop: false });
-  const [times = NO_CELLS, values = NO_CELLS] = reply.columns;
-  const given = samplesWithin(inTimeOrder({ times, values }), page.range);
-  refuseOffGrid(page, grid, given.times);
-  const fitted = fitting(page, inCore(given.times), inCore(given.values));
-  return {
-    times: fitted.times,
-    values: fitted.values,
-    checkpoints: [],
-    end: starts[reply.header.pages] ?? whole.to,
-    inputs,
-  };
+  const read = { starts, end: whole.to, inputs, columns, texts };
+  try {
+    return await runPages(page, read);
+  } catch (error) {
+    if (error instanceof Interruption) error.snapshot = snapshotOf(page, read);
+    throw error;
+  }
 }

@@ -7,6 +7,7 @@ import { TooWide } from "../paths/edges.ts";
 import { type DerivedColumn, derivedAmong, isDerived } from "../readers.ts";
 import type { Background } from "../scripts/background.ts";
 import { expand } from "./expand.ts";
+import type { PausedJobs } from "./paused.ts";
 import { giveUp, type Suspect } from "./poison.ts";
 import { type RunTerms, runColumn } from "./run.ts";
 
@@ -44,12 +45,13 @@ function choose(context: Context, waiting: readonly Backlog[], runs: number) {
   return { column: columnOf(chosen as Backlog), end: runs % 4 === 2 ? ("newest" as const) : ("oldest" as const) };
 }
 
-/** A script's other outputs follow at once, while its replies are at hand. */
+/** A script's other outputs follow at once: they take the replies that are at hand, and join the calls that are running. */
 async function runOutputs(context: Context, column: DerivedColumn, claimed: StaleRange[], terms: RunTerms) {
   const report = await runColumn(context, column, claimed, terms);
   for (const output of column.derivation.script?.outputs.filter(isDerived) ?? []) {
-    const stale = output === column ? [] : await staleOf(context.tx, output.id, report.finished);
-    if (stale.length > 0) await runColumn(context, output, stale, { ...terms, isOver: () => false });
+    const stale = output === column ? [] : await staleOf(context.tx, output.id, report.finished.concat(report.started));
+    if (stale.length > 0)
+      await runColumn(context, output, stale, { ...terms, isOver: () => false, isBusy: () => false });
   }
   return report;
 }
@@ -92,9 +94,17 @@ async function narrowDown(context: Context, habits: Habits, terms: RunTerms): Pr
   const column = group && context.catalog.columns.get(group.column);
   if (!group || !column || !isDerived(column)) return false;
   habits.suspect = group;
-  await runColumn(context, column, await staleOf(context.tx, column.id, group.components), terms);
+  const { finished, skipped } = await runColumn(
+    context,
+    column,
+    await staleOf(context.tx, column.id, group.components),
+    terms,
+  );
   habits.suspect = null;
-  return true;
+  // Streams whose script is still running have not been tried yet.
+  if (skipped > 0)
+    probation.unshift({ ...group, components: group.components.filter((key) => !finished.includes(key)) });
+  return skipped === 0 || finished.length > 0;
 }
 
 export interface TurnTerms {
@@ -103,13 +113,14 @@ export interface TurnTerms {
   /** Whether new changes, or other users of the database, are waiting. */
   isContended(): boolean;
   scripts: Background;
+  paused: PausedJobs;
   noteRun: RunTerms["noteRun"];
 }
 
 export async function takeTurn(
   context: Context,
   habits: Habits,
-  { hurry, isContended, scripts, noteRun }: TurnTerms,
+  { hurry, isContended, scripts, paused, noteRun }: TurnTerms,
 ): Promise<TurnReport> {
   const { tx, catalog } = context;
   const lastedSince = (began: number) =>
@@ -126,14 +137,15 @@ export async function takeTurn(
     hurried,
     isOver,
     scripts,
+    isBusy: scripts.isBusy,
+    paused,
     noteRun,
     runScript: scripts.runUntil(isOver),
   });
-  const isVerdict = await narrowDown(
-    context,
-    habits,
-    termsOf(() => false),
-  );
+  const isVerdict = await narrowDown(context, habits, {
+    ...termsOf(() => lastedSince(turnBegan)),
+    isOver: () => false,
+  });
   const stalled = new Set<number | null>();
   for (let ran = false; ; ran = true) {
     const [, waiting] = await Promise.all([insertStale(tx, await expand(context, changes)), backlogs(tx, columns)]);

@@ -1,6 +1,6 @@
 // Takes one stream through the deriver's own steps, a page at a time, without storing what comes of it.
 import assert from "node:assert";
-import { exclusively } from "../../../core-wasm/host.ts";
+import { exclusively, inCore } from "../../../core-wasm/host.ts";
 import { checkpointsAround } from "../../../db/checkpoints.ts";
 import type { ComponentRow } from "../../../db/components.ts";
 import { Refusal } from "../../errors.ts";
@@ -11,6 +11,7 @@ import { existingComponents } from "../components.ts";
 import type { Context } from "../context.ts";
 import { loadClaims } from "../derive/claims.ts";
 import { evaluateRows } from "../derive/evaluate.ts";
+import { Interruption, pageOf, type Snapshot } from "../derive/interruption.ts";
 import { draftJob, type Job, surroundingsOf } from "../derive/jobs.ts";
 import type { Page } from "../derive/page.ts";
 import { firstRowsOf, freshPage } from "../derive/pages.ts";
@@ -19,12 +20,11 @@ import { carriesState } from "../derive/traits.ts";
 import { carryFromText, carryToText } from "../formula/carry.ts";
 import { columnNamed } from "../names.ts";
 import { type DerivedColumn, isDerived } from "../readers.ts";
-import type { RunScript } from "../scripts/calls.ts";
 import { derivationStatuses } from "../status.ts";
+import type { Scripting } from "./patience.ts";
 import { ShownPool } from "./values.ts";
 
-export interface Inspecting extends Context {
-  runScript: RunScript;
+export interface Inspecting extends Context, Scripting {
   taken?: Taken;
 }
 
@@ -35,6 +35,8 @@ export interface Replay {
   hasCheckpoints: boolean;
   /** What the rows so far carry into the next. */
   state: string | null;
+  /** The inputs of the page being visited, if an earlier try has read them. */
+  snapshot?: Snapshot;
 }
 
 export function derivedColumnNamed({ catalog }: Context, template: string, stream: string): DerivedColumn {
@@ -47,6 +49,11 @@ export async function replayOf(context: Inspecting, column: DerivedColumn, compo
   const [claim] = await loadClaims(context, column, [component], new Map());
   assert(claim, "a stream that is claimed alone waits for no other");
   const job = draftJob(context, await surroundingsOf(context, column, context.runScript), claim);
+  const { rows } = job.bounds;
+  if (rows && column.derivation.script) {
+    rows.to = Math.min(rows.to, context.ends.get(component.key) ?? Infinity);
+    context.ends.set(component.key, rows.to);
+  }
   return { context, job, hasCheckpoints: false, state: null };
 }
 
@@ -62,18 +69,38 @@ export async function replayOfSaved(context: Inspecting, stream: Stream): Promis
   return replay;
 }
 
+/** Gives `work` the core and a page: as an earlier try had it, if a slow script interrupted that try there. */
+async function onPage(replay: Replay, fresh: Page, work: (page: Page) => Promise<void>): Promise<void> {
+  const { snapshots } = replay.context;
+  const { ddl, derivation } = fresh.column;
+  const key = `${fresh.component.key} ${fresh.range.from} ${derivation.script?.series?.lookBackMs} ${ddl}`;
+  const earlier = snapshots.get(key);
+  replay.snapshot = earlier && earlier.range.to <= fresh.range.to ? earlier : undefined;
+  const page = replay.snapshot ? pageOf(replay.snapshot, fresh) : fresh;
+  try {
+    await exclusively(() => work(page));
+  } catch (error) {
+    // A row whose members are being watched must be read anew.
+    if (error instanceof Interruption && error.snapshot && !page.observer?.target) snapshots.set(key, error.snapshot);
+    throw error;
+  } finally {
+    replay.snapshot = undefined;
+  }
+}
+
 /** Visits the rows in a range, a page at a time, up to `limit` in all. `sparse` skips intervals that must be gaps. */
 export async function forEachPage(
-  { context, job }: Replay,
+  replay: Replay,
   range: Range,
   { limit = Infinity, sparse = false },
   visit: (page: Page, times: Float64Array) => Promise<void> | void,
 ): Promise<void> {
+  const { context, job } = replay;
   const { from: start, to } = overlap(range, job.bounds.rows ?? NO_TIME);
   for (let from = start, room = limit; from < to && room > 0; ) {
-    const page = freshPage(context, { ...job.page, pool: new ShownPool(context.taken), faults: [] }, { from, to });
-    await exclusively(async () => {
-      const times = await firstRowsOf(page, room, sparse);
+    const fresh = freshPage(context, { ...job.page, pool: new ShownPool(context.taken), faults: [] }, { from, to });
+    await onPage(replay, fresh, async (page) => {
+      const times = replay.snapshot ? inCore(replay.snapshot.times) : await firstRowsOf(page, room, sparse);
       if (times.length > 0) await visit(page, times);
       room -= times.length;
       from = page.range.to;
@@ -83,16 +110,18 @@ export async function forEachPage(
 
 /** As `forEachPage`, for a series script. `visit` tells whether to go on. */
 export async function forEachCall(
-  { context, job }: Replay,
+  replay: Replay,
   range: Range,
   observer: Page["observer"],
   visit: (page: Page, derived: DerivedPages) => boolean,
 ): Promise<void> {
+  const { context, job } = replay;
   const { from: start, to } = overlap(range, job.bounds.rows ?? NO_TIME);
   for (let from = start; from < to; ) {
-    const page: Page = { ...job.page, range: { from, to }, pool: new ShownPool(context.taken), faults: [], observer };
-    await exclusively(async () => {
-      const derived = await evaluateSeries(context, page, job.views ?? []);
+    const fresh: Page = { ...job.page, range: { from, to }, pool: new ShownPool(context.taken), faults: [], observer };
+    await onPage(replay, fresh, async (page) => {
+      const snapshot = replay.snapshot as Snapshot<DerivedPages> | undefined;
+      const derived = await (snapshot?.evaluate(page, new Map()) ?? evaluateSeries(context, page, job.views ?? []));
       page.range = { from, to: Math.min(to, derived.end) };
       from = visit(page, derived) ? derived.end : to;
     });
@@ -102,7 +131,7 @@ export async function forEachCall(
 /** Evaluates the rows that follow those evaluated so far. */
 export async function evaluateNext(replay: Replay, page: Page, times: Float64Array) {
   const carry = replay.state === null ? new Map() : carryFromText(replay.state, page.pool);
-  const derived = await evaluateRows(page, times, carry);
+  const derived = await (replay.snapshot?.evaluate(page, carry) ?? evaluateRows(page, times, carry));
   replay.state = carryToText(carry, page.pool);
   return derived;
 }

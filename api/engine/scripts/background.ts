@@ -2,14 +2,25 @@
 // background, and the reply is kept for a later turn that asks the very same. Each output asks, and one run serves all.
 import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
+import { isCoreWanted } from "../../../core-wasm/host.ts";
 import type { Script } from "../../language/definitions.ts";
 import { MAX_SCRIPT_OUTPUT_BYTES, MAX_SCRIPT_WORKERS } from "../../limits.ts";
 import type { Message, Reply } from "../../scripts/protocol.ts";
 import type { Runner } from "../../scripts/runner.ts";
+import { Interruption } from "../derive/interruption.ts";
 import type { RunScript, ScriptRequest } from "./calls.ts";
 
+export interface Call {
+  isAnswered: boolean;
+}
+
 /** The stream stays stale, and the deriver is woken when there is a reply. */
-export class StillRunning extends Error {}
+export class StillRunning extends Interruption {
+  /** `call` is null if the call could not begin. */
+  constructor(readonly call: Call | null) {
+    super();
+  }
+}
 
 export interface Background {
   /** Whether a call would have to wait for a worker that this script already holds. */
@@ -25,7 +36,7 @@ interface Kept {
   unserved: Set<number>;
 }
 
-interface Running {
+interface Running extends Call {
   key: string;
   run: Promise<Kept>;
   /** A turn has given up waiting for it. */
@@ -33,24 +44,21 @@ interface Running {
 }
 
 const POLL_MS = 10;
-const KEPT_MS = 60_000;
+export const KEPT_MS = 60_000;
 /** So that one script that never ends leaves workers for the others. */
 const RUNNING_PER_SCRIPT = MAX_SCRIPT_WORKERS / 2;
-/** A stream whose inputs change faster than its script runs would never get a reply that is still wanted. */
-const UNUSED_REPLIES = 2;
 
 const sizeOf = ({ reply: { header, columns } }: Kept) =>
   columns.reduce((sum, { byteLength }) => sum + byteLength, 0) +
   header.texts.reduce((sum, { length }) => sum + length, 1000 + (header.state?.length ?? 0));
 
-const streamOf = ({ script, component }: ScriptRequest) => `${script.outputs[0]?.id} ${component.key}`;
+const keyOf = ({ script, component, frame }: ScriptRequest) =>
+  `${script.outputs[0]?.id} ${component.key} ${hash("sha256", frame, "base64")}`;
 
-const keyOf = (request: ScriptRequest) => `${streamOf(request)} ${hash("sha256", request.frame, "base64")}`;
-
-/** Null if the wait was over first. */
+/** Null if the wait was over first. The caller holds the core, so it also gives way to whoever wants that. */
 function unlessOver<T>(work: Promise<T>, isOver: () => boolean): Promise<T | null> {
   return new Promise((resolve) => {
-    const timer = setInterval(() => isOver() && finish(null), POLL_MS);
+    const timer = setInterval(() => (isOver() || isCoreWanted()) && finish(null), POLL_MS);
     function finish(result: T | null): void {
       clearInterval(timer);
       resolve(result);
@@ -65,7 +73,6 @@ export function createBackground(runner: Runner, onReply: () => void): Backgroun
     sizeCalculation: sizeOf,
     ttl: KEPT_MS,
   });
-  const leftRunning = new LRUCache<string, number>({ max: 10_000 });
   /** By the id of a script's first output, and then by component. */
   const running = new Map<number, Map<number, Running>>();
   let isReplyAwaited = false;
@@ -87,24 +94,24 @@ export function createBackground(runner: Runner, onReply: () => void): Backgroun
       const made = { reply, unserved: new Set(script.outputs.map(({ id }) => id)) };
       runningOf(script).delete(component.key);
       kept.set(key, made);
+      started.isAnswered = true;
       if (isReplyAwaited) onReply();
       isReplyAwaited = false;
       return made;
     });
-    const started = { key, run, isLeft: false };
+    const started: Running = { key, run, isLeft: false, isAnswered: false };
     runningOf(script).set(component.key, started);
     return started;
   }
 
   async function waitFor(request: ScriptRequest, key: string, isOver: () => boolean): Promise<Kept> {
-    if (isBusy(request) || (request.mayStop && isOver())) throw new StillRunning();
-    const unused = leftRunning.get(streamOf(request)) ?? 0;
-    const call = runningOf(request.script).get(request.component.key) ?? start(request, key);
-    const made = call.key === key && (await (unused < UNUSED_REPLIES ? unlessOver(call.run, isOver) : call.run));
+    const earlier = runningOf(request.script).get(request.component.key);
+    if (!earlier && (isBusy(request) || (request.mayStop && isOver()))) throw new StillRunning(null);
+    const call = earlier ?? start(request, key);
+    const made = call.key === key && !call.isLeft && (await unlessOver(call.run, isOver));
     if (made) return made;
-    leftRunning.set(streamOf(request), unused + 1);
     call.isLeft = isReplyAwaited = true;
-    throw new StillRunning();
+    throw new StillRunning(call.key === key ? call : null);
   }
 
   return {
@@ -113,15 +120,14 @@ export function createBackground(runner: Runner, onReply: () => void): Backgroun
       const key = keyOf(request);
       const known = kept.get(key);
       const { reply, unserved } = known?.unserved.has(request.column.id) ? known : await waitFor(request, key, isOver);
-      leftRunning.delete(streamOf(request));
       unserved.delete(request.column.id);
       if (unserved.size === 0) kept.delete(key);
       return reply;
     },
     async startEarly(request) {
       const [key, calls] = [keyOf(request), runningOf(request.script)];
-      if (!kept.has(key) && !calls.has(request.component.key) && calls.size < RUNNING_PER_SCRIPT) start(request, key);
-      throw new StillRunning();
+      const mayStart = !kept.has(key) && !calls.has(request.component.key) && calls.size < RUNNING_PER_SCRIPT;
+      throw new StillRunning(mayStart ? start(request, key) : null);
     },
   };
 }
