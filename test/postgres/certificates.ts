@@ -1,10 +1,10 @@
 // A certificate authority of a test's own, made by OpenSSL.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { folderWith } from "../faults/cluster.ts";
 
-export const HAS_OPENSSL = folderWith("openssl") !== undefined;
+/** Before version 3, and in LibreSSL, `req` cannot sign. */
+export const HAS_OPENSSL = /^OpenSSL [3-9]/.test(String(spawnSync("openssl", ["version"]).stdout));
 
 export const KEY_PASSWORD = "open-sesame";
 
