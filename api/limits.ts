@@ -72,6 +72,9 @@ export const SMALL_REQUEST_BYTES = 2 * 1024 * 1024;
 export const STALL_MS = 5_000;
 export const MAX_STALLED_BYTES = 128 * 1024 * 1024;
 
+/** Of the heap, the MQTT messages under way. With more, the server waits before it reads on. */
+export const MAX_MQTT_HEAP_PERCENT = 10;
+
 /** Bytes in an MQTT packet, after its length. */
 export const MAX_MQTT_PACKET_BYTES = 4 * 1024 * 1024;
 

@@ -16,7 +16,9 @@ import { openEngine } from "../../api/engine/engine.ts";
 import { createContext } from "../../api/graphql/context.ts";
 import { schema } from "../../api/graphql/schema.ts";
 import { openGate } from "../../api/keys/gate.ts";
-import { readingsInBody, readingsInUrl } from "../../api/server/devices/feed-forms.ts";
+import { Hold } from "../../api/memory.ts";
+import { readingsInFeed } from "../../api/server/devices/feed-forms.ts";
+import { gatherReadings } from "../../api/server/devices/gather.ts";
 import { storeSeries } from "../../api/server/devices/store.ts";
 import { readingsInMessage } from "../../api/server/devices/topics.ts";
 import { emptyFolder, freshDatabase } from "../support/database.ts";
@@ -41,7 +43,17 @@ async function call(query: string, variableValues?) {
   return JSON.parse(JSON.stringify(data));
 }
 
-const store = async (readings) => storeSeries(engine, await engine.seriesOfReadings(readings), null);
+async function store(read) {
+  const hold = new Hold();
+  try {
+    return await storeSeries(engine, () => "fuzz", await engine.seriesOfReadings(read(hold)));
+  } finally {
+    hold.release();
+  }
+}
+
+const feed = (query: string, body = "") =>
+  store((hold) => gatherReadings(readingsInFeed(new URLSearchParams(query), Buffer.from(body)), hold));
 
 const T = 1748736000000;
 const FEEDS = [
@@ -55,7 +67,7 @@ fuzz(
   "feeds in a body",
   300,
   (random) => mutatedJson(random, pick(random, FEEDS)),
-  (body) => store(readingsInBody(body, new URLSearchParams())),
+  (body) => feed("", JSON.stringify(body)),
 );
 
 const URLS = [
@@ -64,7 +76,7 @@ const URLS = [
   "compId=c&d=2&at=2025-06-01T00:00:00Z&time=2025-06-01T10:30:00Z",
 ];
 
-fuzz("feeds in a URL", 300, mutatorOf(URLS), (query) => store(readingsInUrl(new URLSearchParams(query))));
+fuzz("feeds in a URL", 300, mutatorOf(URLS), (query) => feed(query));
 
 const MESSAGES = [
   ["headrace/sensor/c/v", 1.5],
@@ -84,7 +96,7 @@ fuzz(
       ? { topic: mutateTopic(random, topic), payload }
       : { topic, payload: mutatedJson(random, payload) };
   },
-  ({ topic, payload }) => store(readingsInMessage(topic, Buffer.from(JSON.stringify(payload)))),
+  ({ topic, payload }) => store((hold) => readingsInMessage(topic, Buffer.from(JSON.stringify(payload)), hold)),
 );
 
 const REF = 'ref: { template: "sensor", component: "c", stream: "up" }';

@@ -133,10 +133,10 @@ const headerOf = (length: number) =>
 test("MAX_MQTT_PACKET_BYTES is refused on the header alone", async () => {
   const device = await connectAsync(server.mqttUrl, { reconnectPeriod: 0 });
   const topic = "org/feed/cid/m/sid/v";
-  const payload = '{"compTmplId":"sensor","data":{"t":5,"d":7}}';
+  const payload = '{"compTmplId":"sensor","data":{"t":1748736000000,"d":7}}';
   // The topic's length and the packet's id take two bytes each.
   await device.publishAsync(topic, payload.padEnd(MAX_MQTT_PACKET_BYTES - topic.length - 4), { qos: 1 });
-  expect(await server.read("sensor/m/v")).toEqual([[5, 7]]);
+  expect(await server.read("sensor/m/v")).toEqual([[1748736000000, 7]]);
 
   const { hostname, port } = new URL(server.mqttUrl);
   const stranger = connect(Number(port), hostname).resume();

@@ -14,13 +14,13 @@ const HEAP_MIB = 768;
 const PEAK_MIB = TEST_DATABASE_URL ? 1536 : 2048;
 const REPORT_PEAK = "data:text/javascript,process.on('exit',()=>console.log('peak',process.resourceUsage().maxRSS))";
 
-export async function cappedServer(environment = {}) {
+export async function cappedServer(environment = {}, heapMib = HEAP_MIB) {
   const storage = await freshStorage();
   const { url = "", folder } = storage.location as { url?: string; folder?: string };
   const options = ["--port", "0", "--mqtt-port", "0", ...(folder ? ["--data", folder] : [])];
   const child = spawn(
     process.execPath,
-    [`--max-old-space-size=${HEAP_MIB}`, `--import=${REPORT_PEAK}`, COMMAND, "serve", ...options],
+    [`--max-old-space-size=${heapMib}`, `--import=${REPORT_PEAK}`, COMMAND, "serve", ...options],
     { env: { ...process.env, DATABASE_URL: url, LOG_LEVEL: "warn", ...environment } },
   );
   const ended = Promise.all([once(child, "close"), text(child.stderr)]);

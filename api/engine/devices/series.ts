@@ -7,7 +7,6 @@ import type { SeriesInput, StreamRef } from "../api.ts";
 import type { Context } from "../context.ts";
 import { groupBy } from "../groups.ts";
 import { checkId, columnNamed, isId, pathOf, shown, templateNamed } from "../names.ts";
-import { countOfWrite } from "../write/writer.ts";
 import type { Readings } from "./api.ts";
 import { valueFor } from "./values.ts";
 
@@ -95,8 +94,6 @@ export async function seriesOfArrivals({ tx, catalog, now }: Context, arrivals: 
   const surroundings = { catalog, namesakes, boundsOf: boundsAt(now, true) };
   return arrivals.map(({ message, at }) => {
     try {
-      // Streams may share one list of values, so a short message can stand for a long write.
-      countOfWrite(message);
       return message.map((readings) => seriesOf(surroundings, readings, at));
     } catch (error) {
       if (error instanceof Refusal) return error;

@@ -16,7 +16,7 @@ function fromText({ type, values }: Column, text: string): unknown {
   if (values?.some(({ name }) => name === text)) return text;
   if (isNoValue(text)) return null;
   if (type === "BOOLEAN") return BOOLEANS.get(text.toLowerCase()) ?? text;
-  if (type === "JSON" || type === "FLOAT[]" || type === "DOUBLE[]") return parsedOrKept(text);
+  if (type === "JSON" || (type.endsWith("[]") && text.startsWith("["))) return parsedOrKept(text);
   if (!isDecimal(text)) return text;
   return type === "LONG" && !Number.isSafeInteger(Number(text)) ? text : Number(text);
 }

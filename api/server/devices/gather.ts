@@ -1,21 +1,25 @@
 // A long message lists its readings one by one. As columns, they take a small part of the memory and the time.
-
 import type { Readings } from "../../engine/devices/api.ts";
-import { MAX_SAMPLES_PER_WRITE } from "../../limits.ts";
+import { countOfWrite } from "../../engine/write/writer.ts";
+import { weighJsonText } from "../../json-weight.ts";
 import { type Hold, SERIES_BYTES } from "../../memory.ts";
+
+/** The heap that a reading takes beside its JSON, as it is copied into a series and sorted. */
+const READING_BYTES = 32;
+
+/** A list may come as text, which is parsed for a column of arrays. */
+const weighValue = (value: unknown) =>
+  READING_BYTES + (typeof value === "string" && /^\s*\[/.test(value) ? weighJsonText(value) : 0);
 
 interface Columns extends Readings {
   times: unknown[];
   values: unknown[];
 }
 
-/** The heap that a reading takes, as its time and its value are copied into a series. */
-const READING_BYTES = 24;
-
 const isSingle = ({ times, values }: Readings) => values.length === 1 && (times === null || times.length === 1);
 
-/** Joins the single readings of each stream, and keeps each stream's order. Takes the room that storing them needs. */
-export function gatherReadings(readings: Iterable<Readings>, hold?: Hold): Readings[] {
+/** Joins the single readings of each stream, and keeps each stream's order. Takes room for storing them. */
+export function gatherReadings(readings: Iterable<Readings>, hold: Hold): Readings[] {
   const message: Readings[] = [];
   const open = new Map<string, Columns>();
   for (const each of readings) {
@@ -27,14 +31,14 @@ export function gatherReadings(readings: Iterable<Readings>, hold?: Hold): Readi
       columns.values.push(value);
       continue;
     }
-    hold?.grow(SERIES_BYTES);
+    hold.grow(SERIES_BYTES);
     const started = isSingle(each) ? { ...each, times: [time], values: [value] } : null;
     if (started) open.set(key, started);
     else open.delete(key);
     message.push(started ?? each);
   }
-  const samples = message.reduce((sum, { values }) => sum + values.length, 0);
-  // More are refused before they are copied.
-  if (samples <= MAX_SAMPLES_PER_WRITE) hold?.grow(samples * READING_BYTES);
+  // Streams may share one list of values, so a short message can stand for a long write.
+  countOfWrite(message);
+  for (const { values } of message) hold.grow(values.reduce((sum: number, value) => sum + weighValue(value), 0));
   return message;
 }

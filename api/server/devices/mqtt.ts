@@ -5,37 +5,43 @@ import type { Logger } from "pino";
 import type { Engine } from "../../engine/api.ts";
 import { cite, isBusy, Refusal } from "../../errors.ts";
 import { logFailure } from "../../failures.ts";
-import { MAX_MQTT_PACKET_BYTES, SMALL_BODY_BYTES } from "../../limits.ts";
+import { MAX_MQTT_PACKET_BYTES } from "../../limits.ts";
 import { Hold } from "../../memory.ts";
 import type { Access } from "../access.ts";
-import { heapForJson } from "../body.ts";
 import { authorityOf, LOOPBACK, type RunningServer, untilListening } from "../listen.ts";
+import { createIntake, type Intake } from "./mqtt-intake.ts";
 import { mqttKeys } from "./mqtt-keys.ts";
 import { createResendCheck, type Sessions, spent } from "./mqtt-resends.ts";
 import { createSizeCheck } from "./packet-sizes.ts";
 import { storeSeries } from "./store.ts";
 import { readingsInMessage, sourceOf } from "./topics.ts";
 
+/** The heap that a packet takes in the broker and in the promises that wait for it. */
+const PACKET_BYTES = 2_000;
+
 /** Resolves once the readings or their refusal are committed. */
 async function takeMessage(
   engine: Engine,
+  intake: Intake,
   { topic, payload }: Pick<PublishPacket, "topic" | "payload">,
   isResent: Promise<boolean> | false,
 ): Promise<void> {
   if (isResent && (await isResent)) return;
-  const bytes = typeof payload === "string" ? Buffer.from(payload) : payload;
-  const hold = bytes.length > SMALL_BODY_BYTES ? new Hold() : undefined;
+  const hold = new Hold();
+  let countedBytes = 0;
   try {
-    hold?.grow(heapForJson(bytes));
-    const series = await engine.seriesOfReadings(readingsInMessage(topic, bytes, hold));
-    await storeSeries(engine, () => sourceOf(topic), series);
+    const message = readingsInMessage(topic, typeof payload === "string" ? Buffer.from(payload) : payload, hold);
+    countedBytes = hold.bytes;
+    intake.count(countedBytes);
+    await storeSeries(engine, () => sourceOf(topic), await engine.seriesOfReadings(message));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     await engine.recordRefusal(sourceOf(topic), error);
     // Left unacknowledged, the message is sent again.
     if (isBusy(error)) throw error;
   } finally {
-    hold?.release();
+    hold.release();
+    intake.count(-countedBytes);
   }
 }
 
@@ -48,6 +54,7 @@ export async function listenForMqtt(
   const { authenticate, refusalOf } = mqttKeys(gate);
   const lastOfClient = new WeakMap<Client, Promise<unknown>>();
   const underWay = new Set<Promise<unknown>>();
+  const intake = createIntake();
   let isStopping = false;
   const isResent = createResendCheck(
     () => (broker as Aedes & { persistence: Sessions }).persistence,
@@ -67,7 +74,10 @@ export async function listenForMqtt(
       const message = { topic: packet.topic, payload: packet.payload };
       Object.assign(packet, spent(packet));
       // Messages are stored side by side to share commits, but acknowledged in order, and none after a failure.
-      const taken = takeMessage(engine, message, isResent(client, packet));
+      const taken = takeMessage(engine, intake, message, isResent(client, packet));
+      // A message also takes memory while it waits to be read, to have its refusal stored, or to be acknowledged.
+      const waitingBytes = PACKET_BYTES + message.payload.length;
+      intake.count(waitingBytes);
       const stored = Promise.all([taken, client && lastOfClient.get(client)]).then(() => {});
       if (client) lastOfClient.set(client, stored);
       const answered = stored
@@ -79,7 +89,10 @@ export async function listenForMqtt(
             acknowledge(error);
           },
         )
-        .finally(() => underWay.delete(answered));
+        .finally(() => {
+          underWay.delete(answered);
+          intake.count(-waitingBytes);
+        });
       underWay.add(answered);
     },
   });
@@ -104,6 +117,7 @@ export async function listenForMqtt(
   const connections = new Set<Socket>();
   const server = createServer({ noDelay: true }, (socket) => {
     connections.add(socket.on("close", () => connections.delete(socket)));
+    intake.regulate(socket);
     closeOnOversizedPacket(socket, broker.handle(socket));
   }).listen(port, reach.host ?? LOOPBACK);
   await untilListening(server, port, "--mqtt-port").catch(async (error) => {

@@ -1,10 +1,9 @@
 // What an MQTT message says, by its topic and payload.
-
 import { isUtf8 } from "node:buffer";
 import type { Readings } from "../../engine/devices/api.ts";
 import { Refusal } from "../../errors.ts";
-import type { Hold } from "../../memory.ts";
-import { parseJson } from "../body.ts";
+import { type Hold, SERIES_BYTES } from "../../memory.ts";
+import { heapForJson, parseJson } from "../body.ts";
 import { fieldsOf, listOf, nameOf, present, refuseMisnamedTime, templateOf } from "./fields.ts";
 import { gatherReadings } from "./gather.ts";
 
@@ -31,7 +30,9 @@ function* readingsInPayload(payload: Buffer, cid: string | undefined, sid: strin
   }
 }
 
-export function readingsInMessage(topic: string, payload: Buffer, hold?: Hold): Readings[] {
+export function readingsInMessage(topic: string, payload: Buffer, hold: Hold): Readings[] {
+  // Even a bare value may be JSON.
+  hold.grow(SERIES_BYTES + heapForJson(payload));
   const feed = FEED_TOPIC.exec(topic);
   if (feed) {
     const [, component, stream, value, time] = feed;
