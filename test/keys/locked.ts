@@ -6,7 +6,8 @@ import { onTestFinished } from "vitest";
 import { clientOf, freshServer } from "../support/server.ts";
 import { overSse, socketClient } from "../support/subscriptions.ts";
 
-export const TABLES = "CREATE TABLE t (v DOUBLE, twice DOUBLE DERIVED AS 'x * 2' DEPENDS ON (x FROM v))";
+export const TABLES =
+  "CREATE TABLE t (v DOUBLE, twice DOUBLE DERIVED AS 'x * 2' DEPENDS ON (x FROM v)) WITH (EARLIEST = '1970-01-01')";
 export const UPDATES = "subscription { sampleUpdates { from } }";
 export const WRONG = `hrk_${"0123456789ab".repeat(4)}`;
 

@@ -28,7 +28,8 @@ test.each([
       body,
     });
 
-  await client.ddl("CREATE TABLE meter (kwh DOUBLE, wh DOUBLE DERIVED AS 'kwh * 1000' DEPENDS ON (kwh FROM kwh))");
+  await client.ddl(`CREATE TABLE meter (kwh DOUBLE, wh DOUBLE DERIVED AS 'kwh * 1000' DEPENDS ON (kwh FROM kwh))
+    WITH (EARLIEST = '1970-01-01')`);
   await client.write("meter/m1/kwh", [1000], [1]);
   expect((await put("compId=m1&time=2000&kwh=2")).status).toBe(200);
   const zipped = gzipSync(JSON.stringify([{ compId: "m1", streamId: "kwh", time: 3000, data: 3 }]));
