@@ -27,7 +27,8 @@ const ddlOf = (name, language, pick) => `
         share = v.sum() + w.sum() - v
         late = pd.Series([len(w)], [page.right - pd.Timedelta("1ms")])`,
       )}$$,
-    twice DOUBLE DERIVED AS 'n * 2' DEPENDS ON (n FROM late))`;
+    twice DOUBLE DERIVED AS 'n * 2' DEPENDS ON (n FROM late))
+    WITH (EARLIEST = '1970-01-01T00:00:00Z')`;
 
 const sorted = (map) => [...map].filter(([, value]) => value !== null).sort(([a], [b]) => a - b);
 const within = (samples, from, to) => samples.filter(([time]) => time >= from && time < to);
