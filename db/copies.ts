@@ -17,8 +17,9 @@ export async function copyStreams(tx: Transaction, streams: readonly StreamCopy[
   );
   const ofSource = sql`component = given.component and column_id = given."column" offset 0`;
   await tx.execute(
-    sql`insert into heads (component, column_id, version, stamp, count, first_ms, last_ms, tail_from_ms, tail, modified_ms)
-      select copy, column_id, 1, stamp, count, first_ms, last_ms, tail_from_ms, tail, ${now}::float8
+    sql`insert into heads (component, column_id, version, stamp, count, first_ms, last_ms, tail_from_ms, tail, modified_ms,
+        progress, state)
+      select copy, column_id, 1, stamp, count, first_ms, last_ms, tail_from_ms, tail, ${now}::float8, progress, state
       from ${pairs}, lateral (select * from heads where ${ofSource}) h`,
   );
   await tx.execute(

@@ -64,10 +64,11 @@ export async function countInState(tx: Transaction, columns: readonly ColumnKey[
   return counts.flat().reduce((sum, { count }) => sum + count, 0);
 }
 
-async function pageOfStreams(
+/** In the order of their columns, and then of their components. */
+export async function streamsInState(
   tx: Transaction,
   columns: readonly ColumnKey[],
-  found: (column: ColumnKey) => SQL,
+  state: string,
   after: StreamKey,
   limit: number,
 ): Promise<StreamKey[]> {
@@ -76,7 +77,7 @@ async function pageOfStreams(
     if (page.length === limit) break;
     const streams = await select<StreamKey>(
       tx,
-      sql`select ${key.column}::int4 as "column", component from (${found(key)}) found
+      sql`select ${key.column}::int4 as "column", component from (${inState(key, state)}) found
         where component > ${key.column === after.column ? after.component : 0}
         order by component limit ${limit - page.length}`,
     );
@@ -85,27 +86,19 @@ async function pageOfStreams(
   return page;
 }
 
-/** In the order of their columns, and then of their components. */
-export function streamsInState(
+/** The ids of a template's components whose digits, without leading zeros, are one of these. Namesakes come first. */
+export async function idsWithDigits(
   tx: Transaction,
-  columns: readonly ColumnKey[],
-  state: string,
-  after: StreamKey,
+  template: number,
+  digits: readonly string[],
+  names: readonly string[],
   limit: number,
 ) {
-  return pageOfStreams(tx, columns, (column) => inState(column, state), after, limit);
-}
-
-/** Likewise, those with an error or faulty rows. A column's hidden streams have the `room` ids from `-column * room` down. */
-export function streamsWithNotices(
-  tx: Transaction,
-  columns: readonly ColumnKey[],
-  room: number,
-  after: StreamKey,
-  limit: number,
-) {
-  const found = ({ column }: ColumnKey) => sql`${unsettled(column)} and strpos(progress, '"error":') > 0
-    union select component from heads where column_id < 0 and count > 0
-      and column_id <= ${-column * room} and column_id > ${-(column + 1) * room}`;
-  return pageOfStreams(tx, columns, found, after, limit);
+  const rows = await select<{ id: string }>(
+    tx,
+    sql`select id from components where template = ${template}
+        and ltrim(regexp_replace(id, '[^0-9]+', '', 'g'), '0') = any(${array("text", digits)})
+      order by lower(id) in (select lower(name) from unnest(${array("text", names)}) name) desc, key limit ${limit}`,
+  );
+  return rows.map(({ id }) => id);
 }

@@ -1,7 +1,8 @@
 -- A total over the meters that a client has at the time, and the share of them that it rests on.
 CREATE TABLE submeter (
   kwh      DOUBLE INTERVAL BASE_CYCLE 'hour' ROLLUP SUM UNIT 'kWh',
-  clientId STRING REFERENCES client
+  -- OPTIONAL: a meter may run before it has a client, and those readings need no notice.
+  clientId STRING REFERENCES client OPTIONAL
 );
 
 CREATE TABLE client (

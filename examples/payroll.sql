@@ -1,7 +1,8 @@
 -- Pay accrues by the day, so a raise or a transfer in mid-month is shared out between the departments.
 CREATE TABLE employee (
   salary       DOUBLE UNIT 'EUR/year',
-  departmentId STRING REFERENCES department,
+  -- OPTIONAL: people leave, and no department pays for them after that.
+  departmentId STRING REFERENCES department OPTIONAL,
   -- Salaries seldom change, so a kicker makes a row for each day up to today.
   calendar     INTEGER INTERVAL BASE_CYCLE 'day' DERIVED AS '1' EFFECTIVE '2025-01-01',
   pay          DOUBLE ROLLUP SUM DERIVED AS 'days * salary / 365'

@@ -5,9 +5,10 @@ CREATE TABLE position (
   quantity     DOUBLE,
   instrumentId STRING REFERENCES instrument,
   portfolioId  STRING REFERENCES portfolio,
-  -- NO_FILL_FORWARD: there is a value on trading days only.
+  -- NO_FILL_FORWARD: there is a value on trading days only. FUNCTION LAST: what is held at the close counts.
   value        DOUBLE DERIVED AS 'close * quantity'
-               DEPENDS ON (close VIA instrumentId.instrument.close NO_FILL_FORWARD, quantity FROM quantity FILL_FORWARD)
+               DEPENDS ON (close VIA instrumentId.instrument.close NO_FILL_FORWARD,
+                           quantity FROM quantity FUNCTION LAST FILL_FORWARD)
 );
 
 CREATE TABLE portfolio (

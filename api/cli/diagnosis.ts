@@ -20,9 +20,9 @@ export interface NoticeFacts {
 
 export const NOTICE = "cause message count from to";
 
-export function noticeText({ cause, message, count, from, to }: NoticeFacts): string {
+export function noticeText({ cause, message, count, from, to }: NoticeFacts, isDerived: boolean): string {
   const range = from && to ? ` from ${from} to ${to}` : "";
-  return `${counted(count, cause === "FAILED" ? "failed run" : "row")}${range}: ${message}`;
+  return `${counted(count, cause === "FAILED" ? "failed run" : isDerived ? "row" : "sample")}${range}: ${message}`;
 }
 
 /** An id may hold control characters, which a terminal would obey. */

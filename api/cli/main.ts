@@ -108,7 +108,7 @@ program
   .description("count the derived streams in each state, and list those that are stuck or have notices")
   .addOption(urlOption())
   .option("--template <name>", "only those of this template")
-  .option("--limit <count>", "how many to list of each state, and how many notices", wholeNumber(1, MAX_PAGE_SIZE), 10)
+  .option("--limit <count>", "how many to list of each state and of each cause", wholeNumber(1, MAX_PAGE_SIZE), 10)
   .option("--json", "print it as JSON")
   .action(async (options) => (await import("./status.ts")).status(options));
 

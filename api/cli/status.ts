@@ -1,4 +1,4 @@
-import { connect } from "./client.ts";
+import { type Client, connect } from "./client.ts";
 import { NAMED, type Named, NOTICE, type NoticeFacts, noticeText, pathOf, printLines } from "./diagnosis.ts";
 import { counted } from "./text.ts";
 
@@ -15,7 +15,8 @@ type Stuck = Named & { derivation: { blocker: { message: string } | null } };
 
 type Answer = Record<(typeof STUCK)[number], { nodes: Stuck[] }> & {
   derivationCounts: { state: string; count: number }[];
-  notices: { nodes: (NoticeFacts & { stream: Named })[]; pageInfo: { hasNextPage: boolean } };
+  noticeCounts: { cause: string; count: number }[];
+  definitionNotices: { subject: string; message: string }[];
   refusedMessages: { source: string; code: string; message: string; count: number; from: string; to: string }[];
 };
 
@@ -26,13 +27,29 @@ const streamsIn = (state: string) => `${state}: derivedStreams(state: ${state}, 
 const STATUS = `query ($template: String, $limit: Int!) {
   derivationCounts(template: $template) { state count }
   ${STUCK.map(streamsIn).join("\n")}
-  notices(template: $template, first: $limit) { nodes { stream { ${NAMED} } ${NOTICE} } pageInfo { hasNextPage } }
+  noticeCounts(template: $template) { cause count }
+  definitionNotices { subject message }
   refusedMessages(first: $limit) { source code message count from to }
 }`;
 
-function reportOf(answer: Answer) {
+const NOTICES = `query ($template: String, $cause: NoticeCause!, $limit: Int!) {
+  notices(template: $template, cause: $cause, first: $limit) { nodes { stream { ${NAMED} column { derived } } ${NOTICE} } }
+}`;
+
+type Noticed = NoticeFacts & { stream: Named & { column: { derived: boolean } } };
+
+async function reportOf(client: Client, { template, limit }: Options) {
+  const answer = await client.call<Answer>(STATUS, { template, limit });
+  const { noticeCounts, definitionNotices, refusedMessages } = answer;
+  const pages = await Promise.all(
+    noticeCounts.map(({ cause }) =>
+      client.call<{ notices: { nodes: Noticed[] } }>(NOTICES, { template, cause, limit }),
+    ),
+  );
+  const counts = Object.fromEntries(answer.derivationCounts.map(({ state, count }) => [state, count]));
+  const findings = noticeCounts.length + definitionNotices.length + refusedMessages.length;
   return {
-    counts: Object.fromEntries(answer.derivationCounts.map(({ state, count }) => [state, count])),
+    counts,
     streams: STUCK.flatMap((state) =>
       answer[state].nodes.map((node) => ({
         stream: pathOf(node),
@@ -40,37 +57,69 @@ function reportOf(answer: Answer) {
         blocker: node.derivation.blocker?.message ?? null,
       })),
     ),
-    notices: answer.notices.nodes.map((notice) => ({ ...notice, stream: pathOf(notice.stream) })),
-    moreNotices: answer.notices.pageInfo.hasNextPage,
-    refusedMessages: answer.refusedMessages,
+    noticeCounts: Object.fromEntries(noticeCounts.map(({ cause, count }) => [cause, count])),
+    notices: pages
+      .flatMap(({ notices }) => notices.nodes)
+      .map(({ stream, ...facts }) => ({ stream: pathOf(stream), derived: stream.column.derived, ...facts })),
+    moreNotices: noticeCounts.some(({ count }) => count > limit),
+    definitionNotices,
+    refusedMessages,
+    allClear: findings === 0 && !counts.PENDING && STUCK.every((state) => !counts[state]),
   };
 }
 
-function linesOf({ counts, streams, notices, moreNotices, refusedMessages }: ReturnType<typeof reportOf>): string[] {
-  const lines = Object.entries(counts).map(
-    ([state, count]) => `${state.padEnd(10)} ${count.toLocaleString("en-US").padStart(9)}`,
-  );
-  for (const state of STUCK) {
-    const listed = streams.filter((stream) => stream.state === state);
-    if (listed.length > 0) lines.push("", state);
-    for (const { stream, blocker } of listed) lines.push(`  ${stream}`, ...(blocker ? [`    ${blocker}`] : []));
-    const unlisted = (counts[state] ?? 0) - listed.length;
-    if (listed.length > 0 && unlisted > 0) lines.push(`  … and ${unlisted.toLocaleString("en-US")} more`);
-  }
-  // A failure has been told above.
-  const ofRows = notices.filter(({ cause }) => cause !== "FAILED");
-  if (ofRows.length > 0 || moreNotices) lines.push("", "Notices");
-  for (const notice of ofRows) lines.push(`  ${notice.stream}`, `    ${noticeText(notice)}`);
-  if (moreNotices) lines.push("  … and more");
-  if (refusedMessages.length > 0) lines.push("", "Refused messages");
-  for (const { source, message, count, from, to } of refusedMessages) {
-    lines.push(`  ${source}`, `    ${counted(count, "message")} from ${from} to ${to}: ${message}`);
-  }
-  return lines;
+type Report = Awaited<ReturnType<typeof reportOf>>;
+
+/** A heading, and under it each subject with its text. Nothing if there are no subjects. */
+function section(heading: string, entries: readonly (readonly [string, string | null])[], total = 0): string[] {
+  if (entries.length === 0) return [];
+  const lines = entries.flatMap(([subject, text]) => [`  ${subject}`, ...(text ? [`    ${text}`] : [])]);
+  const unlisted = total - entries.length;
+  return ["", heading, ...lines, ...(unlisted > 0 ? [`  … and ${unlisted.toLocaleString("en-US")} more`] : [])];
 }
 
-export async function status({ url, template, limit, json }: Options): Promise<void> {
-  const report = reportOf(await connect(url).call<Answer>(STATUS, { template, limit }));
-  if (json) console.log(JSON.stringify(report));
+function findingsOf({ counts, streams, noticeCounts, notices, definitionNotices, refusedMessages }: Report): string[] {
+  const stuck = STUCK.flatMap((state) => {
+    const listed = streams.filter((stream) => stream.state === state);
+    return section(
+      state,
+      listed.map(({ stream, blocker }) => [stream, blocker]),
+      counts[state],
+    );
+  });
+  // A failure is told with its state.
+  const causes = Object.entries(noticeCounts).filter(([cause]) => cause !== "FAILED");
+  const noticed = causes.flatMap(([cause, count]) => {
+    const listed = notices.filter((notice) => notice.cause === cause);
+    const entries = listed.map((notice) => [notice.stream, noticeText(notice, notice.derived)] as const);
+    return section(`Notices of ${cause}, on ${counted(count, "stream")}`, entries, count);
+  });
+  const definitions = definitionNotices.map(({ subject, message }) => [subject, message] as const);
+  const refusals = refusedMessages.map(
+    ({ source, message, count, from, to }) =>
+      [source, `${counted(count, "message")} from ${from} to ${to}: ${message}`] as const,
+  );
+  return [
+    ...stuck,
+    ...noticed,
+    ...section("Notices of definitions", definitions),
+    ...section("Refused messages", refusals),
+  ];
+}
+
+function linesOf(report: Report): string[] {
+  const counts = Object.entries(report.counts).map(
+    ([state, count]) => `${state.padEnd(10)} ${count.toLocaleString("en-US").padStart(9)}`,
+  );
+  const findings = findingsOf(report);
+  const verdict = report.allClear
+    ? "All clear: no stream is stuck, and there is no notice."
+    : "Nothing is wrong so far, but some streams are still to be derived.";
+  return [...counts, ...(findings.length > 0 ? findings : ["", verdict])];
+}
+
+export async function status(options: Options): Promise<void> {
+  const report = await reportOf(connect(options.url), options);
+  if (options.json) console.log(JSON.stringify(report));
   else printLines(linesOf(report));
 }

@@ -22,12 +22,12 @@ interface VariableFacts {
 interface StreamFacts extends Named {
   count: number;
   tail: string | null;
+  notices: NoticeFacts[];
   derivation: {
     state: string;
     formula: string | null;
     script: { name: string } | null;
     calculatedUpTo: string | null;
-    notices: NoticeFacts[];
     /** Left out at the deepest level, as the blocker is at all but the first. */
     variables?: VariableFacts[];
     blocker?: { stream: Named; message: string } | null;
@@ -42,7 +42,8 @@ interface Branch {
 function fieldsTo(depth: number): string {
   const targets = () => `targetCount targets(first: $limit) { ranges { from to } stream { ${fieldsTo(depth - 1)} } }`;
   const variables = depth > 0 ? `variables { name source unresolved ${targets()} }` : "";
-  return `${NAMED} count tail derivation { state formula script { name } calculatedUpTo notices { ${NOTICE} } ${variables} }`;
+  const derivation = `derivation { state formula script { name } calculatedUpTo notices { ${NOTICE} } ${variables} }`;
+  return `${NAMED} count tail notices { ${NOTICE} } ${derivation}`;
 }
 
 const leaf = (text: string): Branch => ({ text, branches: [] });
@@ -74,11 +75,11 @@ function variableBranch(
 
 function streamBranch(stream: StreamFacts, blocker: string | null, link = ""): Branch {
   const path = pathOf(stream);
-  const { notices = [], variables = [] } = stream.derivation ?? {};
+  const { variables = [] } = stream.derivation ?? {};
   return {
     text: `${path}  ${summaryOf(stream)}${link}${path === blocker ? "  <== BLOCKER" : ""}`,
     branches: [
-      ...notices.map((notice) => leaf(`notice: ${noticeText(notice)}`)),
+      ...stream.notices.map((notice) => leaf(`notice: ${noticeText(notice, stream.derivation !== null)}`)),
       ...variables.map((variable) => variableBranch(variable, blocker)),
     ],
   };
@@ -92,6 +93,16 @@ function drawn({ text, branches }: Branch): string[] {
   return [text, ...below];
 }
 
+const hasNotices = ({ notices, derivation }: StreamFacts): boolean =>
+  notices.length > 0 ||
+  !!derivation?.variables?.some(({ targets }) => targets.some(({ stream }) => hasNotices(stream)));
+
+function verdictOn(stream: StreamFacts): string {
+  if (!stream.derivation) return "It is written, not derived.";
+  const unblocked = hasNotices(stream) ? "Nothing holds it up, but see the notices above." : "Nothing is in the way.";
+  return stream.derivation.blocker?.message ?? unblocked;
+}
+
 export async function why(path: string, { url, depth, limit, json }: Options): Promise<void> {
   const ref = parseStreamPath(path);
   const query = `query ($ref: StreamRef!, $limit: Int!) {
@@ -102,6 +113,5 @@ export async function why(path: string, { url, depth, limit, json }: Options): P
     throw new Refusal("NOT_FOUND", `There is no stream ${path}. Check the template, the component and the stream.`);
   if (json) return console.log(JSON.stringify(stream));
   const blocker = stream.derivation?.blocker;
-  const verdict = blocker?.message ?? (stream.derivation ? "Nothing is in the way." : "It is written, not derived.");
-  printLines([...drawn(streamBranch(stream, blocker ? pathOf(blocker.stream) : null)), "", verdict]);
+  printLines([...drawn(streamBranch(stream, blocker ? pathOf(blocker.stream) : null)), "", verdictOn(stream)]);
 }

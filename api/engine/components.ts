@@ -8,13 +8,18 @@ import {
 } from "../../db/components.ts";
 import { takeLinkRowsOfComponents } from "../../db/links.ts";
 import { removeStreams } from "../../db/removal.ts";
-import type { Template } from "../language/definitions.ts";
+import type { Catalog, Template } from "../language/definitions.ts";
 import type { Stream, StreamRef } from "./api.ts";
 import { componentChanges, linkChange, recordChanges } from "./changes.ts";
 import type { Context } from "./context.ts";
+import { isOnRoute } from "./left-out/routes.ts";
 import { checkId, isId, noComponent, templateNamed, toComponent } from "./names.ts";
 import { derivedAmong, readersOf } from "./readers.ts";
 import { deletionOf } from "./updates/update.ts";
+
+/** Whether other streams, or their notices, depend on which components of a template exist. */
+const isNamedByOthers = (catalog: Catalog, template: number) =>
+  readersOf(catalog, template).length > 0 || isOnRoute(catalog, template);
 
 /** Tells the deriver of new components. `isEmpty` says that their samples, if any, record their own changes. */
 export function announceComponents(
@@ -23,7 +28,7 @@ export function announceComponents(
   contents: { isEmpty: boolean },
 ): Promise<void> {
   const deriving = new Set(derivedAmong(catalog.columns).map((column) => column.template.id));
-  const noticed = created.filter(({ template }) => deriving.has(template) || readersOf(catalog, template).length > 0);
+  const noticed = created.filter(({ template }) => deriving.has(template) || isNamedByOthers(catalog, template));
   return insertChanges(
     tx,
     noticed.flatMap((row) => componentChanges(row, contents)),
@@ -77,7 +82,8 @@ export async function deleteComponents(
   }
   const links = await takeLinkRowsOfComponents(context.tx, keys);
   const gone = deleted.flatMap((row) => componentChanges(row, { isEmpty: false }));
-  await recordChanges(context, [...gone, ...links.map(linkChange)]);
+  if (isNamedByOthers(context.catalog, template.id)) await insertChanges(context.tx, gone);
+  await recordChanges(context, links.map(linkChange));
   return deleted.length;
 }
 

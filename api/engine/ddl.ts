@@ -12,6 +12,7 @@ import { ALL_TIME } from "../time/ranges.ts";
 import type { Context } from "./context.ts";
 import { effectsOf } from "./ddl-plan.ts";
 import { faultColumnsOf } from "./derive/faults.ts";
+import { followRoutes } from "./left-out/queue.ts";
 import { deletionOf } from "./updates/update.ts";
 import { updateLinkRows } from "./write/link-rows.ts";
 import { recordNewZones } from "./zones/records.ts";
@@ -47,6 +48,7 @@ export async function applyDdl(context: Context, sql: string): Promise<number> {
     await deleteCheckpoints(tx, template.id, id);
     await makeColumnStale(tx, template.id, id);
   }
+  await followRoutes(context, before, after);
   await recordNewZones(context, zonesNamed(after));
   await replaceCatalog(tx, saveCatalog(after));
   return statements;

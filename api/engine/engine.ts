@@ -22,6 +22,7 @@ import { referenceMapsOn } from "./references/references.ts";
 import { checkScripts } from "./scripts/check.ts";
 import { diagnosisOn } from "./status/diagnosis.ts";
 import { typesOverTime } from "./stream-types.ts";
+import { surveyIfAsked } from "./survey.ts";
 import { createHub } from "./updates/hub.ts";
 import { createBacklogGate } from "./write/backlog.ts";
 import { deleteSamples } from "./write/delete.ts";
@@ -35,7 +36,7 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
   const transact = underNewestRules(transactOn(database, options, hub.publish));
   const read = <T>(work: (context: Context) => Promise<T>) => transact(READING, work);
   const catalog = () => read(async (context) => context.catalog);
-  await catalog();
+  await surveyIfAsked(transact);
   const writer = createWriter(transact);
   const backlog = createBacklogGate(transact, options.log, options.maxBacklog);
   const runner = createRunner(options.python ?? null);

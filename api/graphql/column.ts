@@ -82,6 +82,9 @@ export const ColumnType = builder.objectRef<Column>("Column").implement({
       description: "The `PER` of its `MAX_RATE`, in milliseconds.",
       resolve: (column) => column.counter?.maxRate?.perMs,
     }),
+    optional: t.exposeBoolean("optional", {
+      description: "Whether a link's unlinked time is normal, and so gives no notice.",
+    }),
     references: t.string({
       nullable: true,
       description: "For a link, the name of its targets' template.",

@@ -83,6 +83,8 @@ export interface Column {
   counter: Counter | null;
   /** Set when the column is a link. */
   references: Template | null;
+  /** Whether a link's unlinked time is normal: it says `OPTIONAL`, or references its own table. */
+  optional: boolean;
   derivation: Derivation | null;
   /** Its definition as it was written: for a script's output, the whole script. */
   ddl: string;
@@ -155,6 +157,8 @@ export interface Variable {
   cycle: Cycle | null;
   /** Rolls one target up over a window. `LAST` where the input is read as it is, or only members are counted. */
   function: RollupFunction;
+  /** Whether its windows take the `LAST` of a regular input only because no function was stated. */
+  lastByDefault: boolean;
   /** Whether a move inside a window splits it: it is spread, or a function other than `LAST` reads a finer input. */
   splits: boolean;
   /** What it shares out by time: a `DELTA`'s steps among windows, links and filters, or long intervals among links. */

@@ -6,7 +6,13 @@ import { usePager } from "../ui/pager.tsx";
 import { address, pathOf, refOf } from "../ui/places.ts";
 import { STATES } from "../ui/state-badge.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { type NamedFragment, StatusNoticesDocument, StatusStreamsDocument } from "./operations.generated.ts";
+import { CAUSES } from "./causes.ts";
+import {
+  type NamedFragment,
+  type StatusCountsQuery,
+  StatusNoticesDocument,
+  StatusStreamsDocument,
+} from "./operations.generated.ts";
 import { BRISKLY } from "./pace.ts";
 
 const PAGED = { ...BRISKLY, keepsPrevious: true };
@@ -50,23 +56,31 @@ export function StreamsInState({ state, count, template, first }: StreamsProps) 
   );
 }
 
-export function Notices({ template }: { template: string | null }) {
+interface NoticesProps {
+  cause: keyof typeof CAUSES;
+  count: number;
+  template: string | null;
+}
+
+export function Notices({ cause, count, template }: NoticesProps) {
   const { after, buttons } = usePager();
   return (
     <section className="card">
-      <h2>Notices</h2>
-      <Loaded query={useRead(StatusNoticesDocument, { template, after }, PAGED)}>
+      <div className="row">
+        <h2>{CAUSES[cause]}</h2>
+        <span className="badge warn">{counted(count, "stream")}</span>
+      </div>
+      <Loaded query={useRead(StatusNoticesDocument, { template, cause, after }, PAGED)}>
         {({ notices: { nodes, pageInfo } }) => (
           <>
-            {nodes.length === 0 && <p className="muted">No row has gone wrong.</p>}
             <ul className="status-list">
-              {nodes.map(({ stream, cause, message, count, from, to }) => (
-                <li key={`${pathOf(refOf(stream))} ${cause}`}>
+              {nodes.map(({ stream, message, count, from, to }) => (
+                <li key={pathOf(refOf(stream))}>
                   <WhyLink stream={stream} at={from} />
                   <div>
                     <p>{message}</p>
                     <p className="muted">
-                      {counted(count, cause === "FAILED" ? "failed run" : "row")}
+                      {counted(count, stream.column.derived ? "row" : "sample")}
                       {from && ` from ${formatTime(from, stream.component.zone)}`}
                       {to && ` to ${formatTime(to, stream.component.zone)}`}
                     </p>
@@ -78,6 +92,22 @@ export function Notices({ template }: { template: string | null }) {
           </>
         )}
       </Loaded>
+    </section>
+  );
+}
+
+export function DefinitionNotices({ notices }: { notices: StatusCountsQuery["definitionNotices"] }) {
+  return (
+    <section className="card">
+      <h2>Definitions to correct</h2>
+      <ul className="status-list">
+        {notices.map(({ subject, message }) => (
+          <li key={`${subject} ${message}`}>
+            <Link href={address("/edit")}>{subject}</Link>
+            <p>{message}</p>
+          </li>
+        ))}
+      </ul>
     </section>
   );
 }

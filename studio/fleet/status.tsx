@@ -6,7 +6,7 @@ import { address, usePlace } from "../ui/places.ts";
 import { STATES } from "../ui/state-badge.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { Backfills } from "./backfills.tsx";
-import { Notices, StreamsInState } from "./findings.tsx";
+import { DefinitionNotices, Notices, StreamsInState } from "./findings.tsx";
 import { FleetTemplatesDocument, StatusCountsDocument, type StatusCountsQuery } from "./operations.generated.ts";
 import { BRISKLY } from "./pace.ts";
 import { Refusals } from "./refusals.tsx";
@@ -15,7 +15,17 @@ import "./status.css";
 /** The worst first. */
 const STUCK = ["FAILED", "THROTTLED", "WAITING"];
 
-function States({ counts, template }: { counts: StatusCountsQuery["derivationCounts"]; template: string | null }) {
+function AllClear({ summary }: { summary: StatusCountsQuery }) {
+  const { derivationCounts: counts, noticeCounts, definitionNotices, refusedMessages } = summary;
+  const isStuck = counts.some(({ state, count }) => STUCK.includes(state) && count > 0);
+  if (isStuck || noticeCounts.length + definitionNotices.length + refusedMessages.length > 0) return null;
+  if (counts.some(({ state, count }) => state === "PENDING" && count > 0))
+    return <p className="muted">Nothing is wrong so far, but some streams are still to be derived.</p>;
+  return <p className="callout good">All clear: no stream is stuck, and there is no notice.</p>;
+}
+
+function States({ summary, template }: { summary: StatusCountsQuery; template: string | null }) {
+  const counts = summary.derivationCounts;
   const [place] = usePlace();
   const chosen = counts.find(({ state }) => state === place.get("state"));
   const stuck = STUCK.flatMap((each) => counts.filter(({ state, count }) => state === each && count > 0));
@@ -37,7 +47,7 @@ function States({ counts, template }: { counts: StatusCountsQuery["derivationCou
       {(chosen ? [chosen] : stuck).map((group) => (
         <StreamsInState key={`${group.state} ${!chosen}`} {...group} template={template} first={chosen ? 50 : 8} />
       ))}
-      {!chosen && stuck.length === 0 && <p className="callout good">No stream is waiting, failed or throttled.</p>}
+      {!chosen && <AllClear summary={summary} />}
     </>
   );
 }
@@ -65,10 +75,15 @@ export default function Status() {
         </select>
       </div>
       <Loaded query={counts}>
-        {({ derivationCounts }) => (
+        {(summary) => (
           <Fragment key={template}>
-            <States counts={derivationCounts} template={template} />
-            <Notices template={template} />
+            <States summary={summary} template={template} />
+            {summary.noticeCounts.map(
+              // A failure is listed with its state.
+              ({ cause, count }) =>
+                cause !== "FAILED" && <Notices key={cause} cause={cause} count={count} template={template} />,
+            )}
+            {summary.definitionNotices.length > 0 && <DefinitionNotices notices={summary.definitionNotices} />}
             <Refusals />
           </Fragment>
         )}

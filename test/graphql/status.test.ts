@@ -174,9 +174,11 @@ test("notices are grouped by stream and cause, paged, and cleared by a repair", 
     { cause: "MISFIT", count: 1, from: at(2), to: at(3) },
   ];
   const ofSecond = { cause: "NOT_FINITE", count: 1, from: at(2), to: at(3) };
+  const leftOut = { cause: "LEFT_OUT_NO_LINK", count: 2, from: at(1), to: at(3) };
   expect((await ask("meter/m1/inverse", `derivation { notices { ${fields} } }`)).derivation.notices).toEqual(ofFirst);
-  expect(await oneByOne("notices", "", fields)).toEqual([...ofFirst, ofSecond]);
+  expect(await oneByOne("notices", "", fields)).toEqual([leftOut, ...ofFirst, ofSecond]);
+  expect(await oneByOne("notices", "cause: NOT_FINITE", fields)).toEqual([ofFirst[0], ofSecond]);
   await server.write("meter/m1/kwh", [0, HOUR, 2 * HOUR], [5, 5, 5]);
   await server.settle();
-  expect(await oneByOne("notices", "", fields)).toEqual([ofSecond]);
+  expect(await oneByOne("notices", "", fields)).toEqual([leftOut, ofSecond]);
 });

@@ -4,7 +4,7 @@ import { intervalAt } from "./cycles.ts";
 import { readingsOf } from "./defaults.ts";
 import { type Column, type DerivedColumn, isDerived, type Scope, type Value } from "./definitions.ts";
 import { type Input, inputFor, type Readable } from "./inputs.ts";
-import { type Linked, leadsBack } from "./links.ts";
+import { follow, type Linked, leadsBack } from "./links.ts";
 import { cellsOf, ownPast } from "./offsets.ts";
 import { type Feed, feedOf } from "./pieces.ts";
 import { progressOf, reachWhileLinked, rowsOf, upTo } from "./rows.ts";
@@ -113,6 +113,26 @@ function deriveColumn(store: Store, column: DerivedColumn, results: Results) {
   throw new Error(`The model's ${column.template}.${column.name} never comes to rest.`);
 }
 
+/** Whether the stream reads a failed one, at any depth. */
+function readsFailed(
+  store: Store,
+  results: Results,
+  column: Column,
+  component: Component,
+  seen = new Set<Result>(),
+): boolean {
+  const result = results.get(column)?.get(component);
+  if (!result || !isDerived(column) || seen.has(result)) return false;
+  seen.add(result);
+  return readingsOf(store.schema, column).some(({ input, path }) =>
+    follow(store, component, path).some(
+      (target) =>
+        results.get(input)?.get(target.component)?.state === "FAILED" ||
+        readsFailed(store, results, input, target.component, seen),
+    ),
+  );
+}
+
 /** Every derived stream, each column after those that it reads. */
 export function deriveAll(store: Store): { ref: Ref; column: Column; outcome: Outcome }[] {
   const results: Results = new Map();
@@ -121,7 +141,11 @@ export function deriveAll(store: Store): { ref: Ref; column: Column; outcome: Ou
     [...streams].map(([component, { samples, state, calculatedUpTo }]) => ({
       ref: { template: column.template, component: component.id, stream: column.name },
       column,
-      outcome: { samples: shown(column, samples), state, calculatedUpTo },
+      outcome: {
+        samples: shown(column, samples),
+        state: state === "UP_TO_DATE" && readsFailed(store, results, column, component) ? "WAITING" : state,
+        calculatedUpTo,
+      },
     })),
   );
 }

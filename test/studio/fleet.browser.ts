@@ -73,7 +73,7 @@ test("a component shows its streams live, and its links lead both ways", async (
 test("the status shows reasons, notices and refusals as they come", async () => {
   const page = await open("/status?template=pump");
   const card = (name) => page.locator("section", { has: page.getByRole("heading", { name }) });
-  await card("Notices").getByRole("link", { name: "pump/p1/ratio" }).waitFor();
+  await card("Results that are not finite").getByRole("link", { name: "pump/p1/ratio" }).waitFor();
 
   await server.write("pump/p2/owner", [0], ["c1"]);
   await server.ddl("ALTER TABLE pump ADD COLUMN later DOUBLE DERIVED DEPENDS ON (k FROM kw) SCHEDULE 'year'");
@@ -91,6 +91,34 @@ test("the status shows reasons, notices and refusals as they come", async () => 
   await page.getByRole("button", { name: "Clear…" }).click();
   await page.getByRole("button", { name: "Clear all" }).click();
   await page.getByText("No message has been refused.").waitFor();
+});
+
+test("the status groups what goes unbilled by cause, and is clear only when nothing does", async () => {
+  await server.ddl(`CREATE TABLE tap (litres DOUBLE ROLLUP SUM, flatId STRING REFERENCES flat);
+    CREATE TABLE flat (used DOUBLE INTERVAL BASE_CYCLE 'day' DERIVED DEPENDS ON (l VIA tap(flatId).litres FAN SUM))`);
+  await server.call(`mutation { componentsCreate(template: "flat", ids: ["f1"]) { count } }`);
+  const page = await open("/status?template=tap");
+  const card = (name) => page.locator("section", { has: page.getByRole("heading", { name }) });
+  const allClear = page.getByText("All clear");
+  await allClear.waitFor();
+
+  const taps = Array.from({ length: 10 }, (_, index) => `tap/t${index}`);
+  for (const tap of taps) await server.write(`${tap}/litres`, [1000, 2000], [5, 7]);
+  await server.write("tap/t0/flatId", [0], ["F1"]);
+  const unlinked = card("for want of a link");
+  await unlinked.getByText("9 streams").waitFor();
+  const mislinked = card("names nobody").getByRole("listitem");
+  expect(await mislinked.innerText()).toMatch(/^tap\/t0\/litres.*did you mean `f1`\?.*2 samples from/s);
+  expect(await allClear.count()).toBe(0);
+  await expectAccessible(page);
+  await unlinked.getByRole("button", { name: "Next" }).click();
+  await unlinked.getByRole("link", { name: "tap/t9/litres" }).click();
+  await page.getByText("tap/t9/flatId has no link").waitFor();
+  await page.goBack();
+
+  for (const tap of taps) await server.write(`${tap}/flatId`, [0], ["f1"]);
+  await allClear.waitFor();
+  expect(await card("link").count()).toBe(0);
 });
 
 test("a backfill shows its progress until its work is gone", async () => {

@@ -9,6 +9,7 @@ import type { ComponentCopy, FolderCopy } from "../api.ts";
 import { announceComponents, existingComponents } from "../components.ts";
 import type { Context } from "../context.ts";
 import { groupBy } from "../groups.ts";
+import { checkInFull } from "../left-out/queue.ts";
 import { checkFolder, checkId, shown, templateNamed } from "../names.ts";
 import { reportCopiedStreams } from "../updates/copies.ts";
 import { relink } from "./relink.ts";
@@ -94,6 +95,7 @@ async function copyAll(context: Context, plans: readonly Plan[], withSamples: bo
         if (column.references) await relink(context, column, copies, targetsOf.get(column.references.id) ?? new Map());
       }
       await announceComponents(context, copies, { isEmpty: false });
+      await checkInFull(context, columns, copies);
       await reportCopiedStreams(context, columns, copies);
     }
   }

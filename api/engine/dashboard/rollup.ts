@@ -77,7 +77,7 @@ function planOf(context: Context, request: RollupRequest, head: Head): Plan {
   const grid = gridOrInstants(column.cycle, component.zone);
   const target = { variable, reader: new StreamReader(context, head), grid, spans: [ALL_TIME], batch: -1 };
   const windows = gridOrInstants(variable.cycle, component.zone);
-  const binding = { variable, targets: [target], windows, filterZone: component.zone };
+  const binding = { variable, targets: [target], windows, filterZone: component.zone, lacks: [] };
   const asked = windowsAsked(request, binding, target);
   const count = Math.min(request.first, context.sizes.step, windows.stepMs ? Infinity : MAX_CALENDAR_WINDOWS);
   const fits = isEmpty(asked) || (asked.to - asked.from) / windows.meanLengthMs + 1 < count;

@@ -13,6 +13,7 @@ import { Damage, explainDamage } from "../storage/damage.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { rewrite } from "../storage/rewrite.ts";
 import { loopError } from "./errors.ts";
+import { behindFailure } from "./failed-precedents.ts";
 import { heldUntil, SLOW_RUN_MS, strikesOf, struck } from "./holding.ts";
 import type { Outcome } from "./job.ts";
 import type { Job } from "./jobs.ts";
@@ -71,6 +72,8 @@ function succeeded(job: Job, outcome: Outcome, durationMs: number): Done {
     lastRun: { at: now, durationMs, rows: outcome.rows },
   };
   if (claim.cyclic) progress.cyclic = claim.cyclic;
+  const through = behindFailure(claim);
+  if (through) progress.behindFailure = through;
   if (claim.loop) progress.error = loopError(page, claim.loop);
   if (outcome.faults.size > 0) progress.faults = [...outcome.faults.keys()];
   if (page.column.derivation.script && outcome.rest.length > 0) progress.sweptTo = outcome.cleared.to;

@@ -10,6 +10,7 @@ import { zoneOf } from "../names.ts";
 import { atOrigin, walk } from "../paths/walk.ts";
 import type { DerivedColumn } from "../readers.ts";
 import { StreamReader } from "../storage/reader.ts";
+import type { Cause } from "./faults.ts";
 import type { Input } from "./input.ts";
 import { feedsBack } from "./traits.ts";
 
@@ -20,6 +21,17 @@ export interface Target extends Input {
   batch: number;
 }
 
+/** Times at which a variable has no value, or only part of it, for a cause that is worth a notice. */
+export interface Lack {
+  cause: Cause;
+  /** Normalized. */
+  ranges: Range[];
+  /** The variables of which a row must have one to be noted. Null if only a branch is lost: rows with a value are. */
+  witnesses: readonly number[] | null;
+}
+
+const NO_LACKS: readonly Lack[] = [];
+
 /** A variable on one component. */
 export interface Binding {
   variable: Variable;
@@ -29,6 +41,8 @@ export interface Binding {
   windows: Grid;
   /** For a filter that names no zone: the deriving component's, or the input table's if that names none. */
   filterZone: string;
+  /** None until `findLacks` has looked. */
+  lacks: readonly Lack[];
 }
 
 async function targetsByOrigin(context: Context, variable: Variable, components: readonly ComponentRow[]) {
@@ -73,6 +87,7 @@ export async function bind(
       targets: feedsBack(column, variable) ? [] : targetsOf(key),
       filterZone: zoneOf(variable.input.template, zone ?? column.template.zone),
       windows: gridOrInstants(variable.cycle, zoneOf(column.template, zone)),
+      lacks: NO_LACKS,
     })),
   );
 }

@@ -7,6 +7,7 @@ import { findLoops, variablesOnItself } from "../paths/loops.ts";
 import type { DerivedColumn } from "../readers.ts";
 import { type Binding, bind } from "./bindings.ts";
 import { type Cause, faultColumn } from "./faults.ts";
+import { findLacks } from "./lacks.ts";
 import { type Progress, progressOf } from "./progress.ts";
 
 export interface Claim {
@@ -80,5 +81,7 @@ export async function loadClaims(
     const loop = loops.get(claim.component.key);
     if (loop) claim.loop = await idsOf(context, loop);
   }
-  return withoutDependents(column, claims);
+  const free = withoutDependents(column, claims);
+  await findLacks(context, column, free);
+  return free;
 }

@@ -1,7 +1,8 @@
 import { componentsByKey, componentsUnder, keysUnder } from "../../../db/components.ts";
 import type { Transaction } from "../../../db/database.ts";
+import type { Edge } from "../../../db/links.ts";
 import type { Hop, Template } from "../../language/definitions.ts";
-import { clip, hull, NO_TIME, normalize, type Range } from "../../time/ranges.ts";
+import { clip, extent, hull, NO_TIME, normalize, type Range } from "../../time/ranges.ts";
 import { groupBy } from "../groups.ts";
 import { edgesAlong, turned } from "../paths/edges.ts";
 
@@ -35,12 +36,25 @@ function merged(effects: readonly Effect[]): Effect[] {
 
 const padded = ({ from, to }: Range, slackMs: number): Range => ({ from: from - slackMs, to: to + slackMs });
 
+/** Whether one link holds throughout the dirty ranges of each effect. */
+function allPass(effects: ReadonlyMap<number, Effect>, edges: readonly Edge[]): boolean {
+  let unlinked = 0;
+  for (const { dirty } of effects.values()) if (dirty.length > 0) unlinked++;
+  for (const { near, from, to } of edges) {
+    const { dirty } = effects.get(near) as Effect;
+    const needed = dirty.length > 0 && extent(dirty);
+    if (needed && from <= needed.from && needed.to <= to) unlinked--;
+  }
+  return unlinked === 0;
+}
+
 async function stepBack(
   tx: Transaction,
   owner: Template,
   hop: Hop,
   effects: readonly Effect[],
   slackMs: number,
+  onLeak?: () => void,
 ): Promise<Effect[]> {
   const byComponent = new Map(effects.map((effect) => [effect.component, effect]));
   if (hop.kind === "fixed" || hop.kind === "all") {
@@ -57,7 +71,9 @@ async function stepBack(
     component,
     ...padded([...dirty, ...moved].reduce(hull, NO_TIME), slackMs),
   }));
-  return (await edgesAlong(tx, turned(hop), nodes)).map((edge) => {
+  const edges = await edgesAlong(tx, turned(hop), nodes);
+  if (onLeak && hop.kind === "reverse" && !allPass(byComponent, edges)) onLeak();
+  return edges.map((edge) => {
     const { ticket, dirty, moved } = byComponent.get(edge.near) as Effect;
     return {
       component: edge.far,
@@ -69,17 +85,21 @@ async function stepBack(
   });
 }
 
-/** Carries effects from the end of a path to the components of `owner` at its start, as far as the links let them through. */
+/**
+ * Carries effects from the end of a path to the components of `owner` at its start, as far as the links let them through.
+ * `onLeak` is called if some may have found no link to a component that fans them in.
+ */
 export async function walkBack(
   tx: Transaction,
   owner: Template,
   path: readonly Hop[],
   start: readonly Effect[],
   slackMs: number,
+  onLeak?: () => void,
 ) {
   let effects = merged(start);
   for (const hop of path.toReversed()) {
-    if (effects.length > 0) effects = merged(await stepBack(tx, owner, hop, effects, slackMs));
+    if (effects.length > 0) effects = merged(await stepBack(tx, owner, hop, effects, slackMs, onLeak));
   }
   return effects;
 }

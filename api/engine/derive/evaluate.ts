@@ -13,6 +13,8 @@ import { fitRows } from "../formula/fit.ts";
 import { type Rows, sliceRows } from "../formula/rows.ts";
 import { StillRunning } from "../scripts/background.ts";
 import { evaluateScript } from "../scripts/row-mode.ts";
+import { noteChanges, noteLacks, noteMissingKeys } from "./blame.ts";
+import { rowsWithChanges } from "./changed-windows.ts";
 import type { Cause } from "./faults.ts";
 import { Interruption, type Snapshot } from "./interruption.ts";
 import type { Page } from "./page.ts";
@@ -37,14 +39,14 @@ async function resultOf(page: Page, rows: Rows, isLaterSlice = false): Promise<F
   return result;
 }
 
-type RowInputs = Awaited<ReturnType<typeof readVariables>>;
+type RowInputs = Awaited<ReturnType<typeof readVariables>> & { changedRows: readonly number[] };
 
 /** Copies the inputs of the first rows. */
 function snapshotOf(page: Page, allTimes: Float64Array, all: RowInputs, rows: number): Snapshot {
   const times = allTimes.slice(0, rows);
   const variables = all.variables.map((cells) => cells.slice(0, rows));
   const counted = [...all.counted].map(([index, cells]) => [index, cells.slice(0, rows)] as const);
-  const { crowded } = all;
+  const { crowded, changedRows } = all;
   const end = allTimes[rows] ?? Infinity;
   return {
     range: { from: page.range.from, to: Math.min(end, page.range.to) },
@@ -57,6 +59,7 @@ function snapshotOf(page: Page, allTimes: Float64Array, all: RowInputs, rows: nu
         variables: variables.map(inCore),
         counted: new Map(counted.map(([i, cells]) => [i, inCore(cells)])),
         crowded,
+        changedRows,
       };
       return { ...(await evaluateInputs(later, inCore(times), inputs, carry)), end };
     },
@@ -101,7 +104,9 @@ export interface DerivedRows extends Samples {
 
 /** There is at least one row. Advances `carry`, and adds to the page's faults. */
 export async function evaluateRows(page: Page, times: Float64Array, carry: Carry): Promise<DerivedRows> {
-  return evaluateInputs(page, times, await readVariables(page, times), carry);
+  const { variables, counted, crowded } = await readVariables(page, times);
+  const changedRows = await rowsWithChanges(page, times);
+  return evaluateInputs(page, times, { variables, counted, crowded, changedRows }, carry);
 }
 
 async function evaluateInputs(page: Page, times: Float64Array, inputs: RowInputs, carry: Carry): Promise<DerivedRows> {
@@ -113,6 +118,7 @@ async function evaluateInputs(page: Page, times: Float64Array, inputs: RowInputs
     const made = inSlices ? make() : null;
     return () => made ?? make();
   };
+  const missingKeys: number[] = [];
   const rows: Rows = {
     times,
     ends: once(() => (grid === INSTANTS ? times : endsOf(times, grid))),
@@ -122,6 +128,7 @@ async function evaluateInputs(page: Page, times: Float64Array, inputs: RowInputs
     pool,
     zone,
     references,
+    missingKeys,
     carry,
     feedback: feedbackOf(page, times, crowded),
   };
@@ -131,7 +138,11 @@ async function evaluateInputs(page: Page, times: Float64Array, inputs: RowInputs
 
   const done = times.subarray(0, result.length);
   const end = times[result.length] ?? Infinity;
-  const fitted = fitting(page, done, withGaps(result, crowded));
+  const evaluated = { times: done, variables, result: withGaps(result, crowded) };
+  noteLacks(page, evaluated);
+  noteMissingKeys(page, evaluated, missingKeys);
+  noteChanges(page, evaluated, inputs.changedRows);
+  const fitted = fitting(page, done, evaluated.result);
   // A point shows its last row, so it must also know when that is a gap.
   if (column.kind !== "POINT") return { times: fitted.times, values: fitted.values, checkpoints, end };
   return { times: done, values: gather(fitted.times, fitted.values, done, "own"), checkpoints, end };

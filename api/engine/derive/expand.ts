@@ -6,7 +6,7 @@ import { linksNaming } from "../../../db/links.ts";
 import type { StaleRange } from "../../../db/stale.ts";
 import type { Hop, Template } from "../../language/definitions.ts";
 import { gridIfKnown } from "../../time/grid.ts";
-import { ALL_TIME, isEmpty, NO_TIME, normalize, type Range } from "../../time/ranges.ts";
+import { ALL_TIME, hull, isEmpty, NO_TIME, normalize, type Range } from "../../time/ranges.ts";
 import { hasRules } from "../../time/zones.ts";
 import type { Context } from "../context.ts";
 import { groupBy } from "../groups.ts";
@@ -16,6 +16,7 @@ import { Prefetcher } from "../storage/prefetcher.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { type Effect, walkBack } from "./effects.ts";
 import { influenceOf, linkSlackMs, needsNeighbours, rowsReading } from "./spread.ts";
+import { isMissedUntilFirst } from "./suspects.ts";
 import { alwaysHasValue } from "./traits.ts";
 import { pagesReading } from "./views.ts";
 
@@ -31,8 +32,16 @@ async function ownZones({ tx }: Context, keys: readonly number[]): Promise<Map<n
   return new Map((await componentsByKey(tx, [...new Set(keys)])).map(({ key, zone }) => [key, zone]));
 }
 
-async function effectsOfSamples(context: Context, { variable }: Reader, changes: readonly Change[]): Promise<Effect[]> {
+const movesStart = ({ from, to, movedFrom }: Change) =>
+  movedFrom === -Infinity || (from <= movedFrom && movedFrom < to);
+
+async function effectsOfSamples(
+  context: Context,
+  { column, variable }: Reader,
+  changes: readonly Change[],
+): Promise<Effect[]> {
   const { input } = variable;
+  const mindsStart = isMissedUntilFirst(column, variable);
   const streams = changes.map(({ component }) => ({ component, column: input.id }));
   const keys = streams.map(({ component }) => component);
   const [zones, heads] = await Promise.all([
@@ -58,8 +67,9 @@ async function effectsOfSamples(context: Context, { variable }: Reader, changes:
           change,
           variable.path.length === 0 ? zoneOf(input.template, zone) : null,
         ).catch(() => ALL_TIME);
+    const moved = { from: change.movedFrom, to: grid.endOf(change.movedTo - 1) };
     effects.push(
-      effect(change.component, zone, change, dirty, { from: change.movedFrom, to: grid.endOf(change.movedTo - 1) }),
+      effect(change.component, zone, change, mindsStart && movesStart(change) ? hull(dirty, moved) : dirty, moved),
     );
   }
   return effects;
@@ -93,9 +103,13 @@ async function effectsOfComponents(
     const relevant = hop.kind === "all" ? changes : changes.filter(({ target }) => target === hop.component);
     const oldest = relevant.reduce<Change | null>((a, b) => (a && a.ticket <= b.ticket ? a : b), null);
     if (!oldest) return [];
-    // A new component with no samples changes only what counts members.
+    // A new component with no samples changes only what counts members, or names it.
     const minds =
-      alwaysHasValue(variable) || variable.requireAll || variable.fan === "NONE" || position < variable.path.length - 1;
+      hop.kind === "fixed" ||
+      alwaysHasValue(variable) ||
+      variable.requireAll ||
+      variable.fan === "NONE" ||
+      position < variable.path.length - 1;
     const dirty = minds || relevant.some((change) => !isEmpty(change)) ? ALL_TIME : NO_TIME;
     const readers = await componentsUnder(context.tx, column.template.id, null);
     return readers.map(({ key, zone }) => effect(key, zone, oldest, dirty, ALL_TIME));
@@ -125,13 +139,27 @@ async function firstEffects(
     : effectsOfComponents(context, reader, relevant);
 }
 
-async function staleRangesOf(context: Context, reader: Reader, subject: number, changes: readonly Change[]) {
+async function staleRangesOf(
+  context: Context,
+  reader: Reader,
+  subject: number,
+  changes: readonly Change[],
+  leaking?: Set<number>,
+) {
   const { column, variable } = reader;
   const effects = await firstEffects(context, reader, subject, changes);
   const series = column.derivation.script?.series;
   const rowCycle = series ? variable.cycle : column.cycle;
   const slackMs = linkSlackMs(variable, rowCycle === null);
-  const reached = await walkBack(context.tx, column.template, variable.path.slice(0, reader.hop), effects, slackMs);
+  const onLeak = leaking && subject === variable.input.id ? () => leaking.add(subject) : undefined;
+  const reached = await walkBack(
+    context.tx,
+    column.template,
+    variable.path.slice(0, reader.hop),
+    effects,
+    slackMs,
+    onLeak,
+  );
   return reached.flatMap(({ component, zone: ownZone, ticket, dirty }): StaleRange[] => {
     const zone = zoneOf(column.template, ownZone);
     const [output, windows] = [gridIfKnown(rowCycle, zone), gridIfKnown(variable.cycle, zone)];
@@ -148,12 +176,20 @@ async function staleRangesOf(context: Context, reader: Reader, subject: number, 
   });
 }
 
-/** `wanted` picks the columns whose stale ranges are of interest. */
-export async function expand(context: Context, changes: readonly Change[], wanted = (_: DerivedColumn) => true) {
+/**
+ * `wanted` picks the columns whose stale ranges are of interest. `leaking` gets the ids of the columns with a change
+ * that may have found no link on its way to a fan.
+ */
+export async function expand(
+  context: Context,
+  changes: readonly Change[],
+  wanted = (_: DerivedColumn) => true,
+  leaking?: Set<number>,
+) {
   const found: StaleRange[][] = [];
   for (const [subject, ofSubject] of groupBy(changes, (change) => change.subject)) {
     for (const reader of readersOf(context.catalog, subject)) {
-      if (wanted(reader.column)) found.push(await staleRangesOf(context, reader, subject, ofSubject));
+      if (wanted(reader.column)) found.push(await staleRangesOf(context, reader, subject, ofSubject, leaking));
     }
     // A new component's own streams have all their history to derive.
     for (const column of derivedAmong(context.catalog.columns).filter(

@@ -1,5 +1,6 @@
 // The rows of a derived stream that went wrong are kept as hidden streams, one for each cause, under negative column
-// ids. So a repair clears exactly the faults that it removes, and each one's head gives its count and range.
+// ids. So a repair clears exactly the faults that it removes, and each one's head gives its count and range. The
+// samples of any stream that a fan leaves out are kept in the same way.
 
 /** A cause's position is stored, so new ones go at the end. */
 export const CAUSES = [
@@ -12,6 +13,13 @@ export const CAUSES = [
   "beforeFirstLoad",
   "counterExchange",
   "sharedInterval",
+  "noLink",
+  "unknownTarget",
+  "noValueYet",
+  "missingKey",
+  "changeInWindow",
+  "leftOutNoLink",
+  "leftOutUnknownTarget",
 ] as const;
 
 export type Cause = (typeof CAUSES)[number];

@@ -4,6 +4,7 @@ import { INSTANTS } from "../../time/grid.ts";
 import type { DerivedColumn } from "../readers.ts";
 import { estimateSamples } from "../storage/reader.ts";
 import type { Binding } from "./bindings.ts";
+import { givesNotedRows } from "./blame.ts";
 import type { Page } from "./page.ts";
 import { alwaysHasValue, holdsToReach, isGapWithout, makesRows } from "./traits.ts";
 
@@ -53,6 +54,7 @@ export function rowGivers(page: Page): Binding[] | null {
   let leastCost = (range.to - range.from) / grid.meanLengthMs + 1;
   for (const choice of choicesOf(column)) {
     const givers = choice.map((i) => bindings[i] as Binding);
+    if (!givesNotedRows(page, givers)) continue;
     const cost = costOf(page, givers);
     if (cost <= leastCost) [best, leastCost] = [givers, cost];
   }

@@ -36,9 +36,9 @@ export function heldUntil(job: Job, now: number): number | null {
 }
 
 /** The state of a stream that has nothing queued. */
-export function restingState({ strikes, heldUntil, error, waiting }: Progress): DerivationState {
+export function restingState({ strikes, heldUntil, error, waiting, behindFailure }: Progress): DerivationState {
   if (strikes && strikes.count >= STRIKES_TO_THROTTLE) return "THROTTLED";
   if (heldUntil !== undefined) return "PENDING";
   if (error !== undefined) return "FAILED";
-  return waiting ? "WAITING" : "UP_TO_DATE";
+  return waiting || behindFailure ? "WAITING" : "UP_TO_DATE";
 }

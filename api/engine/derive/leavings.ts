@@ -9,6 +9,7 @@ import { movedBetween, recordChanges, sampleChanges } from "../changes.ts";
 import type { Context } from "../context.ts";
 import type { DerivedColumn } from "../readers.ts";
 import type { Done } from "./attempt.ts";
+import { failureDiffers } from "./failed-precedents.ts";
 import type { Progress } from "./progress.ts";
 import { followsClock } from "./traits.ts";
 
@@ -17,9 +18,13 @@ function changesOf({ job: { claim, before }, progress, outcome: { output } }: Do
     first,
     last: Math.max(last, clocked?.to ?? reach ?? -Infinity),
   });
-  // Every stream on a loop must look at it when it forms and when it breaks. A lost edge is not known yet.
+  // Every stream on a loop must look at it when it forms and when it breaks, and every dependent at a failure that
+  // comes or goes. A lost edge is not known yet.
   const movedAnywhere =
-    output.lostEdge || before.cyclic !== progress.cyclic || before.clocked?.from !== progress.clocked?.from;
+    output.lostEdge ||
+    failureDiffers(before, progress) ||
+    before.cyclic !== progress.cyclic ||
+    before.clocked?.from !== progress.clocked?.from;
   const moved = movedAnywhere ? ALL_TIME : movedBetween(extentOf(claim.head, before), extentOf(output.head, progress));
   return sampleChanges(output.head, output.changed, moved, claim.ticket);
 }

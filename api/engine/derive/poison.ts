@@ -3,9 +3,10 @@
 import { componentsByKey } from "../../../db/components.ts";
 import { loadHeads, saveHeads } from "../../../db/heads.ts";
 import { Outage } from "../../../db/outage.ts";
-import { deleteStale } from "../../../db/stale.ts";
+import { deleteStale, staleOf } from "../../../db/stale.ts";
 import { Refusal } from "../../errors.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
+import { recordChanges, sampleChanges } from "../changes.ts";
 import type { Context } from "../context.ts";
 import { updateOf } from "../updates/update.ts";
 import { progressOf, storable } from "./progress.ts";
@@ -28,10 +29,8 @@ export function wouldHappenAgain(error: unknown): error is Error {
 }
 
 /** Fails the stream, so that it holds up no other. It is derived in full when a precedent next changes. */
-export async function giveUp(
-  { tx, catalog, now, updates }: Context,
-  { column, components, error }: Suspect,
-): Promise<void> {
+export async function giveUp(context: Context, { column, components, error }: Suspect): Promise<void> {
+  const { tx, catalog, now, updates } = context;
   const definition = catalog.columns.get(column);
   const existing = definition?.derivation ? await componentsByKey(tx, components) : [];
   if (definition) for (const { id } of existing) updates.push(updateOf(definition, id, []));
@@ -49,5 +48,12 @@ export async function giveUp(
     tx,
     heads.map((head) => ({ ...head, state: "FAILED", progress: JSON.stringify({ ...progressOf(head), ...failure }) })),
   );
+  // Its dependents must learn of the failure, under the ticket of the work that somebody may be waiting for.
+  const ticket = Math.min(...(await staleOf(tx, column, components)).map((range) => range.ticket));
+  if (ticket < Infinity)
+    await recordChanges(
+      context,
+      heads.flatMap((head) => sampleChanges(head, [], ALL_TIME, ticket)),
+    );
   await deleteStale(tx, column, components);
 }

@@ -21,6 +21,8 @@ export interface Progress {
   /** Between these its reach is the clock, so its dependents know its reach without a run at every tick. */
   clocked?: Range;
   waiting?: true;
+  /** Set while a precedent has failed, at any depth. On a cycle of links, it has the components in between. */
+  behindFailure?: number[];
   /** For a series script, the bounds of each variable. */
   views?: Pick<Progress, "rows" | "reach">[];
   /** Its links lead back to it, if only at different times: a digest of them. */

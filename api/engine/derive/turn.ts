@@ -1,8 +1,11 @@
 // A turn is one transaction of the deriver: it expands changes and runs stale streams until they or its time run out.
 import { currentTickets, hurryUpTo, ringAlarms } from "../../../db/alarms.ts";
-import { oldestChangeTicket, takeChanges } from "../../../db/changes.ts";
+import { type Change, oldestChangeTicket, takeChanges } from "../../../db/changes.ts";
 import { type Backlog, backlogs, claimStale, insertStale, type StaleRange, staleOf } from "../../../db/stale.ts";
 import type { Context } from "../context.ts";
+import { rangesToCheck } from "../left-out/queue.ts";
+import { routedIn } from "../left-out/routes.ts";
+import { runChecks } from "../left-out/run.ts";
 import { TooWide } from "../paths/edges.ts";
 import { type DerivedColumn, derivedAmong, isDerived } from "../readers.ts";
 import type { Background } from "../scripts/background.ts";
@@ -38,11 +41,10 @@ export interface TurnReport {
 
 /** Precedents go first. But one run in four serves the oldest ticket and one the newest, so nothing starves. */
 function choose(context: Context, waiting: readonly Backlog[], runs: number) {
-  const columnOf = ({ column }: Backlog) => context.catalog.columns.get(column) as DerivedColumn;
   const age = (backlog: Backlog) => [0, 0, -backlog.newest, backlog.oldest][runs % 4] as number;
-  const rank = (backlog: Backlog) => columnOf(backlog).derivation.rank;
+  const rank = ({ column }: Backlog) => context.catalog.columns.get(column)?.derivation?.rank ?? 0;
   const [chosen] = waiting.toSorted((a, b) => age(a) - age(b) || rank(a) - rank(b) || a.oldest - b.oldest);
-  return { column: columnOf(chosen as Backlog), end: runs % 4 === 2 ? ("newest" as const) : ("oldest" as const) };
+  return { queue: (chosen as Backlog).column, end: runs % 4 === 2 ? ("newest" as const) : ("oldest" as const) };
 }
 
 /** A script's other outputs follow at once: they take the replies that are at hand, and join the calls that are running. */
@@ -58,7 +60,10 @@ async function runOutputs(context: Context, column: DerivedColumn, claimed: Stal
 
 /** Gives the column's id if all its streams wait for their script. */
 async function runOnce(context: Context, waiting: readonly Backlog[], habits: Habits, terms: RunTerms) {
-  const { column, end } = choose(context, waiting, habits.runs++);
+  const { queue, end } = choose(context, waiting, habits.runs++);
+  const routed = routedIn(context.catalog).find((each) => each.queue === queue);
+  if (routed) return runChecks(context, routed, end, terms.isOver).then(() => null);
+  const column = context.catalog.columns.get(queue) as DerivedColumn;
   const size = habits.claimSizes.get(column.id) ?? LARGEST_CLAIM;
   const claimed = await claimStale(context.tx, column.id, end, size);
   habits.suspect = { column: column.id, components: [...new Set(claimed.map(({ component }) => component))] };
@@ -107,6 +112,13 @@ async function narrowDown(context: Context, habits: Habits, terms: RunTerms): Pr
   return skipped === 0 || finished.length > 0;
 }
 
+/** The rows to derive again, and the samples to check for whether a fan leaves them out. */
+async function workOf(context: Context, changes: readonly Change[]): Promise<StaleRange[]> {
+  const leaking = new Set<number>();
+  const stale = await expand(context, changes, undefined, leaking);
+  return stale.concat(await rangesToCheck(context, changes, leaking));
+}
+
 export interface TurnTerms {
   /** No schedule or throttle holds back what is stale now. */
   hurry: boolean;
@@ -126,7 +138,7 @@ export async function takeTurn(
   const lastedSince = (began: number) =>
     performance.now() - began > (isContended() ? TURN_MS.contended : TURN_MS.alone);
   const turnBegan = performance.now();
-  const columns = derivedAmong(catalog.columns).map(({ id }) => id);
+  const queues = [...derivedAmong(catalog.columns).map(({ id }) => id), ...routedIn(catalog).map(({ queue }) => queue)];
   let [, tickets, changes] = await Promise.all([
     ringAlarms(tx, context.now, hurry),
     currentTickets(tx),
@@ -148,7 +160,7 @@ export async function takeTurn(
   });
   const stalled = new Set<number | null>();
   for (let ran = false; ; ran = true) {
-    const [, waiting] = await Promise.all([insertStale(tx, await expand(context, changes)), backlogs(tx, columns)]);
+    const [, waiting] = await Promise.all([insertStale(tx, await workOf(context, changes)), backlogs(tx, queues)]);
     const ready = waiting.filter(({ column }) => !stalled.has(column));
     if (ready.length === 0 || isVerdict || (ran && lastedSince(turnBegan))) {
       const unexpanded = changes.length === CHANGES_PER_EXPANSION ? await oldestChangeTicket(tx) : Infinity;

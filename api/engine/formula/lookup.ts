@@ -30,7 +30,13 @@ export const lookup: HostStep = async ([key = Number.NaN, given], rows, call) =>
 
   keys.length = asked;
   const { heapBytes } = pool;
-  const found = await references.lookUp(map, times.subarray(0, asked), keys, (bytes) => takeRoom(pool, bytes));
+  const found = await references.lookUp(
+    map,
+    times.subarray(0, asked),
+    keys,
+    (bytes) => takeRoom(pool, bytes),
+    (at) => rows.missingKeys?.push(rows.times[askedRows[at] as number] as number),
+  );
   // Of what was found, only the texts that join the pool outlast this step.
   pool.heapBytes = heapBytes;
   const cells = new Map<JsonValue, number>();

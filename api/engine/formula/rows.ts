@@ -6,13 +6,14 @@ import { type Feedback, sliceFeedback } from "./own-past.ts";
 export interface References {
   /**
    * Each key's value in the load in force at its time: null if that lacks the key, undefined before the first load.
-   * `take` is told of the heap that this takes.
+   * `take` is told of the heap that this takes, and `onMissing` of each key that is lacking.
    */
   lookUp(
     map: string,
     times: Float64Array,
     keys: readonly string[],
     take?: (bytes: number) => void,
+    onMissing?: (position: number) => void,
   ): Promise<(JsonValue | null | undefined)[]>;
 }
 
@@ -29,6 +30,8 @@ export interface Rows {
   pool: TextPool;
   zone: string;
   references: References;
+  /** Gets the times of the rows that look up a key which its load lacks. */
+  missingKeys?: number[];
   /** The state before the first row. Evaluating advances it to the state after the last. */
   carry: Carry;
   /** Set if the stream reads its own past. */

@@ -13,12 +13,16 @@ import { bucketOf, readBucket } from "./buckets.ts";
 type TakeBytes = (bytes: number) => void;
 
 export interface References {
-  /** A value for each time and key. Null is a missing key or a null value; undefined is a time before the first load. */
+  /**
+   * A value for each time and key. Null is a missing key or a null value; undefined is a time before the first load.
+   * `onMissing` is given the position of each missing key.
+   */
   lookUp(
     map: string,
     times: Float64Array,
     keys: readonly string[],
     take?: TakeBytes,
+    onMissing?: (position: number) => void,
   ): Promise<(JsonValue | undefined)[]>;
   /** Ascending and distinct. */
   loadTimes(maps: readonly string[]): Promise<number[]>;
@@ -31,7 +35,8 @@ const QUESTION_BYTES = 200;
 interface Question {
   load: LoadRow;
   key: string;
-  value: JsonValue;
+  /** Undefined if the load lacks the key. */
+  value: JsonValue | undefined;
 }
 
 /** The maps as one transaction sees them. It remembers what it has read. */
@@ -48,7 +53,7 @@ export function referencesOf({ tx }: Pick<Context, "tx">): References {
   async function answer(questions: readonly Question[], take: TakeBytes): Promise<void> {
     function answerFrom(entries: Map<string, JsonValue>, asked: readonly Question[]): void {
       for (const question of asked) {
-        const value = entries.get(question.key) ?? null;
+        const value = entries.get(question.key);
         if (typeof value === "string") take(weighText(value));
         else if (typeof value === "object" && value) take(weighJsonText(JSON.stringify(value)));
         question.value = value;
@@ -75,7 +80,7 @@ export function referencesOf({ tx }: Pick<Context, "tx">): References {
   }
 
   return {
-    async lookUp(map, times, keys, take = () => {}) {
+    async lookUp(map, times, keys, take = () => {}, onMissing = () => {}) {
       const loads = await loadsOf(map);
       const byLoad: Map<string, Question>[] = [];
       const questions: Question[] = [];
@@ -94,7 +99,11 @@ export function referencesOf({ tx }: Pick<Context, "tx">): References {
         return question;
       });
       await answer(questions, take);
-      return asked.map((question) => question?.value);
+      return asked.map((question, i) => {
+        if (!question || question.value !== undefined) return question?.value;
+        onMissing(i);
+        return null;
+      });
     },
     async loadTimes(maps) {
       const loads = (await Promise.all(maps.map(loadsOf))).flat();

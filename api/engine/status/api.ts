@@ -41,9 +41,11 @@ export interface Blocker {
   message: string;
 }
 
+export type NoticeCause = Cause | "failed" | "stray";
+
 export interface Notice {
   stream: Stream;
-  cause: Cause | "failed";
+  cause: NoticeCause;
   message: string;
   count: number;
   from: number | null;
@@ -64,7 +66,7 @@ export interface FleetRequest {
   first: number;
 }
 
-/** All but `summaries`, `precedents` and `dependents` are for derived streams only. */
+/** All but `summaries`, `precedents`, `dependents` and those of notices are for derived streams only. */
 export interface Diagnosis {
   summaries(streams: readonly Stream[]): Promise<StreamSummary[]>;
   precedents(requests: readonly SliceRequest[]): Promise<Stream[][]>;
@@ -75,7 +77,9 @@ export interface Diagnosis {
   unresolved(requests: readonly { stream: Stream; variable: Variable }[]): Promise<(string | null)[]>;
   blockers(streams: readonly Stream[]): Promise<(Blocker | null)[]>;
   notices(streams: readonly Stream[]): Promise<Notice[][]>;
-  listNotices(request: FleetRequest): Promise<Placed<Notice>[]>;
+  listNotices(request: FleetRequest, cause?: NoticeCause | null): Promise<Placed<Notice>[]>;
+  /** How many streams have a notice, for each cause that has any. */
+  countNotices(template: string | null): Promise<{ cause: NoticeCause; count: number }[]>;
   listInState(state: DerivationState, request: FleetRequest): Promise<Placed<Stream>[]>;
   countStates(template: string | null): Promise<{ state: DerivationState; count: number }[]>;
 }

@@ -10,7 +10,9 @@ import { makesRows } from "../derive/traits.ts";
 import type { Blocker } from "./api.ts";
 import { keyOf, streamsAt, tagOf } from "./batches.ts";
 import {
+  endedLinks,
   failure,
+  hasNoSamples,
   lateInput,
   nameOf,
   neededBindings,
@@ -65,9 +67,6 @@ function limitingBinding({ column, component, bindings }: Node, now: number): Bi
   );
 }
 
-const hasNoSamples = ({ targets }: Binding) =>
-  targets.length > 0 && targets.every(({ reader }) => reader.head.count === 0);
-
 /** Inputs whose times never coincide also end apart, so one is always behind; but that is not why there is no value. */
 function inputsOverlap(node: Node): boolean {
   const reach = node.progress.reach ?? NO_REACH;
@@ -98,6 +97,8 @@ function followInputs(tree: Tree, root: Node, now: number): Obstacle | null {
       : limitingBinding(node, now);
     const target: Target | undefined = binding && leadingTarget(binding, now);
     if (!target) return lacksValues ? obstacle(node, onlyGaps(node)) : null;
+    const ended = waiter && binding && endedLinks(binding, waiter.node, waiter.name);
+    if (ended) return obstacle(node, ended);
     const here: Waiter = { node, name: target.variable.name };
     if (node.progress.waiting) waiter = here;
     const next = tree.get(tagOf(target.reader.head));

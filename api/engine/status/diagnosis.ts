@@ -2,9 +2,9 @@ import type { Context } from "../context.ts";
 import { derivationStatuses } from "../status.ts";
 import type { Diagnosis } from "./api.ts";
 import { blockers } from "./blocker.ts";
-import { countStates, listInState, listNotices } from "./fleet.ts";
+import { notices } from "./details.ts";
+import { countNoticesByCause, countStates, listInState, listNotices } from "./fleet.ts";
 import { dependents, precedents, targets } from "./graph.ts";
-import { notices } from "./notices.ts";
 import { summaries } from "./summary.ts";
 import { unresolved } from "./unresolved.ts";
 
@@ -18,7 +18,8 @@ export function diagnosisOn(read: <T>(work: (context: Context) => Promise<T>) =>
     unresolved: (requests) => read((context) => unresolved(context, requests)),
     blockers: (streams) => read((context) => blockers(context, streams)),
     notices: (streams) => read((context) => notices(context, streams)),
-    listNotices: (request) => read((context) => listNotices(context, request)),
+    listNotices: (request, cause = null) => read((context) => listNotices(context, request, cause)),
+    countNotices: (template) => read((context) => countNoticesByCause(context, template)),
     listInState: (state, request) => read((context) => listInState(context, state, request)),
     countStates: (template) => read((context) => countStates(context, template)),
   };

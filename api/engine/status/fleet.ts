@@ -1,20 +1,29 @@
-// Derived streams across all components, by state and by notice.
-import { type ColumnKey, countInState, streamsInState, streamsWithNotices } from "../../../db/status.ts";
+// Streams across all components, by state and by notice.
+import { countNotices, type Source, streamsWithNotices } from "../../../db/notices.ts";
+import type { StreamKey } from "../../../db/statements.ts";
+import { type ColumnKey, countInState, streamsInState } from "../../../db/status.ts";
+import type { Catalog, Column } from "../../language/definitions.ts";
 import type { DerivationState, Stream } from "../api.ts";
 import type { Context } from "../context.ts";
-import { ROOM_FOR_CAUSES } from "../derive/faults.ts";
+import { CAUSES, faultColumn } from "../derive/faults.ts";
 import { templateNamed } from "../names.ts";
-import { derivedAmong } from "../readers.ts";
-import type { FleetRequest, Notice, Placed } from "./api.ts";
+import type { FleetRequest, Notice, NoticeCause, Placed } from "./api.ts";
 import { streamsAt } from "./batches.ts";
-import { notices, positionOf } from "./notices.ts";
+import { withDetails } from "./details.ts";
+import { causesOfLeftOut, isNamedForStrays, NOTICE_CAUSES, plainNotices, positionOf } from "./notices.ts";
 
 const STATES: readonly DerivationState[] = ["UP_TO_DATE", "PENDING", "WAITING", "FAILED", "THROTTLED"];
 
-function columnsOf({ catalog }: Context, template: string | null): ColumnKey[] {
+/** In the order of their ids. */
+function allColumnsOf(catalog: Catalog, template: string | null): Column[] {
   const { columns } = template === null ? catalog : templateNamed(catalog, template);
-  return derivedAmong(columns).map(({ id, template }) => ({ column: id, template: template.id }));
+  return [...columns.values()].sort((a, b) => a.id - b.id);
 }
+
+const columnsOf = ({ catalog }: Context, template: string | null): ColumnKey[] =>
+  allColumnsOf(catalog, template)
+    .filter(({ derivation }) => derivation)
+    .map(({ id, template }) => ({ column: id, template: template.id }));
 
 const placeOf = ({ column, component }: Stream) => [column.id, component.key];
 
@@ -39,18 +48,45 @@ export async function listInState(
   return keys.flatMap(await streamsAt(context, keys)).map((item) => ({ place: placeOf(item), item }));
 }
 
+/** Where each cause's notices on a column would be kept. */
+function sourcesOf(catalog: Catalog, column: Column): (Source & { cause: NoticeCause })[] {
+  const { id, derivation } = column;
+  const causes = derivation ? CAUSES : causesOfLeftOut(catalog, column);
+  const marks = derivation ? (["failed"] as const) : isNamedForStrays(column) ? (["stray"] as const) : [];
+  return [
+    ...marks.map((kind) => ({ column: id, cause: kind, kind })),
+    ...causes.map((cause) => ({ column: id, cause, kind: "hidden" as const, hidden: faultColumn(id, cause) })),
+  ];
+}
+
+export async function countNoticesByCause({ tx, catalog }: Context, template: string | null) {
+  const sources = allColumnsOf(catalog, template).flatMap((column) => sourcesOf(catalog, column));
+  const counts = await countNotices(tx, sources);
+  return NOTICE_CAUSES.map((cause) => ({
+    cause,
+    count: sources.reduce((sum, source, i) => sum + (source.cause === cause ? (counts[i] ?? 0) : 0), 0),
+  })).filter(({ count }) => count > 0);
+}
+
 export async function listNotices(
   context: Context,
   { template, after, first }: FleetRequest,
+  cause: NoticeCause | null,
 ): Promise<Placed<Notice>[]> {
+  const { tx, catalog } = context;
   const [column = 0, component = 0, position = 0] = after;
-  // The page before may have ended among one stream's notices, so that stream is taken again.
-  const before = { column, component: component - 1 };
-  const keys = await streamsWithNotices(context.tx, columnsOf(context, template), ROOM_FOR_CAUSES, before, first + 1);
-  const found = await notices(context, keys.flatMap(await streamsAt(context, keys)));
-  return found
-    .flat()
-    .map((item) => ({ place: [...placeOf(item.stream), positionOf(item)], item }))
-    .filter(({ place, item }) => place[0] !== column || place[1] !== component || positionOf(item) > position)
-    .slice(0, first);
+  const isWanted = (each: { cause: NoticeCause }) => cause === null || each.cause === cause;
+  const keys: StreamKey[] = [];
+  for (const each of allColumnsOf(catalog, template).filter(({ id }) => id >= column)) {
+    const [source, ...others] = sourcesOf(catalog, each).filter(isWanted);
+    if (!source || keys.length > first) continue;
+    // The page before may have ended among one stream's notices, so that stream is taken again.
+    const before = each.id === column ? component - 1 : 0;
+    keys.push(...(await streamsWithNotices(tx, [source, ...others], before, first + 1 - keys.length)));
+  }
+  const found = await plainNotices(context, keys.flatMap(await streamsAt(context, keys)));
+  const isNew = (notice: Notice) =>
+    notice.stream.column.id !== column || notice.stream.component.key !== component || positionOf(notice) > position;
+  const page = await withDetails(context, found.flat().filter(isWanted).filter(isNew).slice(0, first));
+  return page.map((item) => ({ place: [...placeOf(item.stream), positionOf(item)], item }));
 }

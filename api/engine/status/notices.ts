@@ -1,39 +1,45 @@
-// What went wrong in a stream's rows, one notice for each cause.
+// What went wrong in a stream's rows or samples, one notice for each cause.
 import { type Head, loadHeads } from "../../../db/heads.ts";
+import type { Catalog, Column } from "../../language/definitions.ts";
 import { gridIfKnown } from "../../time/grid.ts";
 import { isTime } from "../../time/instants.ts";
 import { hull, NO_TIME } from "../../time/ranges.ts";
+import { writeStamp } from "../../time/stamps.ts";
 import type { Stream } from "../api.ts";
 import type { Context } from "../context.ts";
 import { CAUSES, type Cause, faultColumn } from "../derive/faults.ts";
-import { type Progress, progressOf } from "../derive/progress.ts";
+import { progressOf } from "../derive/progress.ts";
 import { groupBy } from "../groups.ts";
-import type { Notice } from "./api.ts";
+import { routedIn } from "../left-out/routes.ts";
+import { canStray, farSamplesOf } from "../storage/strays.ts";
+import type { Notice, NoticeCause } from "./api.ts";
 import { keyOf } from "./batches.ts";
+import { MESSAGES } from "./messages.ts";
 
-export const MESSAGES: Record<Cause, string> = {
-  severalMembers:
-    "a variable with no FAN has several members, so the row is a gap; give it a FAN, or end all links but one",
-  notFinite:
-    "a division by zero, a result that is not finite or a LONG beyond 2^53 makes the row a gap; correct the input, or guard the formula with `if`",
-  misfit:
-    "the result does not fit the column's type, MIN, MAX or VALUES, so the row is a gap; round or clamp it, or widen the column",
-  unpromoted: "an input sample has an earlier type that does not promote, so it counts as a gap; write it again",
-  counterGlitch:
-    "a counter spiked or dipped and came back, so the reading was ignored; delete or correct it, or say RESTARTS if the counter began again",
-  counterCorrection: "a counter fell a little, which counts as a negative step; correct the reading if it is wrong",
-  beforeFirstLoad: "`lookup` gave null before its map's first load; load the map with an earlier `effectiveAt`",
-  counterExchange:
-    "a counter jumped as if its meter had been exchanged, so the step counts as 0; correct the reading if it is wrong, or give the new meter a component of its own",
-  sharedInterval:
-    "a link changes inside an input's interval, so its total was shared by time, as an estimate; accept that with SPREAD, or give it whole to the last holder with NO_SPREAD",
-};
+/** In the order of a stream's notices. */
+export const NOTICE_CAUSES: readonly NoticeCause[] = ["failed", ...CAUSES, "stray"];
 
-export const positionOf = ({ cause }: Notice): number => (cause === "failed" ? 0 : CAUSES.indexOf(cause) + 1);
+export const positionOf = ({ cause }: Notice): number => NOTICE_CAUSES.indexOf(cause);
+
+export const causesOfLeftOut = (catalog: Catalog, { id }: Column): Cause[] =>
+  routedIn(catalog).find(({ column }) => column.id === id)?.causes ?? [];
+
+/** The causes for which a stream may have a hidden one, in order. */
+export function hiddenCauses(catalog: Catalog, column: Column, head: Head): Cause[] {
+  const ofRows = column.derivation ? progressOf(head).faults : [];
+  const possible = [...(ofRows ?? []), ...causesOfLeftOut(catalog, column)];
+  return CAUSES.filter((cause) => possible.includes(cause));
+}
+
+/** A link is marked too, since it may cease to be one, but its moves are years apart by their nature. */
+export const isNamedForStrays = (column: Column): boolean => canStray(column) && !column.references;
 
 const timeOrNull = (time: number) => (isTime(time) ? time : null);
 
-function failureOf(stream: Stream, { error, retry, strikes }: Progress): Notice[] {
+const gridOf = ({ column, component }: Stream) => gridIfKnown(column.cycle, component.zone);
+
+function failureOf(stream: Stream, head: Head): Notice[] {
+  const { error, retry, strikes } = stream.column.derivation ? progressOf(head) : {};
   if (error === undefined) return [];
   const { from, to } = (retry ?? []).reduce(hull, NO_TIME);
   return [
@@ -41,10 +47,25 @@ function failureOf(stream: Stream, { error, retry, strikes }: Progress): Notice[
   ];
 }
 
-export async function notices({ tx }: Context, streams: readonly Stream[]): Promise<Notice[][]> {
-  const progresses = (await loadHeads(tx, streams.map(keyOf))).map(progressOf);
+function straysOf(stream: Stream, head: Head): Notice[] {
+  const far = isNamedForStrays(stream.column) ? farSamplesOf(head).filter(({ isStray }) => isStray) : [];
+  const [first, last] = [far[0], far.at(-1)];
+  if (!first || !last) return [];
+  const facts = far.map(({ end, time, neighbour }) => {
+    const side = end === "first" ? "before the next" : "after the one before";
+    return `its ${end} sample, at ${writeStamp(time)}, lies over a year ${side}, at ${writeStamp(neighbour)}`;
+  });
+  const message = `${facts.join(", and ")}; that stretches all that is derived from it, so delete it if its clock was wrong`;
+  return [
+    { stream, cause: "stray", message, count: far.length, from: first.time, to: gridOf(stream).endOf(last.time) },
+  ];
+}
+
+/** With messages that speak only of their causes. */
+export async function plainNotices({ tx, catalog }: Context, streams: readonly Stream[]): Promise<Notice[][]> {
+  const own = await loadHeads(tx, streams.map(keyOf));
   const faults = streams.flatMap((stream, index) =>
-    CAUSES.filter((cause) => progresses[index]?.faults?.includes(cause)).map((cause) => ({ stream, index, cause })),
+    hiddenCauses(catalog, stream.column, own[index] as Head).map((cause) => ({ stream, index, cause })),
   );
   const heads = await loadHeads(
     tx,
@@ -58,17 +79,16 @@ export async function notices({ tx }: Context, streams: readonly Stream[]): Prom
     .filter(({ head }) => head.count > 0);
   const byStream = groupBy(standing, ({ index }) => index);
   return streams.map((stream, i) => {
-    const grid = gridIfKnown(stream.column.cycle, stream.component.zone);
-    const ofRows = (byStream.get(i) ?? []).map(
+    const hidden = (byStream.get(i) ?? []).map(
       ({ cause, head: { count, first, last } }): Notice => ({
         stream,
         cause,
         message: MESSAGES[cause],
         count,
         from: first,
-        to: grid.endOf(last),
+        to: gridOf(stream).endOf(last),
       }),
     );
-    return [...failureOf(stream, progresses[i] ?? {}), ...ofRows];
+    return [...failureOf(stream, own[i] as Head), ...hidden, ...straysOf(stream, own[i] as Head)];
   });
 }

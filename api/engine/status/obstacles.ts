@@ -1,5 +1,6 @@
 // What can stand in one stream's way. Each sentence follows the name of the stream that it is about.
 import { readsOwnPast } from "../../language/own-past.ts";
+import { sourceDdl } from "../../language/variable-ddl.ts";
 import { INSTANTS } from "../../time/grid.ts";
 import { writeStamp } from "../../time/stamps.ts";
 import type { Stream } from "../api.ts";
@@ -8,7 +9,7 @@ import { ownReach } from "../derive/bounds.ts";
 import { SLOW_RUN_MS } from "../derive/holding.ts";
 import { alwaysHasValue, isFilled, isGapWithout, makesRows } from "../derive/traits.ts";
 import { pathOf } from "../names.ts";
-import { MESSAGES } from "./notices.ts";
+import { MESSAGES } from "./messages.ts";
 import type { Node } from "./tree.ts";
 
 export const nameOf = ({ component, column }: Stream): string =>
@@ -33,9 +34,30 @@ export function queuedWork({ status: { state, heldUntil }, column }: Node): stri
   return `waits for its SCHEDULE '${schedule.name}' and will run at ${writeStamp(heldUntil)}; \`derivationsSettle\` runs it now`;
 }
 
-export function notYetEffective({ column, progress, status }: Node, now: number): string | null {
+export const hasNoSamples = ({ targets }: Binding): boolean =>
+  targets.length > 0 && targets.every(({ reader }) => reader.head.count === 0);
+
+/** The variables without which a row is a gap. */
+function essentialBindings({ column, bindings }: Node): Binding[] {
+  return bindings.filter(({ variable }, i) => {
+    if (variable.default !== null || alwaysHasValue(variable) || readsOwnPast(column, variable)) return false;
+    return isGapWithout(column.derivation, new Set([i]));
+  });
+}
+
+const makersOf = ({ column, bindings }: Node) => bindings.filter(({ variable }) => makesRows(column, variable));
+
+/** Whether it would have no value whenever it began. */
+function isStarved(node: Node): boolean {
+  const isEmpty = (binding: Binding) => binding.targets.length === 0 || hasNoSamples(binding);
+  const makers = makersOf(node);
+  return essentialBindings(node).some(isEmpty) || (makers.length > 0 && makers.every(isEmpty));
+}
+
+export function notYetEffective(node: Node, now: number): string | null {
+  const { column, progress, status } = node;
   const { effective } = column.derivation;
-  if (effective === null || progress.rows) return null;
+  if (effective === null || progress.rows || isStarved(node)) return null;
   const begins = `has no rows before its EFFECTIVE time, ${writeStamp(effective)}`;
   if (effective > now) return `${begins}, which is in the future; wait, or set an earlier one`;
   if (status.calculatedUpTo === null) return null;
@@ -43,14 +65,10 @@ export function notYetEffective({ column, progress, status }: Node, now: number)
 }
 
 /** The variables without which it has no value: each by itself or, if it has no rows, those that give it rows. */
-export function neededBindings({ column, bindings, progress }: Node): Binding[] {
-  const { derivation } = column;
-  const needed = bindings.filter(({ variable }, i) => {
-    if (variable.default !== null || alwaysHasValue(variable) || readsOwnPast(column, variable)) return false;
-    return isGapWithout(derivation, new Set([i]));
-  });
-  if (progress.rows) return needed;
-  const makers = bindings.filter(({ variable }) => makesRows(column, variable));
+export function neededBindings(node: Node): Binding[] {
+  const needed = essentialBindings(node);
+  if (node.progress.rows) return needed;
+  const makers = makersOf(node);
   const resolved = makers.filter(({ targets }) => targets.length > 0);
   return [...needed, ...(resolved.length > 0 ? resolved : makers)];
 }
@@ -83,4 +101,13 @@ export function lateInput(target: Target, reader: Node, name: string, now: numbe
   if (target.reader.head.count === 0) return `has no samples, ${effect}; write some, or give \`${name}\` a DEFAULT`;
   const since = writeStamp(Math.ceil(ownReach(target, now)));
   return `is behind: it has nothing since ${since}, ${effect}; write its later samples, or give \`${name}\` FILL_FORWARD, or the column ANY_ARRIVE`;
+}
+
+/** About a stream whose links have all ended, and which `waiter` waits for as the variable `name`. */
+export function endedLinks({ variable, targets }: Binding, waiter: Node, name: string): string | null {
+  const end = targets.reduce((latest, { spans }) => Math.max(latest, spans.at(-1)?.to ?? latest), -Infinity);
+  if (!Number.isFinite(end)) return null;
+  const ended = `the last link of \`${variable.name}\` ${sourceDdl(variable)} ended at ${writeStamp(end)}`;
+  const fix = `write the next link, or give \`${name}\` a DEFAULT, or that column ANY_ARRIVE`;
+  return `goes no further, because ${ended}, and ${nameOf(waiter)} waits for it; ${fix}`;
 }

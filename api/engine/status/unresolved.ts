@@ -9,6 +9,7 @@ import type { Context } from "../context.ts";
 import { groupBy } from "../groups.ts";
 import { atOrigin, type Reached, walk } from "../paths/walk.ts";
 import { inGroups } from "./batches.ts";
+import { namesakesOf } from "./namesakes.ts";
 
 /** The hop cannot be made from the component `at`. */
 interface DeadEnd {
@@ -41,6 +42,8 @@ async function danglingAt({ tx }: Context, hop: Hop, here: readonly Reached[]): 
   return new Map(rows.map((row) => [row.component, row]));
 }
 
+const unknownIdOf = ({ hop, dangling }: DeadEnd) => (hop.kind === "fixed" ? hop.component : (dangling?.target ?? null));
+
 const lasts = ({ spans }: Reached) => spans.at(-1)?.to === Infinity;
 
 /** For each component: null if the path has a target, unless it has lost them all to a link that names no component. */
@@ -68,9 +71,13 @@ export async function whyUnresolved(context: Context, { path }: Variable, compon
         )
       : [];
   const ids = new Map(rows.map(({ key, id }) => [key, id]));
+  const hintFor = await namesakesOf(
+    context,
+    [...ends.values()].map((end) => ({ hop: end.hop, target: unknownIdOf(end) })),
+  );
   return components.map((key) => {
     const end = ends.get(key);
-    return end ? reasonOf(end, ids.get(end.at) ?? "", end.hop === path[0]) : null;
+    return end ? reasonOf(end, ids.get(end.at) ?? "", end.hop === path[0]) + hintFor(end.hop, unknownIdOf(end)) : null;
   });
 }
 

@@ -7,7 +7,7 @@ import { type Head, loadHeads } from "../../../db/heads.ts";
 import type { Column } from "../../language/definitions.ts";
 import type { Context } from "../context.ts";
 import { faultColumn } from "../derive/faults.ts";
-import { progressOf } from "../derive/progress.ts";
+import { hiddenCauses } from "../status/notices.ts";
 import { Damage } from "../storage/damage.ts";
 import { decode } from "../storage/typed-chunks.ts";
 import { type Finding, nothingVerified, type Step, streamName } from "./findings.ts";
@@ -99,7 +99,7 @@ export async function auditStep(context: Context, column: Column, audits: readon
     }
     finish(seen, head, report);
     if (head.tail) verified.chunks++;
-    for (const cause of progressOf(head).faults ?? []) {
+    for (const cause of audit.stored === column.id ? hiddenCauses(context.catalog, column, head) : []) {
       rest.push({ ...audit, stored: faultColumn(column.id, cause), seen: null });
     }
   }

@@ -15,6 +15,7 @@ import { Damage } from "../storage/damage.ts";
 import { type Audit, auditStep } from "./audit.ts";
 import { type Comparison, type ComparisonStep, comparisonStep, newComparison } from "./compare.ts";
 import { type Finding, nothingVerified, streamName, type Verified } from "./findings.ts";
+import { type Recheck, recheckStep } from "./left-out.ts";
 
 /** Runs `work` in a reading transaction. */
 type Inspect = <T>(work: (context: Inspecting) => Promise<T>) => Promise<T>;
@@ -45,6 +46,15 @@ async function* audit(inspect: Inspect, column: Column, components: ComponentRow
     const { verified, rest } = await inspect((context) => auditStep(context, column, audits));
     audits = rest;
     yield verified;
+  }
+}
+
+async function* recheck(inspect: Inspect, { id }: Column, components: ComponentRow[]): AsyncGenerator<Verified> {
+  let tasks = components.map(({ key }): Recheck => ({ component: key, from: -Infinity }));
+  while (tasks.length > 0) {
+    const { verified, rest } = await inspect((context) => recheckStep(context, id, tasks));
+    tasks = rest;
+    if (verified.findings.length > 0) yield verified;
   }
 }
 
@@ -88,6 +98,7 @@ async function* compare(inspect: Inspect, column: Column, tasks: Comparison[]): 
 
 async function* verifyGroup(inspect: Inspect, column: Column, components: ComponentRow[]): AsyncGenerator<Verified> {
   yield* audit(inspect, column, components);
+  yield* recheck(inspect, column, components);
   if (!isDerived(column)) return;
   let pending = yield* compare(inspect, column, components.map(newComparison));
   for (const pauseMs of PAUSES_MS) {

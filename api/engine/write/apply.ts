@@ -1,4 +1,5 @@
 import type { Change } from "../../../db/changes.ts";
+import type { StreamKey } from "../../../db/statements.ts";
 import type { Column } from "../../language/definitions.ts";
 import { extent } from "../../time/ranges.ts";
 import { movedBetween, recordChanges, sampleChanges } from "../changes.ts";
@@ -7,6 +8,7 @@ import { Outbox } from "../storage/outbox.ts";
 import { Prefetcher } from "../storage/prefetcher.ts";
 import type { StreamReader } from "../storage/reader.ts";
 import { type Edit, type Rewrite, rangesToRead, rewrite } from "../storage/rewrite.ts";
+import { canStray, markStrays, mayMoveFarSamples } from "../storage/strays.ts";
 import { updateOf } from "../updates/update.ts";
 import { updateLinkRows } from "./link-rows.ts";
 
@@ -27,6 +29,7 @@ export async function applyEdits(context: Context, edits: readonly StreamEdit[])
   );
   const outbox = new Outbox(context);
   const done: (Pick<Rewrite, "old" | "head" | "changed" | "lostEdge"> & { column: Column })[] = [];
+  const mayStray: StreamKey[] = [];
   for (const [i, { column, componentId, reader, edit, beforeRewrite }] of edits.entries()) {
     await prefetcher.ready(batches[i]?.[0] ?? -1);
     if (beforeRewrite) await beforeRewrite();
@@ -34,6 +37,7 @@ export async function applyEdits(context: Context, edits: readonly StreamEdit[])
     // Even an unchanged head is saved, so that a rival write of the same streams cannot win just some of them.
     outbox.add(result);
     if (result.changed.length === 0) continue;
+    if (canStray(column) && mayMoveFarSamples(result, edit)) mayStray.push(result.head);
     context.updates.push(updateOf(column, componentId, result.changed));
     done.push({ column, old: reader.head, head: result.head, changed: result.changed, lostEdge: result.lostEdge });
     await outbox.drain();
@@ -47,5 +51,6 @@ export async function applyEdits(context: Context, edits: readonly StreamEdit[])
   const changes = done.flatMap(({ old, head, changed }) => sampleChanges(head, changed, movedBetween(old, head)));
   const linkChanges = links.length > 0 ? await updateLinkRows(context, links) : [];
   const [, recorded] = await Promise.all([closing, recordChanges(context, changes.concat(linkChanges))]);
+  if (mayStray.length > 0) await markStrays(context, mayStray);
   return recorded;
 }

@@ -33,6 +33,7 @@ export function declareColumn(scope: Scope, template: Template): Column {
     ...constraintsOf(scope, type),
     unit: clauses.UNIT?.value.text ?? null,
     references: clauses.REFERENCES ? scope.table(clauses.REFERENCES.value) : null,
+    optional: Boolean(clauses.OPTIONAL) || clauses.REFERENCES?.value.text === template.name,
     derivation: null,
     ddl: scope.syntax.text,
   };

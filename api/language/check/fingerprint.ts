@@ -17,7 +17,7 @@ const ofColumn = ({ id, type, kind, cycle, template, references, counter }: Colu
 ];
 
 function ofHop(hop: Hop): unknown {
-  if ("link" in hop) return [hop.kind, ofColumn(hop.link)];
+  if ("link" in hop) return [hop.kind, ofColumn(hop.link), hop.link.optional];
   return [hop.kind, hop.template.id, hop.kind === "fixed" ? hop.component : hop.folder];
 }
 

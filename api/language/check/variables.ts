@@ -35,6 +35,7 @@ export function checkVariable(scope: CalendarNames, reading: Reading, output: Co
     input,
     cycle,
     function: spread === "intervals" ? "SUM" : rollup,
+    lastByDefault: cycle !== null && !input.cycle && stated === null && fan !== "CARDINALITYCOUNT",
     splits: spread !== null || (rollup !== "LAST" && cycle !== null && isFiner(input, cycle)),
     spread,
     saysSpread: Boolean(syntax.options.SPREAD),

@@ -1,0 +1,81 @@
+// Finds the rows that take one value for a window in which the input had several, although nobody asked for the last.
+import { scratch } from "../../../core-wasm/host.ts";
+import { lowerBound } from "../../../core-wasm/samples.ts";
+import type { Grid } from "../../time/grid.ts";
+import { isEmpty, type Range } from "../../time/ranges.ts";
+import type { StreamReader } from "../storage/reader.ts";
+import type { Binding, Target } from "./bindings.ts";
+import { sampleBefore, samplesOf } from "./input.ts";
+import { type Page, readsEndedWindows, windowLag, windowsRead } from "./page.ts";
+import { type Probes, probesOf } from "./probes.ts";
+
+/** The starts of the windows in a range in which a sample, other than at the start, differs from the one before it. */
+async function findChanges({ pool, prefetcher }: Page, windows: Grid, target: Target, range: Range): Promise<number[]> {
+  await prefetcher.ready(target.batch);
+  const starts: number[] = [];
+  let previous = (await sampleBefore(target, range.from, pool))?.value;
+  let seenUpTo = -Infinity;
+  for (let { from } = range; from < range.to; ) {
+    const piece = await target.reader.piece({ from, to: range.to });
+    scratch(() => {
+      const { times, values } = samplesOf(target, piece, pool);
+      for (let i = 0; i < times.length; previous = values[i++]) {
+        const time = times[i] as number;
+        if (time < seenUpTo || previous === undefined || Object.is(previous + 0, (values[i] as number) + 0)) continue;
+        const start = windows.startOf(time);
+        if (start === time) continue;
+        starts.push(start);
+        seenUpTo = windows.endOf(time);
+      }
+    });
+    from = piece.to;
+  }
+  target.reader.release();
+  return starts;
+}
+
+/** Many streams of a run read the same price over the same range. */
+const lastFound = new WeakMap<StreamReader, Range & { windows: Grid; starts: number[] }>();
+
+async function changesIn(page: Page, { windows }: Binding, target: Target, range: Range): Promise<number[]> {
+  const known = lastFound.get(target.reader);
+  if (known?.windows === windows && known.from === range.from && known.to === range.to) return known.starts;
+  const starts = await findChanges(page, windows, target, range);
+  lastFound.set(target.reader, { ...range, windows, starts });
+  return starts;
+}
+
+function rowsReadingAny(probes: Probes, { spans }: Target, starts: readonly number[]): number[] {
+  const rows: number[] = [];
+  for (const { from, to } of probes.rowsDuring(spans)) {
+    const earliest = probes.starts[from] as number;
+    for (const start of starts) {
+      if (start < earliest) continue;
+      let row = Math.max(from, lowerBound(probes.starts, start));
+      if (row >= to) break;
+      while (row < to && probes.starts[row] === start) rows.push(row++);
+    }
+  }
+  return rows;
+}
+
+/** The positions of those rows, each once. */
+export async function rowsWithChanges(page: Page, times: Float64Array): Promise<number[]> {
+  const rows = new Set<number>();
+  for (const binding of page.bindings) {
+    if (!binding.variable.lastByDefault) continue;
+    // A regular row between the ends of windows only repeats the value of the last end.
+    const isOwn = (time: number) => !readsEndedWindows(page, binding) || binding.windows.startOf(time) === time;
+    let probes: Probes | undefined;
+    for (const target of binding.targets) {
+      const { count, last } = target.reader.head;
+      if (count < 2) continue;
+      const read = windowsRead(page, binding, target, page.range, windowLag(binding));
+      const starts = isEmpty(read) || last <= read.from ? [] : await changesIn(page, binding, target, read);
+      if (starts.length === 0) continue;
+      probes ??= probesOf(page, binding, times);
+      for (const row of rowsReadingAny(probes, target, starts)) if (isOwn(times[row] as number)) rows.add(row);
+    }
+  }
+  return [...rows];
+}

@@ -1,0 +1,95 @@
+// The times at which a variable can have no value, because of its links or because its targets have not begun.
+import { ALL_TIME, clip, intersect, normalize, type Range, subtract } from "../../time/ranges.ts";
+import type { Context } from "../context.ts";
+import { type Break, breaksAlong, isNormal } from "../paths/breaks.ts";
+import type { DerivedColumn } from "../readers.ts";
+import type { Binding, Lack, Target } from "./bindings.ts";
+import type { Cause } from "./faults.ts";
+import { canLoseBranches, looksBack, type Suspect, suspectsOf } from "./suspects.ts";
+import { makesRows, readsPoint } from "./traits.ts";
+
+interface Bound {
+  component: { key: number };
+  bindings: Binding[];
+}
+
+/** No row ends before this time. */
+function earliestStart(column: DerivedColumn, bindings: readonly Binding[]): number {
+  let start = Infinity;
+  for (const { variable, targets } of bindings) {
+    if (!makesRows(column, variable)) continue;
+    for (const { spans, reader } of targets) start = Math.min(start, Math.max(reader.head.first, spans[0]?.from ?? 0));
+  }
+  return start;
+}
+
+function firstValueTime({ variable, reader: { head } }: Target): number {
+  return readsPoint(variable) && head.count > 0 ? -Infinity : head.first;
+}
+
+/** Whether one target is linked and has a value from `start` on, as in nearly every healthy stream. */
+function isWhole({ targets }: Binding, start: number): boolean {
+  return targets.some((target) => {
+    const last = target.spans.at(-1);
+    return last !== undefined && last.from <= start && last.to === Infinity && firstValueTime(target) <= start;
+  });
+}
+
+const linkedTimes = ({ targets }: Binding) => normalize(targets.flatMap(({ spans }) => spans));
+
+function add(binding: Binding, cause: Cause, ranges: Range[], witnesses: Lack["witnesses"]): void {
+  if (ranges.length > 0 && witnesses?.length !== 0) binding.lacks = [...binding.lacks, { cause, ranges, witnesses }];
+}
+
+function addEmptiness(binding: Binding, { whenEmpty }: Suspect): void {
+  const valued = binding.targets.flatMap((target) =>
+    clip(target.spans, { from: firstValueTime(target), to: Infinity }),
+  );
+  // A component that joins a whole template with no samples makes no row stale, so it must make no difference here.
+  const expected = binding.variable.path[0]?.kind === "all" ? [ALL_TIME] : linkedTimes(binding);
+  add(binding, "noValueYet", subtract(expected, normalize(valued)), whenEmpty);
+}
+
+function addBreaks(binding: Binding, { whenBroken, whenAlone }: Suspect, breaks: readonly Break[]): void {
+  const linked = linkedTimes(binding);
+  const timesOf = (passes: (each: Break) => boolean) =>
+    normalize(breaks.filter((each) => !isNormal(each) && passes(each)));
+  const forward = {
+    noLink: timesOf(({ hop, target }) => hop.kind === "forward" && target === null),
+    unknownTarget: timesOf(({ target }) => target !== null),
+  };
+  for (const cause of ["noLink", "unknownTarget"] as const) {
+    add(binding, cause, subtract(forward[cause], linked), whenBroken);
+    add(binding, cause, intersect(forward[cause], linked), null);
+  }
+  const alone = timesOf(({ hop }) => hop.kind === "reverse");
+  add(binding, "noLink", subtract(alone, linked), whenAlone);
+}
+
+/** Sets the bindings' lacks. It asks the database only about streams whose path may be broken while they have rows. */
+export async function findLacks({ tx }: Context, column: DerivedColumn, streams: readonly Bound[]): Promise<void> {
+  const suspects = suspectsOf(column);
+  let starts: number[] | undefined;
+  for (const [index, variable] of column.derivation.variables.entries()) {
+    const suspect = suspects[index] as Suspect;
+    const mindsLinks = suspect.whenBroken.length + suspect.whenAlone.length > 0;
+    const mindsBranches =
+      canLoseBranches(variable) && !looksBack(column, variable) && !column.derivation.script?.series;
+    if (!mindsLinks && !mindsBranches && suspect.whenEmpty.length === 0) continue;
+    starts ??= streams.map(({ bindings }) => earliestStart(column, bindings));
+    const doubtful: { key: number; binding: Binding }[] = [];
+    for (const [i, { component, bindings }] of streams.entries()) {
+      const [binding, from] = [bindings[index] as Binding, starts[i] as number];
+      if (!mindsBranches && isWhole(binding, from)) continue;
+      addEmptiness(binding, suspect);
+      const hasHoles = () => subtract([{ ...ALL_TIME, from }], linkedTimes(binding)).length > 0;
+      if (mindsBranches || (mindsLinks && hasHoles())) doubtful.push({ key: component.key, binding });
+    }
+    const keys = doubtful.map(({ key }) => key);
+    const breaks = await breaksAlong(tx, variable.path, keys);
+    for (const [i, { binding }] of doubtful.entries()) addBreaks(binding, suspect, breaks[i] ?? []);
+  }
+}
+
+export const lacksDuring = ({ lacks }: Binding, range: Range): boolean =>
+  lacks.some(({ ranges }) => clip(ranges, range).length > 0);

@@ -1,0 +1,65 @@
+// Which variables a gap can be blamed on. A gap is worth a notice only if the row has something that goes unused.
+import type { Variable } from "../../language/definitions.ts";
+import { readsOwnPast } from "../../language/own-past.ts";
+import type { DerivedColumn } from "../readers.ts";
+import { alwaysHasValue, isFilled, makesRows } from "./traits.ts";
+
+/** The positions of the other variables of which a row must have one before the variable is blamed. */
+export interface Suspect {
+  /** When a link that it follows forward is missing or names nobody. */
+  whenBroken: number[];
+  /** When no component links to it. */
+  whenAlone: number[];
+  /** When its targets have no value yet. */
+  whenEmpty: number[];
+}
+
+const INNOCENT: Suspect = { whenBroken: [], whenAlone: [], whenEmpty: [] };
+
+/** An earlier value is missing at the start of every healthy stream, so it has no say in notices. */
+export const looksBack = (column: DerivedColumn, variable: Variable): boolean =>
+  variable.lag > 0 || readsOwnPast(column, variable);
+
+const isKicker = ({ input }: Variable) => input.derivation?.variables.length === 0;
+
+function suspectOf(column: DerivedColumn, variable: Variable): Suspect {
+  const { variables, script } = column.derivation;
+  if (script?.series || looksBack(column, variable) || variable.default !== null) return INNOCENT;
+  if (alwaysHasValue(variable) && variable.fan !== "NONE") return INNOCENT;
+  const others = (passes: (other: Variable) => boolean) =>
+    variables.flatMap((other, i) =>
+      other !== variable && makesRows(column, other) && !looksBack(column, other) && passes(other) ? [i] : [],
+    );
+  const anyOther = others(() => true);
+  // Prices usually begin before the readings do, and two sensors never begin together. So a stream that no link
+  // singles out is missed only by readings: any if it is a filled level, and otherwise only amounts.
+  const isReading = (other: Variable) =>
+    !isFilled(other) && !isKicker(other) && !alwaysHasValue(other) && (isFilled(variable) || other.amount);
+  const readings = variable.amount ? [] : others(isReading);
+  const { path } = variable;
+  const isSingledOut = path.length > 0 && path.every(({ kind }) => kind === "forward" || kind === "fixed");
+  return {
+    whenBroken: path.some(({ kind }) => kind === "forward" || kind === "fixed") ? anyOther : [],
+    whenAlone: path.some(({ kind }) => kind === "reverse") ? readings : [],
+    whenEmpty: isSingledOut && !variable.amount ? anyOther : readings,
+  };
+}
+
+const known = new WeakMap<DerivedColumn, Suspect[]>();
+
+/** One for each variable. */
+export function suspectsOf(column: DerivedColumn): Suspect[] {
+  const suspects = known.get(column) ?? column.derivation.variables.map((variable) => suspectOf(column, variable));
+  known.set(column, suspects);
+  return suspects;
+}
+
+/** Whether it fans out and then follows links forward, so that one broken branch leaves the others a value. */
+export function canLoseBranches({ path }: Variable): boolean {
+  const fanning = path.findIndex(({ kind }) => kind === "reverse" || kind === "all");
+  return fanning >= 0 && path.findLastIndex(({ kind }) => kind === "forward") > fanning;
+}
+
+/** Whether rows have a notice until its target's first sample, even those that do not read that sample. */
+export const isMissedUntilFirst = (column: DerivedColumn, variable: Variable): boolean =>
+  !isFilled(variable) && (suspectsOf(column)[column.derivation.variables.indexOf(variable)]?.whenEmpty.length ?? 0) > 0;

@@ -1,0 +1,105 @@
+// Marks a written stream whose first or last sample lies over a year from the next one. That is usually a wrong clock,
+// and it stretches every stream that is derived from it. The mark is kept in the head, so a write knows of it for free.
+import { type Head, loadHeads, saveHeads } from "../../../db/heads.ts";
+import { STRAY, streamsWithFarEnds } from "../../../db/notices.ts";
+import type { StreamKey } from "../../../db/statements.ts";
+import type { Column } from "../../language/definitions.ts";
+import { DAY_MS, meanLengthMs } from "../../time/cycles.ts";
+import { isEmpty } from "../../time/ranges.ts";
+import type { Context } from "../context.ts";
+import { Damage } from "./damage.ts";
+import { timeBefore, timeFrom } from "./neighbours.ts";
+import { Conflict } from "./outbox.ts";
+import { Prefetcher } from "./prefetcher.ts";
+import { StreamReader } from "./reader.ts";
+import type { Edit, Rewrite } from "./rewrite.ts";
+
+/** A leap year, and a day for a change of zone or of the clocks. */
+const YEAR_MS = 367 * DAY_MS;
+/** A stream whose next samples lie this far apart changes seldom, as a price or a salary does. */
+const SELDOM_MS = 27 * DAY_MS;
+/** Such a stream may rest this long. */
+const LONGEST_REST_MS = 10 * YEAR_MS;
+
+const STREAMS_PER_PAGE = 2048;
+
+/** An outermost sample that lies over a year from its neighbour. */
+export interface FarSample {
+  end: "first" | "last";
+  time: number;
+  neighbour: number;
+  isStray: boolean;
+}
+
+export const farSamplesOf = ({ progress }: Head): FarSample[] => (progress === null ? [] : JSON.parse(progress));
+
+/** A point's changes are years apart by its nature. */
+export const canStray = ({ kind, derivation }: Column): boolean => kind !== "POINT" && !derivation;
+
+/** Whether an edit can have made a far sample or changed one. It says no to nearly every write without reading. */
+export function mayMoveFarSamples({ old, head, lostEdge }: Rewrite, { times, cleared, removes }: Edit): boolean {
+  const isMarked = old.progress !== null;
+  if (!isMarked && !lostEdge && head.last - head.first <= YEAR_MS) return false;
+  if (removes || !isEmpty(cleared)) return true;
+  const next = Math.min(times[1] ?? Infinity, old.first);
+  const previous = Math.max(times.at(-2) ?? -Infinity, old.last);
+  // An old sample stays an outermost one only if the edit lies to one side of it, and then its neighbour may be new.
+  const firstMayBeFar = head.first < old.first ? next - head.first > YEAR_MS : old.count < 2;
+  const lastMayBeFar = head.last > old.last ? head.last - previous > YEAR_MS : old.count < 2;
+  if (firstMayBeFar || lastMayBeFar) return true;
+  if (!isMarked) return false;
+  const isAppend = (times[0] as number) > old.last && old.count > 2;
+  return !isAppend || farSamplesOf(old).some(({ end }) => end === "last");
+}
+
+async function farSampleAt(column: Column, reader: StreamReader, end: FarSample["end"]): Promise<FarSample[]> {
+  const inward = (time: number) => (end === "first" ? timeFrom(reader, time + 1) : timeBefore(reader, time));
+  const time = reader.head[end];
+  const neighbour = await inward(time);
+  const gapMs = Math.abs(neighbour - time);
+  const cycleMs = column.cycle && meanLengthMs(column.cycle);
+  if (gapMs <= Math.max(YEAR_MS, 1.1 * (cycleMs ?? 0))) return [];
+  const spacingMs = cycleMs ?? Math.abs((await inward(neighbour)) - neighbour);
+  return [{ end, time, neighbour, isStray: spacingMs < SELDOM_MS || gapMs > LONGEST_REST_MS }];
+}
+
+async function farSamplesIn(column: Column, reader: StreamReader): Promise<FarSample[]> {
+  if (reader.head.count < 2) return [];
+  try {
+    return [...(await farSampleAt(column, reader, "first")), ...(await farSampleAt(column, reader, "last"))];
+  } catch (error) {
+    // Reading reports a damaged chunk. It must not refuse a write that does not touch it.
+    if (error instanceof Damage) return farSamplesOf(reader.head);
+    throw error;
+  }
+}
+
+/** Brings the marks of stored streams up to date. */
+export async function markStrays(context: Context, streams: readonly StreamKey[]): Promise<void> {
+  const prefetcher = new Prefetcher(context);
+  const reads = (await loadHeads(context.tx, streams)).map((head) => {
+    const reader = new StreamReader(context, head);
+    const ends = head.count > 1 ? [head.first + 1, head.last] : [];
+    return { reader, batch: Math.max(-1, ...ends.map((from) => prefetcher.add(reader, { from, to: from + 1 }))) };
+  });
+  const changed: Head[] = [];
+  for (const { reader, batch } of reads) {
+    await prefetcher.ready(batch);
+    const { head } = reader;
+    const far = await farSamplesIn(context.catalog.columns.get(head.column) as Column, reader);
+    const progress = far.length > 0 ? JSON.stringify(far) : null;
+    const state = far.some(({ isStray }) => isStray) ? STRAY : null;
+    if (progress !== head.progress) changed.push({ ...head, progress, state });
+  }
+  if (!(await saveHeads(context.tx, changed))) throw new Conflict("another transaction changed a stream first");
+}
+
+/** For samples that were stored before there were marks. */
+export async function markAllStrays(context: Context): Promise<void> {
+  const columns = [...context.catalog.columns.values()].filter(canStray).map(({ id }) => id);
+  for (let after: StreamKey | undefined = { component: 0, column: 0 }; after; ) {
+    const streams: StreamKey[] = await streamsWithFarEnds(context.tx, columns, YEAR_MS, after, STREAMS_PER_PAGE);
+    await markStrays(context, streams);
+    after = streams[STREAMS_PER_PAGE - 1];
+  }
+}
