@@ -20,6 +20,14 @@ export async function saveZoneRecords(tx: Transaction, records: readonly ZoneRec
 export const ownZonesByTemplate = (tx: Transaction) =>
   select<{ template: number; zone: string | null }>(tx, sql`select distinct template, zone from components`);
 
+/** The same without the nulls, with how many components have the zone and the first of their ids. */
+export const countOwnZones = (tx: Transaction) =>
+  select<{ template: number; zone: string; count: number; firstId: string }>(
+    tx,
+    sql`select template, zone, count(*)::int4, min(id) as "firstId" from components where zone is not null
+      group by template, zone order by template, zone`,
+  );
+
 export const componentsInOwnZone = (tx: Transaction, template: number, zone: string | null) =>
   select<{ key: number; id: string }>(
     tx,

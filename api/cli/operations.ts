@@ -3,6 +3,9 @@ import type { SeriesInput, StreamRef } from "../engine/api.ts";
 import { Refusal } from "../errors.ts";
 import type { Column, ValueType } from "../language/definitions.ts";
 import { MAX_PAGE_SIZE } from "../limits.ts";
+import type { AnchorYear } from "../time/cycles.ts";
+import { parseRules } from "../time/zone-rules.ts";
+import { offerEdition } from "../time/zones.ts";
 import type { Client } from "./client.ts";
 
 export interface ColumnFacts extends Pick<Column, "name" | "type" | "kind" | "min" | "max" | "values"> {
@@ -16,6 +19,7 @@ export interface ColumnFacts extends Pick<Column, "name" | "type" | "kind" | "mi
 export interface TemplateFacts {
   name: string;
   zone: string | null;
+  anchorYear: AnchorYear;
   earliest: string | null;
   ahead: string | null;
   columns: ColumnFacts[];
@@ -32,11 +36,19 @@ export async function applyDdl(client: Client, sql: string): Promise<number> {
   return (await client.call<{ ddlApply: { statements: number } }>(query, { sql })).ddlApply.statements;
 }
 
+/** So that local times mean here what they do to the server, although this Node may have older zone data. */
+export async function followServerZones(client: Client): Promise<void> {
+  type Recorded = { timeZones: { name: string; release: string; rules: string }[] };
+  const { timeZones } = await client.call<Recorded>("{ timeZones { name release rules } }");
+  for (const { name, release, rules } of timeZones) offerEdition(name, { release, rules: parseRules(rules) });
+}
+
 export async function describeTemplate(client: Client, name: string): Promise<TemplateFacts> {
+  await followServerZones(client);
   const { template } = await client.call<{ template: TemplateFacts | null }>(
     `query ($name: String!) {
       template(name: $name) {
-        name zone earliest ahead
+        name zone anchorYear earliest ahead
         columns { name type kind cycle snap rollup min max values { value name } references derived }
       }
     }`,

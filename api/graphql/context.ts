@@ -45,6 +45,7 @@ export function createContext(
     linkSpans: batched((requests: readonly LinkSpansRequest[]) => engine.linkSpans(requests)),
     latest: batched((streams: readonly Stream[]) => engine.latestSamples(streams, spent)),
     backlogs: batched((columns: readonly Column[]) => engine.backlogs(columns)),
+    displaced: batched(engine.displacedSamples),
     summaries: batched(engine.summaries),
     precedents: batched(engine.precedents),
     dependents: batched(engine.dependents),

@@ -120,7 +120,10 @@ builder.queryFields((t) => ({
   }),
   definitionNotices: t.field({
     type: [DefinitionNotice],
-    description: "The stored definitions that a check of this release would refuse.",
-    resolve: async (_, __, { engine }) => (await engine.catalog()).objections,
+    description: "The stored definitions, and zones of components, that a check of this release would refuse.",
+    resolve: async (_, __, { engine }) => [
+      ...(await engine.catalog()).objections,
+      ...(await engine.ownZoneObjections()),
+    ],
   }),
 }));

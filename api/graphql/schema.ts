@@ -21,6 +21,7 @@ import "./sample.ts";
 import "./sample-write.ts";
 import "./subscription.ts";
 import "./variable.ts";
+import "./zone.ts";
 import "./vocabulary.ts";
 import { withScopesChecked } from "./access.ts";
 import { builder } from "./builder.ts";

@@ -10,6 +10,9 @@ TemplateType.implement({
   fields: (t) => ({
     name: t.exposeString("name", { description: "Case-sensitive." }),
     zone: t.exposeString("zone", { nullable: true, description: "The IANA time zone that it names, if any." }),
+    anchorYear: t.exposeInt("anchorYear", {
+      description: "Its `ANCHOR_YEAR`: the year whose offset places cycles shorter than a day with the default anchor.",
+    }),
     autoCreate: t.exposeBoolean("autoCreate", { description: "Whether the first write to a component creates it." }),
     earliest: t.expose("earliest", {
       type: "Instant",

@@ -1,5 +1,5 @@
 // Checked definitions: names are resolved and every default is applied, so the engine decides nothing about them.
-import type { Cycle } from "../time/cycles.ts";
+import type { AnchorYear, Cycle } from "../time/cycles.ts";
 import type { TimeFilter } from "../time/filters.ts";
 import type { Formula } from "./formula/formula.ts";
 
@@ -52,6 +52,8 @@ export interface Template {
   name: string;
   /** The IANA zone that it names, if any. */
   zone: string | null;
+  /** The year whose offset places its cycles that are shorter than a day and have the default anchor. */
+  anchorYear: AnchorYear;
   /** Whether the first write to a component creates it. */
   autoCreate: boolean;
   /** Its own bounds on the times of samples: the earliest, and an ISO 8601 duration from the clock to the latest. */

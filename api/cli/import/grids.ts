@@ -1,5 +1,5 @@
 // The grids that the server will hold times to, so that a file is refused before its first write.
-import type { Cycle } from "../../time/cycles.ts";
+import { type Cycle, inAnchorYear } from "../../time/cycles.ts";
 import { type Grid, gridOf } from "../../time/grid.ts";
 import { UTC } from "../../time/zones.ts";
 import type { Client } from "../client.ts";
@@ -28,7 +28,12 @@ export async function gridsOf(
   const { cycles: listed } = await client.call<{ cycles: (Omit<Cycle, "anchor"> & { anchor: string })[] }>(
     "{ cycles { name count unit anchor zone } }",
   );
-  const cycles = new Map(listed.map((cycle) => [cycle.name, { ...cycle, anchor: Date.parse(`${cycle.anchor}Z`) }]));
+  const cycles = new Map(
+    listed.map((cycle) => [
+      cycle.name,
+      inAnchorYear({ ...cycle, anchor: Date.parse(`${cycle.anchor}Z`) }, template.anchorYear),
+    ]),
+  );
   // Each sample asks, and mostly for the same grid as the last.
   let last: { cycle: string; zone: string; grid: Grid } | undefined;
   return (cycle, component) => {

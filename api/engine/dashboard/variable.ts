@@ -6,7 +6,7 @@ import { isFiner } from "../../language/check/windows.ts";
 import type { Catalog, Column, Variable } from "../../language/definitions.ts";
 import { didYouMean, Mistake } from "../../language/mistakes.ts";
 import type { VariableSyntax, Word } from "../../language/syntax/tree.ts";
-import { BUILT_IN_CYCLES, type Cycle, meanLengthMs } from "../../time/cycles.ts";
+import { BUILT_IN_CYCLES, type Cycle, inAnchorYear, meanLengthMs } from "../../time/cycles.ts";
 import { shown } from "../names.ts";
 
 export interface RollupOptions {
@@ -27,7 +27,8 @@ const word = (text: string): Word => ({ text, offset: 0 });
 const option = <Value>(value: Value) => ({ offset: 0, value });
 
 export function variableOn(catalog: Catalog, input: Column, asked: RollupOptions): Variable {
-  const cycle = asked.cycle == null ? input.cycle : cycleNamed(catalog, asked.cycle);
+  const cycle =
+    asked.cycle == null ? input.cycle : inAnchorYear(cycleNamed(catalog, asked.cycle), input.template.anchorYear);
   if (cycle && input.cycle && meanLengthMs(cycle) < meanLengthMs(input.cycle)) {
     const message = `'${cycle.name}' is shorter than the '${input.cycle.name}' of \`${input.name}\`; ask for that or a longer cycle`;
     throw new Refusal("BAD_VALUE", message);

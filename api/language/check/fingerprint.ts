@@ -4,7 +4,8 @@ import type { Column, Derivation, Hop, Script, Variable } from "../definitions.t
 import type { Formula } from "../formula/formula.ts";
 import { tokenize } from "../lexer.ts";
 
-const ofCycle = (cycle: Cycle | null): unknown => cycle && [cycle.count, cycle.unit, cycle.anchor, cycle.zone];
+const ofCycle = (cycle: Cycle | null): unknown =>
+  cycle && [cycle.count, cycle.unit, cycle.anchor, cycle.zone, cycle.keepsOffsetOf2001];
 
 const ofColumn = ({ id, type, kind, cycle, template, references, counter }: Column): unknown => [
   id,

@@ -47,7 +47,7 @@ export function scopeOf(
     refuseIfDropped(name.text, registry.drops.get(name.text)?.offset);
     return itemNamed(registry, name);
   };
-  const year = draft.tables.get(owner.name)?.anchorYear ?? DEFAULT_ANCHOR_YEAR;
+  const year = owner.anchorYear;
   const cycles = everNamed(draft.cycles);
   return {
     ...column,
