@@ -28,7 +28,11 @@ function gridCells(grid: Grid, boundaries: () => number[]): number {
 export const gridBetween = (grid: Grid, first: number, last: number): number =>
   gridCells(grid, () => grid.boundaries(first, last));
 
-/** The same, good only for the ascending times plus `shift`, so that empty centuries cost nothing. */
+/** No more intervals than this hold the times from `first` to `last`. */
+export const intervalsAtMost = (grid: Grid, first: number, last: number): number =>
+  grid.stepMs ? Math.ceil((last - first) / grid.stepMs) + 1 : grid.boundaries(first, last).length;
+
+/** `gridBetween`, good only for the ascending times plus `shift`, so that empty centuries cost nothing. */
 export function gridAround(grid: Grid, times: Float64Array, shift = 0): number {
   return gridCells(grid, () => {
     const boundaries: number[] = [];

@@ -1,10 +1,12 @@
 // The kernels that read earlier rows: history functions, and a stream's own past.
 import { exportedEnum, type Fit, fitCodeOf, type Program } from "./formula.ts";
 import { inCore, kernels, newBytes, newColumn, pointerTo } from "./host.ts";
-import { lowerBound, type Samples, sliceSamples } from "./samples.ts";
+import { concatenate, lowerBound, NO_SAMPLES, type Samples, sliceSamples } from "./samples.ts";
+import { newSums, SUM_CELLS, totalsOf } from "./sums.ts";
 
 const wasm = kernels<{
   historyFollow(...parameters: number[]): void;
+  historySum(...parameters: number[]): void;
   historyRoll(...parameters: number[]): void;
   historyKeepExtremes(op: number, times: number, values: number, count: number): number;
   feedbackRead(pasts: number, count: number, row: number): void;
@@ -28,14 +30,13 @@ export interface Track {
   output: Float64Array;
 }
 
-/** Holds one value, and its time for `rate`. `runningSum` restarts when the time changes, so it may go without any. */
+/** Holds one value, and its time for `rate`. */
 export function follower(op: string, { times, x, output }: Track, earlier: Samples, alpha = 0): Tracker {
   const state = inCore([earlier.values[0] ?? Number.NaN, earlier.times[0] ?? Number.NaN]);
-  const timesAt = times.length > 0 ? times.byteOffset : 0;
   const opcode = opcodeOf(op);
   return {
     advance: (from, to) =>
-      wasm.historyFollow(opcode, state.byteOffset, alpha, timesAt, x.byteOffset, output.byteOffset, from, to),
+      wasm.historyFollow(opcode, state.byteOffset, alpha, times.byteOffset, x.byteOffset, output.byteOffset, from, to),
     finish: () => ({
       times: state.subarray(1, Number.isNaN(state[1]) ? 1 : 2),
       values: state.subarray(0, Number.isNaN(state[0]) ? 0 : 1),
@@ -43,12 +44,28 @@ export function follower(op: string, { times, x, output }: Track, earlier: Sampl
   };
 }
 
+/** `runningSum`. It restarts when the time changes, so it may go without any times. It carries its sum's cells. */
+export function summer({ times, x, output }: Track, earlier: Samples): Tracker {
+  const state = concatenate([
+    Float64Array.of(earlier.times[0] ?? 0),
+    earlier.values.length > 0 ? earlier.values : newSums(1),
+  ]);
+  const timesAt = times.length > 0 ? times.byteOffset : 0;
+  return {
+    advance: (from, to) => wasm.historySum(state.byteOffset, timesAt, x.byteOffset, output.byteOffset, from, to),
+    finish() {
+      const sum = state.subarray(1);
+      return Number.isNaN(totalsOf(sum)[0]) ? NO_SAMPLES : { times: state.subarray(0, 1), values: sum };
+    },
+  };
+}
+
 export function roller(op: string, track: Track, earlier: Samples, lengthMs: number): Tracker {
   const capacity = earlier.times.length + track.times.length;
   const seen = { times: newColumn(capacity), values: newColumn(capacity) };
-  const state = inCore([0, 0, 0, 0, -Infinity]);
+  const state = concatenate([Float64Array.of(0, 0, 0, -Infinity), newSums(1)]);
   const opcode = opcodeOf(op);
-  const buffers = [seen.times, seen.values, newColumn(capacity)].map(pointerTo);
+  const buffers = [seen.times, seen.values, newColumn((capacity + 1) * SUM_CELLS)].map(pointerTo);
   const over = ({ times, x, output }: Track) =>
     wasm.historyRoll.bind(null, opcode, state.byteOffset, lengthMs, ...buffers, ...[times, x, output].map(pointerTo));
 

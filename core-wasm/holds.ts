@@ -1,4 +1,4 @@
-import { type Grid, gridBetween } from "./grid.ts";
+import { type Grid, gridBetween, intervalsAtMost } from "./grid.ts";
 import { kernels, newColumn, pointerTo } from "./host.ts";
 import { type Range, rangeParameters, type Samples } from "./samples.ts";
 import { mapWindows, pointersTo, type Windows, withRoom } from "./windows.ts";
@@ -25,10 +25,7 @@ export function holdEnds(times: Float64Array, afterLast: number, maxAgeMs: numbe
 export function foldHolds(sofar: Windows, holds: Holds, during: readonly Range[], grid: Grid): Windows {
   const [first, last] = [during[0], during.at(-1)];
   if (!first || !last || holds.times.length === 0) return sofar;
-  const room = grid.stepMs
-    ? Math.ceil((last.to - first.from) / grid.stepMs) + 1
-    : grid.boundaries(first.from, last.to).length;
-  const out = withRoom(sofar, room);
+  const out = withRoom(sofar, intervalsAtMost(grid, first.from, last.to));
   const count = wasm.foldHolds(
     ...[holds.times, holds.ends, holds.values, holds.lasts].map(pointerTo),
     holds.times.length,

@@ -1,6 +1,7 @@
 import { type Grid, gridAround } from "./grid.ts";
 import { kernels, newColumn, pointerTo } from "./host.ts";
-import { NO_CELLS, type Samples } from "./samples.ts";
+import { concatenate, NO_CELLS, type Samples } from "./samples.ts";
+import { newSums, type Sums } from "./sums.ts";
 
 const wasm = kernels<{
   foldWindows(...parameters: number[]): number;
@@ -13,7 +14,7 @@ const wasm = kernels<{
 
 // In the order of the kernels' enums.
 const FOLDS = { sum: 0, min: 1, max: 2, first: 3, last: 4, hold: 5 };
-const COMBINATIONS = { sum: 0, min: 1, max: 2, count: 3, fill: 4, divide: 5, subtract: 6, mask: 7, unmask: 8 };
+const COMBINATIONS = { add: 0, min: 1, max: 2, count: 3, fill: 4, divide: 5, subtract: 6, mask: 7, unmask: 8 };
 
 export type Combination = keyof typeof COMBINATIONS;
 export type Fold = keyof typeof FOLDS;
@@ -30,6 +31,8 @@ export interface Windows extends Partials {
   starts: Float64Array;
   /** The last millisecond of each one's last sample. */
   lasts: Float64Array;
+  /** The last window's sum before it was rounded, so that later samples can go on from it. On the heap. */
+  openSum?: Sums;
 }
 
 export const NO_WINDOWS: Windows = { starts: NO_CELLS, values: NO_CELLS, extras: NO_CELLS, lasts: NO_CELLS };
@@ -39,6 +42,7 @@ export const mapWindows = (windows: Windows, change: (column: Float64Array) => F
   values: change(windows.values),
   extras: change(windows.extras),
   lasts: change(windows.lasts),
+  openSum: windows.openSum,
 });
 
 export const pointersTo = ({ starts, values, extras, lasts }: Windows) =>
@@ -63,6 +67,7 @@ export function foldWindows(
 ): Windows {
   if (times.length === 0) return sofar;
   const out = withRoom(sofar, times.length);
+  const sum = sofar.openSum ? concatenate([sofar.openSum]) : newSums(1);
   const count = wasm.foldWindows(
     FOLDS[fold],
     pointerTo(times),
@@ -72,7 +77,9 @@ export function foldWindows(
     gridAround(grid, times, shift),
     ...pointersTo(out),
     sofar.starts.length,
+    sum.byteOffset,
   );
+  if (fold === "sum") out.openSum = sum.slice();
   return mapWindows(out, (column) => column.subarray(0, count));
 }
 

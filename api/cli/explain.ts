@@ -16,6 +16,7 @@ interface Member {
   counted: boolean;
   filledFrom: { sample: string | null; window: Span | null } | null;
   links: (Span & { stream: Named; target: { id: string } })[];
+  notes: string[];
   gap: string | null;
 }
 
@@ -45,7 +46,7 @@ const EXPLAIN = `query($ref: StreamRef!, $at: Instant!, $first: Int!) {
   stream(ref: $ref) { derivation { explain(at: $at, first: $first) {
     time end value gap
     variables { name window { from to } value defaulted memberCount gap
-      members { stream { ...Named } value former counted gap filledFrom { sample window { from to } }
+      members { stream { ...Named } value former counted notes gap filledFrom { sample window { from to } }
         links { stream { ...Named } target { id } from to } } }
     lookups { map key at value load { effectiveAt } }
     parts { text value fault }
@@ -58,13 +59,14 @@ const indented = (lines: string[]) => lines.map((line) => `  ${line}`);
 const equation = (name: string, value: unknown, ...notes: (string | false | null)[]) =>
   `${name} = ${JSON.stringify(value)}${notes.some(Boolean) ? `  (${notes.filter(Boolean).join("; ")})` : ""}`;
 
-function memberLines({ stream, value, former, counted, filledFrom, links, gap }: Member): string[] {
+function memberLines({ stream, value, former, counted, filledFrom, links, notes, gap }: Member): string[] {
   const source = filledFrom?.sample ? `the sample at ${filledFrom.sample}` : "its first value";
   const filled =
     filledFrom && `filled from ${filledFrom.window ? `the window ${spanOf(filledFrom.window)}, up to ` : ""}${source}`;
   return [
     equation(pathOf(stream), value, former && "former member", !counted && "not counted", filled, gap),
     ...indented(links.map((link) => `${pathOf(link.stream)} -> ${link.target.id} ${spanOf(link)}`)),
+    ...indented(notes),
   ];
 }
 

@@ -65,6 +65,9 @@ const MemberType = builder.objectRef<ExplainedMember>("ExplainedMember").impleme
     counted: t.exposeBoolean("counted", { description: "False for a former member that the `FAN` leaves out." }),
     filledFrom: t.expose("filledFrom", { type: FillType, nullable: true, description: "Null unless it was filled." }),
     links: t.expose("links", { type: [LinkType], description: "The links that lead to it, hop by hop." }),
+    notes: t.exposeStringList("notes", {
+      description: "Sentences on what was shared by time, and on the readings that a counter's rules applied to.",
+    }),
     gap: t.exposeString("gap", { nullable: true, description: "Why it has no value." }),
   }),
 });

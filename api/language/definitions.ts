@@ -176,6 +176,8 @@ export interface Variable {
   /** The unit of time of an `INTEGRAL`. */
   perMs: number | null;
   maxAgeMs: number | null;
+  /** Whether the clock stands in for a row's last millisecond, until that has come, when `MAX_AGE` is measured. */
+  agesByClock: boolean;
   /** How many windows, or values, earlier: 1 for `OFFSET -1`, and 0 without one. */
   lag: number;
   filter: TimeFilter | null;

@@ -1,9 +1,11 @@
 // Row-wise kernels that fold one column into another. They run across rows, so paging never changes a bit.
 
-import { get, lowerBound } from "./cells";
+import { get, isGap, lowerBound } from "./cells";
+import { addTerm, sumAt } from "./sums";
 
 enum Combine {
-  Sum,
+  /** For whole numbers, such as counts. sums.ts adds any others. */
+  Add,
   Min,
   Max,
   /** Adds 1 where there is a value. */
@@ -28,12 +30,11 @@ function combinePair(how: Combine, total: v128, value: v128): v128 {
   if (how === Combine.Mask) return v128.bitselect(total, f64x2.splat(NaN), f64x2.eq(value, f64x2.splat(0)));
   if (how === Combine.Unmask) return v128.bitselect(total, f64x2.splat(NaN), f64x2.ne(value, f64x2.splat(0)));
   let both = how === Combine.Min ? f64x2.pmin(total, value) : f64x2.pmax(total, value);
-  // Opposite infinities are a fault, not a gap: pmin gives its first operand when the second is NaN.
-  if (how === Combine.Sum) both = f64x2.pmin(f64x2.splat(Infinity), f64x2.add(total, value));
+  if (how === Combine.Add) both = f64x2.add(total, value);
   return v128.bitselect(v128.bitselect(both, value, hasTotal), total, hasValue);
 }
 
-function combineCells(how: Combine, totals: usize, values: usize, count: i32): void {
+export function combine(how: Combine, totals: usize, values: usize, count: i32): void {
   const pairBytes = (<usize>(count & ~1)) << 3;
   for (let at: usize = 0; at < pairBytes; at += 16) {
     v128.store(totals + at, inline.always(combinePair(how, v128.load(totals + at), v128.load(values + at))));
@@ -44,10 +45,11 @@ function combineCells(how: Combine, totals: usize, values: usize, count: i32): v
   }
 }
 
-export function combine(how: Combine, totals: usize, values: usize, count: i32): void {
-  // A constant lets the compiler drop the branches from the loop that matters most.
-  if (how === Combine.Sum) inline.always(combineCells(Combine.Sum, totals, values, count));
-  else combineCells(how, totals, values, count);
+/** The first row from `row` on whose wanted window does not start before `start`. It is mostly near. */
+function rowWanting(wanted: usize, row: i32, rowCount: i32, start: f64): i32 {
+  let stride = 1;
+  while (row + stride < rowCount && get(wanted, row + stride) < start) stride <<= 1;
+  return lowerBound(wanted, row, min(row + stride, rowCount), start);
 }
 
 /** `combine` for a few values among many rows: each goes to the rows whose wanted window starts at its time. */
@@ -62,15 +64,20 @@ export function combineSparse(
 ): void {
   for (let i = 0, row = 0; i < count; i++) {
     const start = get(starts, i);
-    let stride = 1;
-    while (row + stride < rowCount && get(wanted, row + stride) < start) stride <<= 1;
-    for (
-      row = lowerBound(wanted, row, min(row + stride, rowCount), start);
-      row < rowCount && get(wanted, row) === start;
-      row++
-    ) {
+    for (row = rowWanting(wanted, row, rowCount, start); row < rowCount && get(wanted, row) === start; row++) {
       const total = totals + ((<usize>row) << 3);
       v128.store64_lane(total, combinePair(how, v128.load64_zero(total), f64x2.splat(get(values, i))), 0);
+    }
+  }
+}
+
+/** The same for the rows' sums. */
+export function addSparse(sums: usize, wanted: usize, rowCount: i32, starts: usize, values: usize, count: i32): void {
+  for (let i = 0, row = 0; i < count; i++) {
+    const start = get(starts, i);
+    if (isGap(get(values, i))) continue;
+    for (row = rowWanting(wanted, row, rowCount, start); row < rowCount && get(wanted, row) === start; row++) {
+      addTerm(sumAt(sums, row), get(values, i));
     }
   }
 }

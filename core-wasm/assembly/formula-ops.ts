@@ -1,5 +1,6 @@
 // What each operation gives for two rows. NaN is null, an infinity is a fault, and a boolean is 0 or 1.
-import { roundDecimals } from "./formula-round";
+import { isNearlyEqual, roundDecimals, takenPair } from "./formula-round";
+import { plusPair, remainder } from "./sums";
 
 /** The host reads these numbers from the module's exports, by name. */
 export enum FormulaOp {
@@ -54,7 +55,7 @@ export enum FormulaOp {
 function ofOneRow(op: FormulaOp, a: f64, b: f64): f64 {
   switch (op) {
     case FormulaOp.mod:
-      return a % b;
+      return remainder(a, b);
     case FormulaOp.pow:
       return a ** b;
     case FormulaOp.exp:
@@ -109,8 +110,15 @@ export function compute(op: FormulaOp, a: v128, b: v128, c: v128): v128 {
     );
   }
   const zero = f64x2.splat(0);
-  if (op === FormulaOp.add) return f64x2.add(a, b);
-  if (op === FormulaOp.subtract) return f64x2.sub(a, b);
+  if (op >= FormulaOp.less && op <= FormulaOp.notEqual && inline.always(isNearlyEqual(a, b))) {
+    a = inline.always(takenPair(a));
+    b = inline.always(takenPair(b));
+  }
+  if (op >= FormulaOp.floor && op <= FormulaOp.trunc && inline.always(isNearlyEqual(a, f64x2.nearest(a)))) {
+    a = inline.always(takenPair(a));
+  }
+  if (op === FormulaOp.add) return inline.always(plusPair(a, b));
+  if (op === FormulaOp.subtract) return inline.always(plusPair(a, f64x2.neg(b)));
   if (op === FormulaOp.multiply) return f64x2.mul(a, b);
   if (op === FormulaOp.divide) return f64x2.div(a, b);
   if (op === FormulaOp.negate) return f64x2.neg(a);

@@ -2,6 +2,7 @@
 // `value`, and `extra`, which is the count for a sum and the sample's time for the others.
 import { get, isGap, lowerBound, set } from "./cells";
 import { boundaryAt, intervalAt } from "./grid";
+import { addTerms, clearSum, plus, totalOf } from "./sums";
 
 enum Fold {
   Sum,
@@ -16,6 +17,7 @@ enum Fold {
 /**
  * Folds samples into the windows that hold their times plus `shift`, after the `windowCount` windows already there.
  * Only windows with a sample are listed. `lasts` gets the shifted time of each one's last sample. Gives the new count.
+ * `sum` is the last window's sum before it is rounded, both before and after.
  */
 export function foldWindows(
   fold: Fold,
@@ -29,6 +31,7 @@ export function foldWindows(
   extras: usize,
   lasts: usize,
   windowCount: i32,
+  sum: usize,
 ): i32 {
   let index = intervalAt(grid, get(times, 0) + shift) - 1;
   for (let i = 0; i < count; ) {
@@ -43,17 +46,16 @@ export function foldWindows(
     const resumed = i === 0 && windowCount > 0 && get(starts, windowCount - 1) === start;
     if (resumed) windowCount--;
     let value = resumed ? get(values, windowCount) : get(samples, i);
-    let extra = resumed ? get(extras, windowCount) : fold === Fold.Sum ? 1 : get(times, i);
+    let extra = resumed ? get(extras, windowCount) : fold === Fold.Sum ? 0 : get(times, i);
+    const from = i;
     if (!resumed) i++;
     if (fold === Fold.Sum) {
-      const from = i;
-      for (; i + 3 < count && get(times, i + 3) < end; i += 4) {
-        value = value + get(samples, i) + get(samples, i + 1) + get(samples, i + 2) + get(samples, i + 3);
-      }
-      for (; i < count && get(times, i) < end; i++) value += get(samples, i);
+      while (i + 3 < count && get(times, i + 3) < end) i += 4;
+      while (i < count && get(times, i) < end) i++;
+      if (!resumed) clearSum(sum);
+      addTerms(sum, samples, from, i);
+      value = totalOf(sum);
       extra += <f64>(i - from);
-      // Opposite infinities are a fault, not a gap.
-      if (isGap(value)) value = Infinity;
     } else if (fold === Fold.Min || fold === Fold.Max) {
       const sign: f64 = fold === Fold.Min ? -1 : 1;
       let best = value * sign;
@@ -101,7 +103,7 @@ export function poolWindows(
       if (fold === Fold.Hold && (extra === 0 || oldExtra === 0)) {
         if (oldExtra > 0) continue;
       } else if (fold === Fold.Sum || fold === Fold.Hold) {
-        value += oldValue;
+        value = fold === Fold.Sum ? plus(value, oldValue) : value + oldValue;
         extra += oldExtra;
         if (isGap(value)) value = Infinity;
       } else if (fold === Fold.First || value === oldValue) {

@@ -7,15 +7,8 @@ import { UTC } from "../../api/time/zones.ts";
 import { boundariesIn, endsOf, lastMillisecondsOf } from "../../core-wasm/grid.ts";
 import { inCore, newColumn, scratch } from "../../core-wasm/host.ts";
 import { TextPool } from "../../core-wasm/pool.ts";
-import {
-  dropGaps,
-  filledColumn,
-  lowerBound,
-  type Range,
-  type Samples,
-  sliceSamples,
-  timesWithin,
-} from "../../core-wasm/samples.ts";
+import { dropGaps, lowerBound, type Range, type Samples, sliceSamples, timesWithin } from "../../core-wasm/samples.ts";
+import { addRows, newSums, sumsOf, totalsOf } from "../../core-wasm/sums.ts";
 import { combineInto, foldWindows, gather, NO_WINDOWS } from "../../core-wasm/windows.ts";
 import { type Fleet, HOUR_MS, hourlySamples, type Period } from "./fleet.ts";
 import type { JobName } from "./jobs.ts";
@@ -87,12 +80,12 @@ async function fanIn({ span, meters, rates }: Columns): Promise<Samples[]> {
     for (const during of owners) membersByCustomer[during.value]?.push({ kwh, during });
   return membersByCustomer.map((members) => {
     const times = boundariesIn(HOURS, span);
-    const values = filledColumn(times.length, NaN);
+    const sums = newSums(times.length);
     for (const { kwh, during } of members) {
-      const rows = values.subarray(lowerBound(times, during.from), lowerBound(times, during.to));
-      scratch(() => combineInto(rows, "sum", filledOnto(kwh, times, during)));
+      const rows = { from: lowerBound(times, during.from), to: lowerBound(times, during.to) };
+      scratch(() => addRows(sumsOf(sums, rows), filledOnto(kwh, times, during), "skipped"));
     }
-    return dropGaps({ times, values });
+    return dropGaps({ times, values: totalsOf(sums) });
   });
 }
 

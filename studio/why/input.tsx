@@ -33,6 +33,11 @@ function Member({ member, lead, row }: { member: MemberFragment; lead: string; r
         );
       })}
       {filledFrom && <p className="why-note">{fillOf(filledFrom, row.zone)}</p>}
+      {member.notes.map((note) => (
+        <p key={note} className="why-note">
+          {note}
+        </p>
+      ))}
       {gap && <p className="why-note">{gap}</p>}
     </li>
   );

@@ -11,7 +11,9 @@ import {
 } from "../../core-wasm/grid.ts";
 import { inCore, scratch } from "../../core-wasm/host.ts";
 import * as samples from "../../core-wasm/samples.ts";
+import { addRows, addSparse, newSums, totalsOf } from "../../core-wasm/sums.ts";
 import * as windows from "../../core-wasm/windows.ts";
+import { sum } from "../model/paper.ts";
 import { listOf, seeded } from "../support/random.ts";
 
 const HOUR = 3_600_000;
@@ -145,7 +147,7 @@ type Pair = readonly [time: number, value: number];
 
 /** Each gives the value and its extra, of at least one sample in time order. */
 const FOLDS: Record<windows.Fold, (held: Pair[]) => number[]> = {
-  sum: (held) => [held.reduce((sum, [, value]) => sum + value, 0), held.length],
+  sum: (held) => [sum(held.map(([, value]) => value)), held.length],
   min: (held) => held.reduce((best, each) => (each[1] < best[1] ? each : best)).toReversed(),
   max: (held) => held.reduce((best, each) => (each[1] > best[1] ? each : best)).toReversed(),
   first: (held) => (held[0] as Pair).toReversed(),
@@ -218,7 +220,7 @@ describe("windows", () => {
   const skippingGaps = (both: Operation) => (total: number, value: number) =>
     Number.isNaN(value) ? total : Number.isNaN(total) ? value : both(total, value);
   const COMBINATIONS = {
-    sum: skippingGaps((total, value) => total + value),
+    add: skippingGaps((total, value) => total + value),
     min: skippingGaps(Math.min),
     max: skippingGaps(Math.max),
     fill: skippingGaps((total) => total),
@@ -238,7 +240,7 @@ describe("windows", () => {
     });
   }
 
-  for (const how of ["sum", "min", "max", "fill", "count"] as const) {
+  for (const how of ["add", "min", "max", "fill", "count"] as const) {
     check(`combineSparseInto by ${how} reaches every row that wants a sample's time`, ({ values, length }) => {
       const [totals, added] = [values(true), values(true)];
       const wanted = totals.map((_, row) => row >> 1);
@@ -252,11 +254,22 @@ describe("windows", () => {
     });
   }
 
+  check("addSparse reaches every row that wants a sample's time", ({ values, length }) => {
+    const added = values(true);
+    const wanted = added.map((_, row) => row >> 1);
+    const times = Array.from({ length }, (_, i) => 5 * i - 5);
+    const sums = newSums(length);
+    addSparse(sums, inCore(wanted), { times: inCore(times), values: inCore(added) });
+    expect([...totalsOf(sums)]).toEqual(wanted.map((time) => (added[times.indexOf(time)] ?? NaN) + 0));
+  });
+
   test("a sum of opposite infinities is not taken for a gap", () => {
     scratch(() => {
       const both = { times: inCore([0, 1]), values: inCore([Infinity, -Infinity]) };
       expect(windows.foldWindows("sum", windows.NO_WINDOWS, both, 0, grid("day", "UTC")).values[0]).toBe(Infinity);
-      expect(windows.combineInto(inCore([Infinity]), "sum", inCore([-Infinity]))[0]).toBe(Infinity);
+      const sums = newSums(1);
+      for (const fault of both.values) addRows(sums, inCore([fault]), "skipped");
+      expect(totalsOf(sums)[0]).toBe(Infinity);
     });
   });
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { TextPool } from "../../core-wasm/pool.ts";
+import { computed } from "../core/computed.ts";
 import { listOf, seeded } from "../support/random.ts";
 import { evaluateSliced, FAULT } from "./slicing.ts";
 
@@ -105,7 +106,7 @@ test.each(listOf(60, (seed) => seed))("random feedback agrees with a plain loop 
   const expected = times.map((time, row) => {
     const [a, b] = variables.map((variable) => read(variable, stored, time) ?? variable.default);
     if (blanked?.[row] || (!allowNulls && [a, b, v[row]].includes(null))) return null;
-    const result = (a ?? 1) / divisor + (v[row] ?? 2) - Math.min(b ?? 0, 5);
+    const result = computed("subtract", computed("add", (a ?? 1) / divisor, v[row] ?? 2), Math.min(b ?? 0, 5));
     if (storedAs(column, result) !== null) stored.push({ time, value: storedAs(column, result) });
     return result;
   });

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { carryFromText, carryToText } from "../../api/engine/formula/carry.ts";
 import { hasHistory } from "../../api/language/formula/formula.ts";
 import { TextPool } from "../../core-wasm/pool.ts";
+import { SUM_CELLS } from "../../core-wasm/sums.ts";
 import { listOf, seeded } from "../support/random.ts";
 import { compile, evaluateSliced, FAULT } from "./slicing.ts";
 
@@ -111,7 +112,7 @@ test("text is carried from one pool to another", async () => {
 
 test.each([
   ["delta(x)", 1],
-  ['runningSum(x, "hour")', 1],
+  ['runningSum(x, "hour")', SUM_CELLS],
   ['rollingAvg(x, "PT3H")', 3],
   ['rollingMin(x, "PT9H")', 2],
 ])("%s forgets a first value that no later row can read", async (text, size) => {

@@ -4,6 +4,7 @@ import { fitRows } from "../../api/engine/formula/fit.ts";
 import { assemble, run } from "../../core-wasm/formula.ts";
 import { inCore, newColumn, scratch } from "../../core-wasm/host.ts";
 import { TextPool } from "../../core-wasm/pool.ts";
+import * as paper from "../model/paper.ts";
 
 const SEEDED = { seed: 2, numRuns: 200 };
 const isFault = (x) => Math.abs(x) === Infinity;
@@ -16,19 +17,18 @@ const value = fc.oneof(
 );
 const truth = fc.constantFrom(0, 1, 0, 1, Number.NaN, Infinity);
 
+const { taken } = paper;
+
 const EXACT = {
-  add: (a, b) => a + b,
-  subtract: (a, b) => a - b,
   multiply: (a, b) => a * b,
   divide: (a, b) => a / b,
-  mod: (a, b) => a % b,
   negate: (a) => -a,
-  less: (a, b) => +(a < b),
-  lessOrEqual: (a, b) => +(a <= b),
-  greater: (a, b) => +(a > b),
-  greaterOrEqual: (a, b) => +(a >= b),
-  equal: (a, b) => +(a === b),
-  notEqual: (a, b) => +(a !== b),
+  less: (a, b) => +(taken(a) < taken(b)),
+  lessOrEqual: (a, b) => +(taken(a) <= taken(b)),
+  greater: (a, b) => +(taken(a) > taken(b)),
+  greaterOrEqual: (a, b) => +(taken(a) >= taken(b)),
+  equal: (a, b) => +(taken(a) === taken(b)),
+  notEqual: (a, b) => +(taken(a) !== taken(b)),
   and: (a, b) => a && b,
   or: (a, b) => a || b,
   not: (a) => 1 - a,
@@ -38,7 +38,17 @@ const EXACT = {
   clamp: (a, low, high) => EXACT.min(EXACT.max(a, low), high),
   degrees: (a) => a * (180 / Math.PI),
   radians: (a) => a * (Math.PI / 180),
-  ...Object.fromEntries(["abs", "floor", "ceil", "trunc", "sqrt"].map((name) => [name, Math[name]])),
+  ...Object.fromEntries(["abs", "sqrt"].map((name) => [name, Math[name]])),
+  ...Object.fromEntries(["floor", "ceil", "trunc"].map((name) => [name, (a) => Math[name](a && taken(a))])),
+};
+/** On numbers that are not short decimals, their 15th digit may be one off. */
+const ON_PAPER = {
+  add: (a, b) => paper.plus(a, b),
+  subtract: (a, b) => paper.minus(a, b),
+  mod(a, b) {
+    const isNoise = Math.abs(b) - Math.abs(a % b) < Math.abs(a) * 1e-15 && Math.abs(a / b) <= 1e6 && a % b !== a;
+    return isNoise ? 0 : a % b;
+  },
 };
 const LIBRARY = "pow exp log10 sin cos tan asin acos atan atan2 sinh cosh tanh".split(" ");
 const CLOSE = { ln: Math.log, ...Object.fromEntries(LIBRARY.map((name) => [name, Math[name]])) };
@@ -64,7 +74,7 @@ function runWhole(op, operands, length) {
   });
 }
 
-test.each(Object.entries({ ...EXACT, ...CLOSE, ...SELECTING }))("%s equals a plain loop", (op, plain) => {
+test.each(Object.entries({ ...EXACT, ...ON_PAPER, ...CLOSE, ...SELECTING }))("%s equals a plain loop", (op, plain) => {
   const cell = ["and", "or", "not"].includes(op) ? truth : value;
   const rows = fc.array(fc.array(cell, { minLength: plain.length, maxLength: plain.length }), { minLength: 1 });
   fc.assert(
@@ -79,7 +89,12 @@ test.each(Object.entries({ ...EXACT, ...CLOSE, ...SELECTING }))("%s equals a pla
           operands.map((operand) => operand[row] ?? operand),
         );
         const close = op in CLOSE && Number.isFinite(expected);
-        if (close) expect(Math.abs(actual - expected)).toBeLessThanOrEqual(Math.abs(expected) * 1e-15 + 1e-323);
+        const largest = Math.max(...[expected, ...operands.map((operand) => operand[row] ?? operand)].map(Math.abs));
+        if (op in ON_PAPER && Number.isFinite(actual) && Number.isFinite(largest)) {
+          expect(Math.abs(actual - expected)).toBeLessThanOrEqual(
+            1.1 * 10 ** (Math.floor(Math.log10(largest)) - 14) + 1e-323,
+          );
+        } else if (close) expect(Math.abs(actual - expected)).toBeLessThanOrEqual(Math.abs(expected) * 1e-15 + 1e-323);
         else expect(oneFault(actual)).toBe(expected);
       }
     }),
@@ -113,14 +128,24 @@ test("any split of the rows gives the same bits, and writes only its own rows", 
 });
 
 function roundAsText(x, digits) {
-  const [mantissa, exponent] = Math.abs(x).toExponential(14).split("e");
-  const dropped = Math.max(0, 14 - exponent - digits);
+  const power = Number(Math.abs(x).toExponential(14).split("e")[1]);
+  const held =
+    Math.abs(x)
+      .toExponential(15)
+      .replace(/\.|e.*/g, "") <
+    2 ** 53
+      ? 15
+      : 14;
+  const decimals = Math.min(Math.max(12, 4 + power, digits + 2 + power), held);
+  if (decimals - power < digits) return x + 0;
+  const [mantissa, exponent] = Math.abs(x).toExponential(decimals).split("e");
+  const dropped = Math.max(0, decimals - exponent - digits);
   const unit = 10n ** BigInt(dropped);
   const kept = (BigInt(mantissa.replace(".", "")) + unit / 2n) / unit;
-  return Math.sign(x) * Number(`${kept}e${exponent - 14 + dropped}`) + 0;
+  return Math.sign(x) * Number(`${kept}e${exponent - decimals + dropped}`) + 0;
 }
 
-test("round equals rounding the 15 digits as text", () => {
+test("round equals rounding as text the digits that it takes", () => {
   const nearHalf = fc
     .tuple(
       fc.bigInt(-(10n ** 16n), 10n ** 16n),

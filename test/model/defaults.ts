@@ -1,7 +1,8 @@
 // What a definition means where it leaves an option out.
-import { type Cycle, isShorter } from "./cycles.ts";
+import { type Cycle, isShorter, meanMs } from "./cycles.ts";
 import type { Column, Fan, Rollup, Schema, Variable } from "./definitions.ts";
 import { inputOf, isVia } from "./definitions.ts";
+import { DAY } from "./spans.ts";
 
 /** A variable with every default applied. */
 export interface Reading extends Variable {
@@ -12,6 +13,8 @@ export interface Reading extends Variable {
   /** Missing only if it needs one and has none, which is refused on save. */
   function: Rollup | undefined;
   splits: boolean;
+  spreadsSteps: boolean;
+  sharesIntervals: boolean;
   amount: boolean;
   fan: Fan;
   fill: boolean;
@@ -59,9 +62,26 @@ export function readingOf(schema: Schema, column: Column, variable: Variable): R
   const appliesToOne = (amount && named !== "SUM") || givesTime(named);
   const readAsItIs = !cycle || (!isFiner && !appliesToOne) || fan === "CARDINALITYCOUNT";
   const rollup = readAsItIs ? "LAST" : (named ?? (fill && !inputCycle ? "LAST" : undefined));
-  const splits = rollup !== "LAST" && isFiner;
+  const isRegister = input.counter === true && (input.type === "DOUBLE" || input.type === "FLOAT");
+  const spreadsSteps = rollup === "DELTA" && (variable.spread ?? isRegister);
+  const addsTotals = outputCycle !== undefined && fan === "SUM" && !fill && (named ?? "SUM") === "SUM";
+  const sharesIntervals = addsTotals && inputCycle !== undefined && (variable.spread ?? meanMs(inputCycle) > DAY);
+  const splits = spreadsSteps || sharesIntervals || (rollup !== "LAST" && isFiner);
   const role = roleOf(schema, column, variable);
-  return { ...variable, input, inputCycle, cycle, function: rollup, splits, amount, fan, fill, role };
+  return {
+    ...variable,
+    input,
+    inputCycle,
+    cycle,
+    function: sharesIntervals && rollup ? "SUM" : rollup,
+    splits,
+    spreadsSteps,
+    sharesIntervals,
+    amount: amount || sharesIntervals,
+    fan,
+    fill,
+    role,
+  };
 }
 
 export const readingsOf = (schema: Schema, column: Column) =>

@@ -27,6 +27,8 @@ export interface Variable {
   requireAll?: boolean;
   fill?: boolean;
   maxAgeMs?: number;
+  /** `SPREAD` or `NO_SPREAD`. */
+  spread?: boolean;
   /** The n of `OFFSET -n`. */
   lag?: number;
   filter?: Filter;
@@ -92,6 +94,9 @@ export interface Column {
   references?: string;
   counter?: boolean;
   wraps?: number;
+  restarts?: boolean;
+  /** For each hour. */
+  maxRate?: number;
   min?: number;
   max?: number;
   derivation?: Derivation;

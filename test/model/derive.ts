@@ -86,7 +86,9 @@ function deriveStream(store: Store, column: DerivedColumn, component: Component,
   if (!reach) return { samples: [], state, calculatedUpTo: null, reach };
 
   const calculatedUpTo = upTo(reach);
-  const feeds = inputs.map((input) => feedOf(input, calculatedUpTo));
+  const feeds = inputs.map((input) =>
+    feedOf(input, calculatedUpTo, column.derivation.untilNow && !input.lag ? store.now : Infinity),
+  );
   const zone = namedZone(store, component.template, component.id) ?? "UTC";
   const { samples, hasFailed } = evaluate(store, column, zone, feeds, rowsOf(store, column, feeds, grid, reach));
   return {

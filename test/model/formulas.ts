@@ -5,6 +5,7 @@ import { durationText } from "./ddl.ts";
 import type { Formula, FormulaType, Scope, Value } from "./definitions.ts";
 import { type Filter, localFilter, passes } from "./filters.ts";
 import { delta, ewm, prev, rate, rolling, runningSum } from "./history.ts";
+import { minus, plus } from "./paper.ts";
 import { DAY, MINUTE } from "./spans.ts";
 
 export const VARIABLE_NAMES = ["a", "b", "c"];
@@ -38,17 +39,19 @@ export const PLAIN: Formula[] = [
   strict("1", () => 1),
   lenient("a", (a) => a),
   lenient("coalesce(a, -1)", (a) => a ?? -1),
-  strict("a * 2 + 1", (a) => a * 2 + 1),
+  strict("a * 2 + 1", (a) => plus(a * 2, 1)),
   strict("if(a > 1.0137, a, null)", (a) => (a > 1.0137 ? a : null)),
   strict("12 / a", (a) => 12 / a, { isBrittle: true }),
-  strict("a + b", (a, b) => a + b),
-  lenient("coalesce(a, 0) + coalesce(b, 0)", (a, b) => (a ?? 0) + (b ?? 0)),
+  strict("a + b", (a, b) => plus(a, b)),
+  lenient("coalesce(a, 0) + coalesce(b, 0)", (a, b) => plus(a ?? 0, b ?? 0)),
   strict("a * b", (a, b) => a * b),
   strict("a / b", (a, b) => a / b, { isBrittle: true }),
-  lenient("if(isNull(a), b, a - 100)", (a, b) => (a === null ? b : a - 100)),
+  lenient("if(isNull(a), b, a - 100)", (a, b) => (a === null ? b : minus(a, 100))),
   strict("max(a, abs(b))", (a, b) => Math.max(a, Math.abs(b))),
-  strict("a * b - c", (a, b, c) => a * b - c),
-  lenient("coalesce(a, 100) + coalesce(b, 200) - coalesce(c, 400)", (a, b, c) => (a ?? 100) + (b ?? 200) - (c ?? 400)),
+  strict("a * b - c", (a, b, c) => minus(a * b, c)),
+  lenient("coalesce(a, 100) + coalesce(b, 200) - coalesce(c, 400)", (a, b, c) =>
+    minus(plus(a ?? 100, b ?? 200), c ?? 400),
+  ),
   lenient("if(a > 2.0137, b, c)", (a, b, c) => (a === null ? null : a > 2.0137 ? b : c)),
 ];
 
@@ -66,7 +69,7 @@ export const WITH_TEXT: Formula[] = [
 /** A term that reads only `a`: alone, beside a variable that can blank the row, and in a branch. */
 function around(term: string, evaluate: Formula["evaluate"], traits = {}): Formula[] {
   const alone = formula(term, numbers(1), evaluate, traits);
-  const added = (row: Scope) => spread([evaluate(row), row.values[1]], (x, b) => x + b);
+  const added = (row: Scope) => spread([evaluate(row), row.values[1]], plus);
   const branched = (row: Scope) => spread([row.values[1]], (b) => (b > 1.0137 ? evaluate(row) : -1));
   return [
     alone,
@@ -83,16 +86,14 @@ export const withHistory = (cycle: Cycle, durationMs: number): Formula[] => [
   ...around(`runningSum(a, "${cycle.name}")`, (row) => runningSum(row, cycle), { cycle }),
   ...around("ewm(a, 0.25)", (row) => ewm(row, 0.25), { isInexact: true }),
   ...["Sum", "Avg", "Min", "Max"].flatMap((name) =>
-    around(`rolling${name}(a, "${durationText(durationMs)}")`, (row) => rolling(row, name.toUpperCase(), durationMs), {
-      isInexact: name === "Sum" || name === "Avg",
-    }),
+    around(`rolling${name}(a, "${durationText(durationMs)}")`, (row) => rolling(row, name.toUpperCase(), durationMs)),
   ),
 ];
 
 /** A term that reads no variable: as a kicker's formula, and added to a variable. */
 const beside = (term: string, evaluate: Formula["evaluate"], traits = {}): Formula[] => [
   formula(term, [], evaluate, traits),
-  formula(`${term} + a`, numbers(1), (row) => spread([evaluate(row), row.values[0]], (x, a) => x + a), traits),
+  formula(`${term} + a`, numbers(1), (row) => spread([evaluate(row), row.values[0]], plus), traits),
 ];
 
 const local = ({ time, zone }: Scope) => DateTime.fromMillis(time, { zone });

@@ -1,6 +1,7 @@
 // History functions of the first variable, each worked out afresh from all the stream's rows so far.
 import { type Cycle, gridOf, intervalAt } from "./cycles.ts";
 import type { Scope } from "./definitions.ts";
+import { minus } from "./paper.ts";
 import { aggregate } from "./rollups.ts";
 
 /** The rows up to and including this one in which the variable has a value, oldest first. */
@@ -18,7 +19,7 @@ export const prev = (scope: Scope) => valued(scope.previous).at(-1)?.x ?? null;
 
 export function delta(scope: Scope) {
   const before = prev(scope);
-  return before === null || scope.values[0] === null ? null : Number(scope.values[0]) - before;
+  return before === null || scope.values[0] === null ? null : minus(Number(scope.values[0]), before);
 }
 
 export function rate(scope: Scope) {

@@ -1,14 +1,17 @@
 // What a function rolls up: a target's samples, steps or holds, as far as they pass the filter.
+import { stepsOf } from "./counters.ts";
 import { isHeld } from "./defaults.ts";
-import type { Column, Value } from "./definitions.ts";
+import type { Value } from "./definitions.ts";
 import { passes, passingSpans } from "./filters.ts";
 import type { Input, Sample, Target } from "./inputs.ts";
 import { cut, type Span } from "./spans.ts";
 
-/** Its span places it in windows and under links: one millisecond, except for a hold that lasts. */
+/** Its span places it in windows and under links: one millisecond, except for a hold that lasts or a spread step. */
 export interface Piece extends Span {
   value: Value;
   lasts: boolean;
+  /** The length of time over which the value is spread. */
+  spreadMs?: number;
   /** For a step, the later one. */
   sample: Sample;
 }
@@ -21,6 +24,8 @@ export interface Source extends Target {
 /** A variable that is ready to be read. */
 export interface Feed extends Input {
   targets: Source[];
+  /** It stands in for a row's last millisecond that is later. Infinite unless the stream says `UNTIL NOW`. */
+  clock: number;
 }
 
 const instant = (sample: Sample, at: number, value = sample.value): Piece => ({
@@ -31,27 +36,32 @@ const instant = (sample: Sample, at: number, value = sample.value): Piece => ({
   sample,
 });
 
-/** Null for a glitch. */
-function stepOf({ counter, wraps }: Column, before: number, [value, ...later]: number[]): number | null {
-  if (!counter || value >= before) return value - before;
-  const nextDifferent = later.find((each) => each !== value);
-  if (nextDifferent !== undefined && nextDifferent >= before) return null;
-  if (value >= before / 2) return value - before;
-  return wraps === undefined ? value : value + wraps - before;
+function stepPieces(input: Input, { samples, grid }: Target): Piece[] {
+  const readings = samples.map(({ time, last, value }, number) => ({
+    time: grid ? last + 1 : time,
+    value: Number(value),
+    number,
+  }));
+  return stepsOf(input.input, readings).flatMap(({ from, to, amount, isRestart }) => {
+    const sample = samples[to.number];
+    const lengthMs = to.time - from.time;
+    if (input.spreadsSteps && !isRestart && lengthMs <= (input.maxAgeMs ?? Infinity)) {
+      const step = { from: from.time, to: to.time, value: amount, lasts: true, spreadMs: lengthMs, sample };
+      return cut(step, passingSpans(input.filter, step));
+    }
+    const filteredAt = grid && !input.spreadsSteps ? sample.time : to.time - 1;
+    return passes(input.filter, filteredAt) ? [instant(sample, to.time - 1, amount)] : [];
+  });
 }
 
-function stepsOf(input: Input, { samples, grid }: Target): Piece[] {
-  const values = samples.map(({ value }) => Number(value));
-  const steps = [];
-  let before = values[0];
-  for (let i = 1; i < samples.length; i++) {
-    const step = stepOf(input.input, before, values.slice(i));
-    if (step === null) continue;
-    before = values[i];
-    const { time, last } = samples[i];
-    if (passes(input.filter, grid ? time : time - 1)) steps.push(instant(samples[i], grid ? last : time - 1, step));
-  }
-  return steps;
+/** What is left of a piece's value, if it is spread, once its span has been cut. */
+export const shareOf = ({ from, to, value, spreadMs = to - from }: Piece): Value =>
+  spreadMs === to - from ? value : (Number(value) * (to - from)) / spreadMs;
+
+function sharesOf(sample: Sample, { spans }: Target): Piece[] {
+  const { time, last, value } = sample;
+  const whole = { from: time, to: last + 1, value, lasts: true, spreadMs: last + 1 - time, sample };
+  return cut(whole, spans).map((part) => instant(sample, part.to - 1, shareOf(part)));
 }
 
 function holdsOf(input: Input, { samples, grid }: Target, calculatedUpTo: number): Piece[] {
@@ -66,12 +76,14 @@ function holdsOf(input: Input, { samples, grid }: Target, calculatedUpTo: number
 }
 
 function piecesOf(input: Input, target: Target, calculatedUpTo: number): Piece[] {
-  if (input.function === "DELTA") return stepsOf(input, target);
+  if (input.function === "DELTA") return stepPieces(input, target);
   if (isHeld(input.function)) return holdsOf(input, target, calculatedUpTo);
-  return target.samples.filter(({ time }) => passes(input.filter, time)).map((each) => instant(each, each.last));
+  const passing = target.samples.filter(({ time }) => passes(input.filter, time));
+  return passing.flatMap((each) => (input.sharesIntervals ? sharesOf(each, target) : instant(each, each.last)));
 }
 
-export const feedOf = (input: Input, calculatedUpTo: number): Feed => ({
+export const feedOf = (input: Input, calculatedUpTo: number, clock = Infinity): Feed => ({
   ...input,
+  clock,
   targets: input.targets.map((target) => ({ ...target, pieces: piecesOf(input, target, calculatedUpTo) })),
 });

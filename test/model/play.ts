@@ -3,7 +3,7 @@ import { pino } from "pino";
 import type { Engine } from "../../api/engine/api.ts";
 import { openEngine } from "../../api/engine/engine.ts";
 import type { Database } from "../../db/database.ts";
-import type { Value } from "./definitions.ts";
+import { isDerived, templatesOf, type Value } from "./definitions.ts";
 import { deriveAll, type Outcome } from "./derive.ts";
 import { namesIn, outcomeText, type Script, setupDdl, stepDdl, teardownDdl } from "./script.ts";
 import { isInexact } from "./soundness.ts";
@@ -15,7 +15,7 @@ const TOLERANCE = 1e-9;
 export interface Failure {
   /** Up to the step that went wrong. */
   script: Script;
-  kind: "error" | "unsettled" | "samples" | "status";
+  kind: "error" | "unsettled" | "samples" | "status" | "verify";
   message: string;
 }
 
@@ -96,6 +96,16 @@ async function compare(engine: Engine, store: Store, rename: Rename): Promise<Fi
   }
 }
 
+/** Repairs must also leave the same rows noted as faulty as deriving afresh does. */
+async function verify(engine: Engine, store: Store, rename: Rename): Promise<Finding | undefined> {
+  for (const template of templatesOf(store.schema.filter(isDerived))) {
+    for await (const { findings } of engine.verify(rename(template))) {
+      const found = findings.find(({ kind }) => kind !== "SKIPPED");
+      if (found) return { kind: "verify", message: JSON.stringify(found) };
+    }
+  }
+}
+
 const asFinding = (error: Error): Finding => ({ kind: "error", message: error.stack ?? error.message });
 
 let played = 0;
@@ -122,6 +132,8 @@ export async function play(database: Database, script: Script): Promise<Failure 
         const finding = await take(step).catch(asFinding);
         if (finding) return { ...finding, script: { ...script, steps: script.steps.slice(0, i + 1) } };
       }
+      const finding = await verify(engine, store, rename).catch(asFinding);
+      if (finding) return { ...finding, script };
     } finally {
       await engine.applyDdl(rename(teardownDdl(script)));
     }

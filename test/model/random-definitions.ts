@@ -61,6 +61,17 @@ function addOptions(scene: Scene, schema: Schema, column: Column, variable: Vari
   const { input, role, cycle, inputCycle } = reading();
   const mayHaveSeveral = variable.path.some(({ kind }) => kind === "reverse" || kind === "all");
   variable.fan = scene.maybe(mayHaveSeveral ? 0.95 : isVia(variable) ? 0.25 : 0, FANS);
+  if (inputCycle && isVia(variable) && scene.uses("shares", 0.8)) {
+    Object.assign(variable, {
+      fan: "SUM",
+      fill: false,
+      function: "SUM",
+      spread: scene.maybe(0.6, [true, true, false]),
+    });
+    variable.filter = scene.uses("filters", 0.6) ? scene.pick(scene.filters) : undefined;
+    variable.lag = scene.uses("offset", 0.5) ? 1 : undefined;
+    return;
+  }
   variable.requireAll = scene.maybe(/SUM|AVG|MIN|MAX/.test(`${variable.fan}`) ? 0.25 : 0, [true]);
   if (scene.uses("default", 0.5)) variable.default = typeRead(reading()) === "text" ? "idle" : scene.pick([0, 7, -2.5]);
   if (input.kind === "POINT") return;
@@ -79,6 +90,7 @@ function addOptions(scene: Scene, schema: Schema, column: Column, variable: Vari
     const counts = plain.filter(isCount);
     variable.function = input.references ? "LAST" : drawRollup(scene, scene.uses("counts", 0.7) ? counts : plain);
   }
+  if (reading().function === "DELTA") variable.spread = scene.maybe(0.4, [true, false]);
 }
 
 function drawFormula(scene: Scene, takes: string[]): Formula | undefined {

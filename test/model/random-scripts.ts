@@ -6,6 +6,7 @@ import { drawLoad, drawSteps, drawWrite, FLEET, idsOf, isRead, MOST_DERIVED, NUM
 import { drawScene, type Feature, type Scene } from "./scenes.ts";
 import type { Script } from "./script.ts";
 import { lacksZone } from "./soundness.ts";
+import { HOUR } from "./spans.ts";
 import { applyStep, newStore, type Step } from "./store.ts";
 import { isValidStep } from "./valid-steps.ts";
 
@@ -24,7 +25,8 @@ function writtenColumns(scene: Scene, { template, link, references }: (typeof FL
       type: "DOUBLE",
       kind: cycle(0.3),
       counter: true,
-      wraps: scene.maybe(0.4, [100]),
+      ...scene.pick([{}, {}, { wraps: 100 }, { restarts: true }]),
+      maxRate: scene.maybe(0.25, [(30 * HOUR) / scene.durationsMs[1]]),
     },
     scene.has("points") && { name: "gain", type: type(), kind: "POINT" },
     scene.has("text") && { name: "mode", type: "STRING", kind: cycle(0.3) },

@@ -23,8 +23,8 @@ export const idsOf = (name: string) => FLEET.flatMap(({ template, ids }) => (tem
 function drawValue(scene: Scene, { type, references, counter }: Column): Value {
   if (references) return type === "LONG" ? Number(scene.pick(idsOf(references))) : scene.pick(idsOf(references));
   if (type === "STRING") return scene.pick(WORDS);
-  // Few enough for runs of equal readings, and for falls to just under, exactly and over half.
-  if (counter) return scene.pick([0, 0, 3, 19, 20, 30, 40, 40, 41, 60, 95]);
+  // Few enough for runs of equal readings, for spikes, and for falls by a little and to just under, exactly and over half.
+  if (counter) return scene.pick([0, 0, 3, 19, 20, 30, 39.9, 40, 40, 40.1, 41, 60, 95, 900]);
   if (type === "FLOAT") return scene.below(40) / 4;
   // Tenths make the order of a sum matter; small whole numbers give ties and zeros.
   return type === "DOUBLE" && scene.chance(0.5) ? (scene.below(840) - 200) / 10 : scene.below(5);

@@ -3,7 +3,8 @@ import { intervalsThrough } from "./cycles.ts";
 import { givesTime, isHeld } from "./defaults.ts";
 import type { Value } from "./definitions.ts";
 import { passes } from "./filters.ts";
-import type { Feed, Piece, Source } from "./pieces.ts";
+import { sum } from "./paper.ts";
+import { type Feed, type Piece, type Source, shareOf } from "./pieces.ts";
 import { cut, HOUR, holds, type Span } from "./spans.ts";
 
 /** All of a window, or only the time in which a target was linked. */
@@ -13,9 +14,8 @@ export const isValue = (value: Value) => value !== null;
 
 export function aggregate(name: string | undefined, values: number[]): number | null {
   if (values.length === 0) return null;
-  const sum = values.reduce((total, value) => total + value);
-  if (name === "SUM" || name === "DELTA") return sum;
-  if (name === "AVG") return sum / values.length;
+  if (name === "SUM" || name === "DELTA") return sum(values);
+  if (name === "AVG") return sum(values) / values.length;
   if (name === "MIN" || name === "MIN_TIME") return Math.min(...values);
   if (name === "MAX" || name === "MAX_TIME") return Math.max(...values);
   throw new Error(`The model has no aggregate ${name}.`);
@@ -53,7 +53,7 @@ export function rollUp(feed: Feed, targets: Source[], window: Span, part: Part):
   const pieces = piecesIn(targets, window, part);
   if (feed.function === "LAST") return pieces.at(-1)?.value ?? null;
   if (isHeld(feed.function)) return rollUpHolds(feed, pieces);
-  const values = pieces.map(({ value }) => value).filter(isValue);
+  const values = pieces.map(shareOf).filter(isValue);
   if (feed.function === "FIRST") return values[0] ?? null;
   if (feed.function === "NONGAPCOUNT") return values.length;
   if (feed.function === "INTVLCOUNT") return countIntervals(feed, targets, window, part);

@@ -7,7 +7,7 @@ import { DAY, MINUTE } from "./spans.ts";
 // biome-ignore format: grouped by where they apply
 export const FEATURES = [
   "zones", "cycles", "filters",
-  "holds", "delta", "extremeTimes", "counts", "windowEnds", "maxAge", "default", "offset", "ownPast", "folders",
+  "holds", "delta", "shares", "extremeTimes", "counts", "windowEnds", "maxAge", "default", "offset", "ownPast", "folders",
   "history", "time", "lookups",
   "points", "kickers", "effective", "untilNow", "bounds", "text", "retype", "dense",
 ] as const;

@@ -39,12 +39,13 @@ function simplerVariables(variable: Variable): Variable[] {
       "cycle",
       "function",
       "fill",
+      "spread",
     ]),
   ];
 }
 
 function simplerColumns(column: Column): Column[] {
-  const plainer = withoutEach(column, ["rollup", "min", "max", "wraps", "counter", "kind"]);
+  const plainer = withoutEach(column, ["rollup", "min", "max", "wraps", "restarts", "maxRate", "kind"]);
   if (!isDerived(column)) return plainer;
   const { derivation } = column;
   const { variables, formula } = derivation;

@@ -14,17 +14,38 @@ export const typeRead = (reading: Reading) =>
 const inherits = (schema: Schema, column: Column, test: (column: Column) => boolean): boolean =>
   test(column) || readingsOf(schema, column).some(({ input }) => input !== column && inherits(schema, input, test));
 
-const isPooledSum = (reading: Reading) =>
-  reading.splits && reading.fan === "NONE" && reading.path.length > 0 && /SUM|AVG|DELTA/.test(`${reading.function}`);
+const formulaOf = (column: Column) => column.derivation?.formula.text ?? "";
 
-/** Whether its last bits depend on an order of arithmetic that the rules leave open. */
+/** Whether it may give numbers that are not short decimals, from inputs that are. */
+const givesLongNumbers = (schema: Schema, column: Column) =>
+  /\/|a \* b|Avg/.test(formulaOf(column)) ||
+  readingsOf(schema, column).some((reading) => reading.function === "AVG" || reading.fan === "AVG");
+
+/** Whether it adds up numbers that may not be short decimals, so that the last digit may be one off. */
+function addsLongNumbers(schema: Schema, column: Column): boolean {
+  const readings = readingsOf(schema, column);
+  const isLong = ({ input }: Reading) => inherits(schema, input, (each) => givesLongNumbers(schema, each));
+  const adds = (name: string | undefined) => /SUM|AVG|DELTA/.test(`${name}`);
+  if (/ [+-] |Sum|Avg|delta/.test(formulaOf(column)) && (givesLongNumbers(schema, column) || readings.some(isLong)))
+    return true;
+  return readings.some(
+    (reading) =>
+      (adds(reading.function) && isLong(reading)) ||
+      (adds(reading.fan) && (isLong(reading) || reading.function === "AVG")),
+  );
+}
+
+/** Whether its last bits depend on arithmetic that the rules leave open. */
 export const isInexact = (schema: Schema, column: Column) =>
   inherits(
     schema,
     column,
     (each) =>
       each.derivation?.formula.isInexact === true ||
-      readingsOf(schema, each).some((reading) => isHeld(reading.function) || isPooledSum(reading)),
+      addsLongNumbers(schema, each) ||
+      readingsOf(schema, each).some(
+        (reading) => isHeld(reading.function) || reading.spreadsSteps || reading.sharesIntervals,
+      ),
   );
 
 /** Times are so large that a difference in their last bits would swamp other values. */
@@ -40,6 +61,7 @@ function hasSoundOptions(schema: Schema, column: Column, variable: Variable): bo
     return false;
   }
   if (variable.requireAll && (fan === "NONE" || fan.endsWith("COUNT"))) return false;
+  if (variable.spread && !reading.spreadsSteps && !reading.sharesIntervals) return false;
   if (variable.fan && variable.path.length === 0) return false;
   if (typeOf(input) === "text" && (needsNumbers(variable.function) || (fan !== "NONE" && needsNumbers(fan)))) {
     return false;
@@ -49,7 +71,7 @@ function hasSoundOptions(schema: Schema, column: Column, variable: Variable): bo
     if (input === column && !isVia(variable)) return false;
     return [variable.cycle, variable.function, variable.fill, maxAgeMs, lag, filter].every((x) => x === undefined);
   }
-  if (maxAgeMs && (isCount(rollup) || !(fill || (isHeld(rollup) && !inputCycle)))) return false;
+  if (maxAgeMs && (isCount(rollup) || !(fill || reading.spreadsSteps || (isHeld(rollup) && !inputCycle)))) return false;
   if (reading.role === "own past") {
     const isPlain = !variable.cycle && !variable.function && !filter && rollup === "LAST" && column.kind !== "POINT";
     return isPlain && lag !== undefined && (cycle !== undefined || !fill);

@@ -32,7 +32,10 @@ const fillsInto = (feed: Feed, row: Row) => feed.fill && passes(feed.filter, row
 /** The member's latest window before `time` that has anything, rolled up whole. */
 function carried(feed: Feed, member: Source, row: Row, time: number): Value {
   const latest = member.pieces.findLast(({ from }) => from < time);
-  if (!latest || row.last - latest.sample.last > (feed.maxAgeMs ?? Infinity)) return null;
+  if (!latest) return null;
+  // A share of a step is as old as its own end.
+  const since = latest.spreadMs ? Math.min(latest.to, time) - Number(member.grid !== undefined) : latest.sample.last;
+  if (Math.min(row.last, feed.clock) - since > (feed.maxAgeMs ?? Infinity)) return null;
   return rollUp(feed, [member], windowAt(feed, Math.min(latest.to, time) - 1), "whole");
 }
 

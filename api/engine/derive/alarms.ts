@@ -1,10 +1,10 @@
 // When the clock next gives a stream something to do.
 import { INSTANTS } from "../../time/grid.ts";
 import type { Bounds } from "./bounds.ts";
-import { sampleFrom } from "./input.ts";
+import { sampleBefore, sampleFrom } from "./input.ts";
 import type { Page } from "./page.ts";
 import { changesOfMembers } from "./rows.ts";
-import { holdsToReach, makesRows } from "./traits.ts";
+import { holdsToReach, makesRows, readsHolds } from "./traits.ts";
 
 /** A hold up to the clock grows all the time, and is brought up to date this often. */
 const HOLD_REFRESH_MS = 60_000;
@@ -23,6 +23,24 @@ async function nextRegularRow(page: Page, after: number): Promise<number> {
   return next;
 }
 
+/** When a value that fills the present row may grow older than its `MAX_AGE`. */
+async function nextExpiry({ grid, bindings, pool }: Page, now: number): Promise<number> {
+  let next = Infinity;
+  for (const { variable, windows, targets } of bindings) {
+    if (!variable.agesByClock) continue;
+    // These fill from an earlier sample than the last, or from part of a step.
+    if (variable.filter || variable.function === "DELTA" || readsHolds(variable))
+      next = Math.min(next, now + HOLD_REFRESH_MS);
+    const windowStart = windows.startOf(grid.endOf(now) - 1);
+    for (const target of targets) {
+      const sample = await sampleBefore(target, target.grid.startOf(windowStart), pool);
+      const expiry = target.grid.endOf(sample?.time ?? -Infinity) + (variable.maxAgeMs as number);
+      if (expiry > now) next = Math.min(next, expiry);
+    }
+  }
+  return next;
+}
+
 /** Infinity if only a change of its precedents can. */
 export async function nextAlarm(page: Page, { clocked }: Bounds, now: number): Promise<number> {
   if (!clocked || now > clocked.to) return Infinity;
@@ -31,5 +49,5 @@ export async function nextAlarm(page: Page, { clocked }: Bounds, now: number): P
   const refresh = page.bindings.some(({ variable }) => holdsToReach(variable)) ? reached + HOLD_REFRESH_MS : Infinity;
   // At either end of the clock's range, the stream may begin or cease to wait.
   const ends = [clocked.from, clocked.to].map((end) => Math.floor(end) + 1).filter((end) => end > now);
-  return Math.min(nextRow, refresh, ...ends);
+  return Math.min(nextRow, refresh, await nextExpiry(page, reached), ...ends);
 }

@@ -1,11 +1,13 @@
 // Combines the values of a variable's targets, one target at a time, so that any number of them fit in a step.
 import { scratch, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
 import { filledColumn, samplesWithin } from "../../../core-wasm/samples.ts";
+import { addRows, addSparse, newSums, sumsOf, totalsOf } from "../../../core-wasm/sums.ts";
 import { type Combination, combineInto, combineSparseInto, poolInto } from "../../../core-wasm/windows.ts";
 import type { Variable } from "../../language/definitions.ts";
 import { extent, normalize, subtract } from "../../time/ranges.ts";
 import { breathe } from "../pacing.ts";
 import type { Binding } from "./bindings.ts";
+import { hasFaults, markRows, takeFaults } from "./input-faults.ts";
 import type { Page } from "./page.ts";
 import { cellsOf, type Probes, type RowRange } from "./probes.ts";
 import { ROLLUPS } from "./rollups.ts";
@@ -38,12 +40,18 @@ function combinerOf(target: TargetValues, probes: Probes, rows: RowRange, role: 
   const few =
     target.only && samplesWithin(target.only, { from: wanted[0] as number, to: (wanted.at(-1) as number) + 1 });
   if (few && few.times.length * ROWS_PER_SPARSE_VALUE < wanted.length) {
-    return (totals: Float64Array, how: Combination) => combineSparseInto(cellsOf(totals, rows), how, wanted, few);
+    return (totals: Float64Array, how: Combination | "sum") =>
+      how === "sum"
+        ? addSparse(sumsOf(totals, rows), wanted, few)
+        : combineSparseInto(cellsOf(totals, rows), how, wanted, few);
   }
   const values = role === "member" ? target.asMember(rows) : target.own(rows);
-  // Only a variable with no FAN fills, and there a row that has a second member is a gap anyway.
-  return (totals: Float64Array, how: Combination) =>
-    how === "fill" ? totals.set(values, rows.from) : combineInto(cellsOf(totals, rows), how, values);
+  return (totals: Float64Array, how: Combination | "sum") => {
+    if (how === "sum") addRows(sumsOf(totals, rows), values, "skipped");
+    // Only a variable with no FAN fills, and there a row that has a second member is a gap anyway.
+    else if (how === "fill") totals.set(values, rows.from);
+    else combineInto(cellsOf(totals, rows), how, values);
+  };
 }
 
 export const takesFormer = ({ fan, amount }: Variable): boolean => fan in FOLDS_OF_FANS && (fan !== "SUM" || amount);
@@ -52,18 +60,19 @@ function fanCombiner(binding: Binding, probes: Probes): Combiner {
   const { fan, requireAll } = binding.variable;
   const { length } = probes.starts;
   const fold = fan in FOLDS_OF_FANS ? FOLDS_OF_FANS[fan as keyof typeof FOLDS_OF_FANS] : null;
-  const totals = filledColumn(length, NaN);
+  const folded = fold === "sum" ? newSums(length) : filledColumn(length, NaN);
   const added = fan === "AVG" ? filledColumn(length, 0) : null;
   const membersWithValue = requireAll || !fold ? filledColumn(length, 0) : null;
   return {
     add(target, rows, role) {
       if (role === "former" && !takesFormer(binding.variable)) return;
       const into = combinerOf(target, probes, rows, role);
-      if (fold) into(totals, fold);
+      if (fold) into(folded, fold);
       if (added) into(added, "count");
       if (membersWithValue && role === "member") into(membersWithValue, "count");
     },
     finish() {
+      const totals = fold === "sum" ? totalsOf(folded) : folded;
       if (added) combineInto(totals, "divide", added);
       if (!membersWithValue) return totals;
       const result = fold ? totals : membersWithValue;
@@ -81,7 +90,7 @@ function poolCombiner({ variable }: Binding, { starts: { length } }: Probes): Co
   return {
     add(target, rows, role) {
       const into = { values: cellsOf(pooled.values, rows), extras: cellsOf(pooled.extras, rows) };
-      if (isCount(variable)) combineInto(into.extras, "sum", target.own(rows));
+      if (isCount(variable)) combineInto(into.extras, "add", target.own(rows));
       else poolInto(into, fold, target.partials(rows));
       if (role === "member" && target.filling) combineInto(cellsOf(filled, rows), "fill", target.filling(rows));
     },
@@ -106,6 +115,7 @@ export async function combineTargets(page: Page, binding: Binding, probes: Probe
     const all = { from: 0, to: probes.starts.length };
     const values = await readTarget(page, binding, only, probes, all, split ? "whole" : view);
     page.observer?.target?.(binding, only, values, view, "member");
+    if (hasFaults(only)) scratch(() => markRows(binding, takeFaults(only), values.whole, probes, all, "member"));
     return values.asMember(all);
   }
 
@@ -125,8 +135,13 @@ export async function combineTargets(page: Page, binding: Binding, probes: Probe
         view,
       );
       page.observer?.target?.(binding, target, values, view, asMember.length > 0 ? "member" : "former");
-      for (const rows of asMember) scratch(() => combiner.add(values, rows, "member"));
-      for (const rows of asFormer) scratch(() => combiner.add(values, rows, "former"));
+      const faults = takeFaults(target);
+      const add = (rows: RowRange, role: "member" | "former") => {
+        combiner.add(values, rows, role);
+        if (faults.length > 0) markRows(binding, faults, values.whole, probes, rows, role);
+      };
+      for (const rows of asMember) scratch(() => add(rows, "member"));
+      for (const rows of asFormer) scratch(() => add(rows, "former"));
     });
   }
   return combiner.finish();

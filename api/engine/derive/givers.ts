@@ -6,19 +6,19 @@ import { estimateSamples } from "../storage/reader.ts";
 import type { Binding } from "./bindings.ts";
 import { givesNotedRows } from "./blame.ts";
 import type { Page } from "./page.ts";
-import { alwaysHasValue, holdsToReach, isGapWithout, makesRows } from "./traits.ts";
+import { alwaysHasValue, coversGaps, isGapWithout, makesRows } from "./traits.ts";
 
 /** Merging the times of many targets costs more than this many rows that turn out to be gaps. */
 const ROWS_PER_MERGED_SAMPLE = 8;
 
 /** How long after its own window a sample can give the variable a value. */
 export const lastingMs = (variable: Variable): number =>
-  variable.fillForward || holdsToReach(variable) ? (variable.maxAgeMs ?? Infinity) : 0;
+  variable.fillForward || coversGaps(variable) ? (variable.maxAgeMs ?? Infinity) : 0;
 
 const knownChoices = new WeakMap<Derivation, number[][]>();
 
 /** Sets of variables, by position, that are null far from their samples, and without all of which a row is a gap. */
-function choicesOf(column: DerivedColumn): number[][] {
+export function skippingChoices(column: DerivedColumn): number[][] {
   const { derivation } = column;
   const known = knownChoices.get(derivation);
   if (known) return known;
@@ -52,7 +52,7 @@ export function rowGivers(page: Page): Binding[] | null {
   if (grid === INSTANTS) return bindings.filter(({ variable }) => makesRows(column, variable));
   let best: Binding[] | null = null;
   let leastCost = (range.to - range.from) / grid.meanLengthMs + 1;
-  for (const choice of choicesOf(column)) {
+  for (const choice of skippingChoices(column)) {
     const givers = choice.map((i) => bindings[i] as Binding);
     if (!givesNotedRows(page, givers)) continue;
     const cost = costOf(page, givers);

@@ -120,13 +120,13 @@ export interface Sample {
 }
 
 /** Gives the index of a chunk's sample that is looked for, or -1. */
-type Pick = (samples: Samples) => number;
+type Pick = (samples: Operands) => number;
 
 function picked(input: Input, piece: Run, pool: TextPool, pick: Pick): Sample | null {
   return scratch(() => {
     // Of a chunk's texts, only the one that is picked joins the pool.
     const own = isText(input.variable.input.type) ? new TextPool() : null;
-    const samples = own ? samplesWithin(operandsOf(input, piece, own), piece) : samplesOf(input, piece, pool);
+    const samples = samplesOf(own ? { ...input, decoded: undefined } : input, piece, own ?? pool);
     const index = pick(samples);
     const [time, value] = [samples.times[index], samples.values[index] as number];
     if (time === undefined) return null;
@@ -134,21 +134,21 @@ function picked(input: Input, piece: Run, pool: TextPool, pick: Pick): Sample | 
   });
 }
 
-/** The last sample before a time, or the last whose value is not `other`. */
-export async function sampleBefore(input: Input, time: number, pool: TextPool, other?: number): Promise<Sample | null> {
+/** The last sample, or the last that is picked, before a time. */
+export async function sampleBefore(
+  input: Input,
+  time: number,
+  pool: TextPool,
+  pick: Pick = ({ times }) => times.length - 1,
+): Promise<Sample | null> {
   const { reader } = input;
   for (let chunk = await reader.chunkBefore(time); chunk; chunk = await reader.chunkBefore(chunk.first)) {
     const piece = { from: -Infinity, to: time, chunks: [chunk] };
-    const found = picked(input, piece, pool, ({ values }) => values.findLastIndex((value) => value !== other));
+    const found = picked(input, piece, pool, pick);
     if (found) return found;
   }
   return null;
 }
-
-export const valueOtherThan =
-  (other: number): Pick =>
-  ({ values }) =>
-    values.findIndex((value) => value !== other);
 
 /** The first sample, or the first that is picked, that is not before a time. */
 export async function sampleFrom(

@@ -7,12 +7,12 @@ import type { Context } from "../context.ts";
 import { idsOf } from "./claims.ts";
 import { lastingMs } from "./givers.ts";
 import type { Job } from "./jobs.ts";
-import { holdsToReach, makesRows } from "./traits.ts";
+import { coversGaps, makesRows } from "./traits.ts";
 
 /** The time between rows where they come whether or not there are samples; Infinity if they never do. */
 function rowSpacingMs({ page, givers }: Job): number {
   if (page.grid !== INSTANTS) return givers ? Infinity : page.grid.meanLengthMs;
-  const endless = page.bindings.filter(({ variable }) => holdsToReach(variable) && lastingMs(variable) === Infinity);
+  const endless = page.bindings.filter(({ variable }) => coversGaps(variable) && lastingMs(variable) === Infinity);
   return Math.min(...endless.map(({ windows }) => windows.meanLengthMs));
 }
 

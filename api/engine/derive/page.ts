@@ -1,7 +1,5 @@
 // A page is some consecutive rows of one stream, and all that deriving them needs.
-import { endsOf, startsOf } from "../../../core-wasm/grid.ts";
 import type { TextPool } from "../../../core-wasm/pool.ts";
-import { sortDistinct } from "../../../core-wasm/samples.ts";
 import type { ComponentRow } from "../../../db/components.ts";
 import type { Variable } from "../../language/definitions.ts";
 import { type Grid, INSTANTS, stepped, widen } from "../../time/grid.ts";
@@ -69,11 +67,4 @@ export function windowsRead(page: Page, binding: Binding, target: Target, rows: 
   const read = lag === 0 ? own : { from: stepped(windows, own.from, -lag), to: stepped(windows, own.to, -lag) };
   const linked = clip(target.spans, read);
   return linked.length === 0 ? NO_TIME : overlap(read, windowsOf(extent(linked)));
-}
-
-/** Notes a fault of samples that count at these ascending times, on the rows that they belong to. */
-export function noteFaults(page: Page, binding: Binding, cause: Cause, times: Float64Array): void {
-  if (times.length === 0 || binding.variable.lag > 0) return;
-  const rows = readsEndedWindows(page, binding) ? endsOf(times, binding.windows) : startsOf(times, page.grid);
-  page.faults.push({ cause, times: (rows === times ? rows : sortDistinct(rows)).slice() });
 }

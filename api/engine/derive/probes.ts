@@ -2,10 +2,12 @@
 import { endsOf, lastMillisecondsOf, startsOf } from "../../../core-wasm/grid.ts";
 import { inCore } from "../../../core-wasm/host.ts";
 import { filledColumn, lowerBound, shifted } from "../../../core-wasm/samples.ts";
+import { combineInto } from "../../../core-wasm/windows.ts";
 import { passingRanges } from "../../time/filters.ts";
 import { type Grid, stepped } from "../../time/grid.ts";
 import { clip, normalize, type Range } from "../../time/ranges.ts";
 import type { Binding } from "./bindings.ts";
+import type { Cause } from "./faults.ts";
 import { type Page, readsEndedWindows, windowLag } from "./page.ts";
 
 /** A range of row numbers. */
@@ -15,10 +17,12 @@ export type RowRange = Range;
 export interface Probes {
   /** The start of the window that each row reads. */
   starts: Float64Array;
-  /** Each row's last millisecond, if the variable has a `MAX_AGE`. */
+  /** Each row's last millisecond, or the clock that stands in for it, if the variable has a `MAX_AGE`. */
   lasts: Float64Array | null;
   /** 1 where the row's own time fails the variable's filter and 0 elsewhere, if it has one and is filled. */
   filteredOut: Float64Array | null;
+  /** 1 in the rows that have read a faulty sample, by its cause. Reading the targets fills it in. */
+  faults: Map<Cause, Uint8Array>;
   /** The rows whose last millisecond lies in one of the normalized spans. */
   rowsDuring(spans: readonly Range[]): RowRange[];
   /** The rows whose window overlaps one of the normalized spans. */
@@ -65,10 +69,13 @@ export function probesOf(page: Page, binding: Binding, rows: Float64Array): Prob
   const rowTimes = { from: times[0] as number, to: grid.endOf(times.at(-1) as number) };
   const windowTimes = { from: starts[0] as number, to: windows.endOf(starts.at(-1) as number) };
   const rowAt = (time: number) => lowerBound(times, grid.startOf(time));
+  let lasts = variable.maxAgeMs === null ? null : lastMillisecondsOf(times, grid);
+  if (lasts && variable.agesByClock) lasts = combineInto(filledColumn(lasts.length, page.upTo), "min", lasts);
   return {
     starts,
-    lasts: variable.maxAgeMs === null ? null : lastMillisecondsOf(times, grid),
+    lasts,
     filteredOut: filteredOut(binding, times, rowTimes),
+    faults: new Map(),
     rowsDuring: (spans) =>
       normalize(clip(spans, rowTimes).map(({ from, to }) => ({ from: rowAt(from), to: rowAt(to) }))),
     rowsOverlapping: (spans) =>

@@ -6,8 +6,9 @@ import type { Variable } from "../../language/definitions.ts";
 import { INSTANTS } from "../../time/grid.ts";
 import { normalize } from "../../time/ranges.ts";
 import type { Rows } from "../formula/rows.ts";
+import { noteMarkedRows } from "./input-faults.ts";
 import type { Page } from "./page.ts";
-import { cellsOf, probesOf, type RowRange, steppedStarts } from "./probes.ts";
+import { cellsOf, type Probes, probesOf, type RowRange, steppedStarts } from "./probes.ts";
 import { feedsBack, lagsByValues } from "./traits.ts";
 import { countedValues, laggedValues } from "./value-lag.ts";
 import { crowdedTimes, variableValues } from "./variables.ts";
@@ -50,11 +51,13 @@ export async function readVariables(page: Page, times: Float64Array) {
   const { column } = page;
   const variables: Float64Array[] = [];
   const counted = new Map<number, Float64Array>();
+  const marks: Probes["faults"][] = [];
   let crowded: RowRange[] = [];
   for (const [index, binding] of page.bindings.entries()) {
     const { variable } = binding;
     if (feedsBack(column, variable)) {
       variables.push(filledColumn(times.length, NaN));
+      marks.push(new Map());
       continue;
     }
     const probes = probesOf(page, binding, times);
@@ -62,8 +65,10 @@ export async function readVariables(page: Page, times: Float64Array) {
     const values = withGaps(await variableValues(page, binding, probes, times), several);
     if (lagsByValues(column, variable)) counted.set(index, await countedValues(page, binding, times, values));
     variables.push(counted.has(index) ? values : withDefault(page, variable, values));
+    marks.push(probes.faults);
     if (several.length > 0) crowded = normalize([...crowded, ...several]);
   }
+  noteMarkedRows(page, times, variables, marks);
   return { variables, counted, crowded };
 }
 

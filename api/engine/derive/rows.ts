@@ -6,6 +6,7 @@ import { NO_WINDOWS } from "../../../core-wasm/windows.ts";
 import { ceilTo, type Grid, INSTANTS, stepped } from "../../time/grid.ts";
 import { ALL_TIME, clip, normalize, type Range } from "../../time/ranges.ts";
 import type { Binding, Target } from "./bindings.ts";
+import { faultyWindows, hasFaults, noteRegularRows, takeFaults } from "./input-faults.ts";
 import { type Page, windowLag, windowsRead } from "./page.ts";
 import { steppedStarts } from "./probes.ts";
 import { type Folder, nextSlice } from "./slices.ts";
@@ -22,7 +23,9 @@ export function firstIntervals(grid: Grid, { from, to }: Range, count: number): 
   return { from, to: Math.min(to, ceilTo(grid, from) + Math.ceil(count * grid.meanLengthMs)) };
 }
 
-const fillMs = ({ variable }: Binding) => (variable.fillForward ? (variable.maxAgeMs ?? 0) : 0);
+/** By the clock, a step that ends with its window still fills the row that begins just as it expires. */
+const fillMs = ({ variable }: Binding) =>
+  variable.fillForward ? (variable.maxAgeMs ?? 0) + Number(variable.agesByClock) : 0;
 
 /** The intervals that read or are filled from windows with these starts. Cuts `range` if they are more than a step. */
 function intervalsReading({ grid, sizes }: Page, binding: Binding, starts: Float64Array, range: Range): Float64Array {
@@ -47,10 +50,17 @@ function intervalsReading({ grid, sizes }: Page, binding: Binding, starts: Float
   return concatenate(parts);
 }
 
-function rowsOfSlice(page: Page, binding: Binding, { spans }: Target, fold: Folder, range: Range): Float64Array {
+function rowsOfSlice(page: Page, binding: Binding, target: Target, fold: Folder, range: Range): Float64Array {
   const { variable, windows } = binding;
+  const { spans } = target;
   const startsDuring = (during: readonly Range[]) => fold(NO_WINDOWS, during).starts;
-  if (page.grid !== INSTANTS) return intervalsReading(page, binding, startsDuring([ALL_TIME]), range);
+  if (page.grid !== INSTANTS) {
+    const starts = startsDuring(variable.spread === "intervals" ? spans : [ALL_TIME]);
+    // A row that has only a faulty sample is a gap, but needs its notice.
+    const all = hasFaults(target) ? sortDistinct(concatenate([starts, faultyWindows(takeFaults(target))])) : starts;
+    return intervalsReading(page, binding, all, range);
+  }
+  if (hasFaults(target)) noteRegularRows(page, binding, target, takeFaults(target));
   if (windows === INSTANTS) return startsDuring(spans);
   if (variable.splits) return endsOf(startsDuring(spans), windows);
   return timesInRanges(endsOf(startsDuring([ALL_TIME]), windows), clip(spans, range));

@@ -1,18 +1,31 @@
 // A target's history is rolled up a slice at a time, so that no window is too long for a step.
+import type { Finding } from "../../../core-wasm/counters.ts";
 import { endsOf, lastMillisecondsOf, startsOf } from "../../../core-wasm/grid.ts";
 import { foldHolds, type Holds, holdEnds } from "../../../core-wasm/holds.ts";
-import { concatenate, type Samples, samplesInRanges, shifted } from "../../../core-wasm/samples.ts";
-import { findSteps, type Neighbours } from "../../../core-wasm/steps.ts";
+import { scratch } from "../../../core-wasm/host.ts";
+import {
+  concatenate,
+  dropGaps,
+  filledColumn,
+  lowerBound,
+  type Samples,
+  samplesInRanges,
+  samplesWithin,
+  shifted,
+  timesWithin,
+} from "../../../core-wasm/samples.ts";
+import { shareOut } from "../../../core-wasm/shares.ts";
 import { foldWindows, type Windows } from "../../../core-wasm/windows.ts";
 import { passingRanges } from "../../time/filters.ts";
 import { ceilTo, INSTANTS } from "../../time/grid.ts";
-import { clip, intersect, normalize, type Range } from "../../time/ranges.ts";
-import type { Run } from "../storage/reader.ts";
-import type { Binding } from "./bindings.ts";
+import { ALL_TIME, clip, intersect, normalize, type Range } from "../../time/ranges.ts";
+import type { Binding, Target } from "./bindings.ts";
 import type { Cause } from "./faults.ts";
-import { type Input, sampleBefore, sampleFrom, samplesOf, valueOtherThan } from "./input.ts";
-import { noteFaults, type Page } from "./page.ts";
+import { type Input, sampleBefore, sampleFrom, samplesOf } from "./input.ts";
+import { noteFaults } from "./input-faults.ts";
+import type { Page } from "./page.ts";
 import { ROLLUPS } from "./rollups.ts";
+import { leadMsOf, nextSteps, readingsEndingIn, type StepPiece } from "./steps.ts";
 import { readsHolds } from "./traits.ts";
 
 /** Folds what counts during some normalized ranges into the windows so far. */
@@ -43,14 +56,6 @@ export function passing(
   );
 }
 
-async function neighboursOf({ pool }: Page, input: Input, { from, to }: Run): Promise<Neighbours> {
-  const previous = (await sampleBefore(input, from, pool))?.value ?? NaN;
-  if (!input.variable.input.counter) return { older: NaN, previous, next: NaN };
-  const older = (await sampleBefore(input, from, pool, previous))?.value ?? NaN;
-  const last = (await sampleBefore(input, to, pool))?.value ?? NaN;
-  return { older, previous, next: (await sampleFrom(input, to, pool, valueOtherThan(last)))?.value ?? NaN };
-}
-
 function sampleFolder(binding: Binding, input: Input, { times, values }: Samples, leadMs: number): Folder {
   const { variable, windows } = binding;
   const { grid } = input;
@@ -74,31 +79,104 @@ function sampleFolder(binding: Binding, input: Input, { times, values }: Samples
   };
 }
 
-/** A regular step counts a millisecond before its later sample. */
-export const leadMsOf = ({ variable, grid }: Input): number =>
-  variable.function === "DELTA" && grid === INSTANTS ? 1 : 0;
-
-async function sampleSlice(page: Page, binding: Binding, input: Input, range: Range): Promise<Slice> {
-  const { grid, variable } = input;
-  const leadMs = leadMsOf(input);
-  const read = { from: grid.startOf(range.from) + leadMs, to: grid.startOf(range.to) + leadMs };
+async function sampleSlice(page: Page, binding: Binding, input: Target, range: Range): Promise<Slice> {
+  const { grid } = input;
+  const read = { from: grid.startOf(range.from), to: grid.startOf(range.to) };
   const piece = await input.reader.piece(read);
-  const to = piece.to === read.to ? range.to : ceilTo(grid, piece.to) - leadMs;
+  const to = piece.to === read.to ? range.to : ceilTo(grid, piece.to);
   if (piece.chunks.length === 0) return emptySlice({ from: range.from, to });
-  const neighbours = variable.function === "DELTA" ? await neighboursOf(page, input, piece) : null;
-  const note = (cause: Cause, times: Float64Array) => {
-    if (times.length > 0) noteFaults(page, binding, cause, shifted(lastMillisecondsOf(times, grid), -leadMs));
-  };
   return {
     to,
     open(keep) {
       const samples = samplesOf(input, piece, page.pool, keep);
-      note("unpromoted", samples.unpromoted);
-      if (!neighbours) return sampleFolder(binding, input, samples, leadMs);
-      const { steps, glitches, corrections } = findSteps(samples, neighbours, variable.input.counter);
-      note("counterGlitch", glitches);
-      note("counterCorrection", corrections);
-      return sampleFolder(binding, input, steps, leadMs);
+      noteFaults(binding, input, "unpromoted", lastMillisecondsOf(samples.unpromoted, grid));
+      return sampleFolder(binding, input, samples, 0);
+    },
+  };
+}
+
+/** Where a slice ends whose values may lie in every window from `begin` on: after a step of them, and never inside the first. */
+const endOfWindows = ({ sizes }: Page, { windows }: Binding, begin: number): number =>
+  Math.max(windows.endOf(begin), windows.startOf(begin + sizes.step * windows.meanLengthMs));
+
+function noteFaultsOfSteps(
+  binding: Binding,
+  input: Target,
+  { times, findings, unpromoted }: StepPiece,
+  read: Range,
+): void {
+  const note = (cause: Cause, own: Float64Array) =>
+    noteFaults(
+      binding,
+      input,
+      cause,
+      shifted(lastMillisecondsOf(timesWithin(own, read), input.grid), -leadMsOf(input)),
+    );
+  const timesOf = (finding: Finding) => Float64Array.from(findings.get(finding) ?? [], (at) => times[at] as number);
+  if (unpromoted.length > 0) note("unpromoted", unpromoted);
+  if (findings.size === 0) return;
+  // With RESTARTS, a tiny fall is to be expected.
+  if (!input.variable.input.counter?.restarts) note("counterGlitch", timesOf("ignored"));
+  note("counterCorrection", timesOf("correction"));
+  note("counterExchange", timesOf("exchange"));
+}
+
+async function stepSlice(page: Page, binding: Binding, input: Target, range: Range): Promise<Slice> {
+  const read = readingsEndingIn(input, range);
+  const steps = await nextSteps(page, input, read);
+  const to = Math.min(range.to, steps.complete);
+  scratch(() => noteFaultsOfSteps(binding, input, steps, read));
+  if (!input.variable.spread) {
+    const own = samplesWithin({ times: steps.times, values: steps.amounts }, read);
+    const inCore = () => ({ times: concatenate([own.times]), values: concatenate([own.values]) });
+    return { to, open: () => sampleFolder(binding, input, dropGaps(inCore()), leadMsOf(input)) };
+  }
+
+  let first = lowerBound(steps.times, read.from);
+  while (Number.isNaN(steps.amounts[first])) first++;
+  const begin = Math.max(range.from, steps.froms[first] ?? Infinity);
+  if (begin >= to) return emptySlice({ from: range.from, to });
+  // A step is cut only where a window ends, so that slicing changes no bit of its shares.
+  const end = Math.min(to, endOfWindows(page, binding, begin));
+  const covered = { from: begin, to: Math.min(end, steps.tos.at(-1) as number) };
+  return {
+    to: covered.to < end ? to : end,
+    open: () => (sofar, during) => {
+      const ranges = passing(binding, { ...input, grid: INSTANTS }, during, covered);
+      return foldWindows("sum", sofar, shareOut(steps, ranges, binding.windows), 0, binding.windows);
+    },
+  };
+}
+
+/** Each interval is shared among the ranges that it is folded for, and a share counts at its own last millisecond. */
+async function shareSlice(page: Page, binding: Binding, input: Target, range: Range): Promise<Slice> {
+  const { grid, variable } = input;
+  const read = { from: grid.startOf(range.from), to: range.to };
+  const piece = await input.reader.piece(read);
+  const slice = { from: range.from, to: Math.min(range.to, ceilTo(grid, piece.to)) };
+  if (piece.chunks.length === 0) return emptySlice(slice);
+  return {
+    to: slice.to,
+    open(keep) {
+      const samples = samplesOf(input, piece, page.pool, keep);
+      const whole = { from: read.from, to: ceilTo(grid, slice.to) };
+      const { times, values } = samplesInRanges(samples, passing(binding, input, [ALL_TIME], whole));
+      const sharesOf = (froms: Float64Array, amounts: Float64Array, during: readonly Range[]) =>
+        samplesWithin(shareOut({ froms, tos: endsOf(froms, grid), amounts }, clip(during, whole), null), slice);
+      return (sofar, during) => {
+        const { unpromoted } = samples;
+        noteFaults(binding, input, "unpromoted", sharesOf(unpromoted, unpromoted, during).times);
+        if (!variable.saysSpread) {
+          const parts = sharesOf(times, filledColumn(times.length, 1), during);
+          noteFaults(
+            binding,
+            input,
+            "sharedInterval",
+            parts.times.filter((_, i) => parts.values[i] !== 1),
+          );
+        }
+        return foldWindows("sum", sofar, sharesOf(times, values, during), 0, binding.windows);
+      };
     },
   };
 }
@@ -107,7 +185,7 @@ async function sampleSlice(page: Page, binding: Binding, input: Input, range: Ra
 export const holdLimit = ({ upTo }: Page, { variable }: Input, time: number): number =>
   Math.max(time, Math.min(time + (variable.maxAgeMs ?? Infinity), upTo));
 
-async function holdSlice(page: Page, binding: Binding, input: Input, range: Range): Promise<Slice> {
+async function holdSlice(page: Page, binding: Binding, input: Target, range: Range): Promise<Slice> {
   const { grid, variable } = input;
   const { windows } = binding;
   const from = grid.startOf(range.from);
@@ -118,11 +196,11 @@ async function holdSlice(page: Page, binding: Binding, input: Input, range: Rang
   const begin = held ? from : Math.max(range.from, first?.time ?? Infinity);
   if (begin >= range.to) return emptySlice(range);
 
-  const end = Math.min(range.to, windows.startOf(begin + page.sizes.step * windows.meanLengthMs));
-  const piece = await input.reader.piece({ from, to: Math.max(end, begin + 1) });
+  const end = Math.min(range.to, endOfWindows(page, binding, begin));
+  const piece = await input.reader.piece({ from, to: end });
   const next = await sampleFrom(input, piece.to, page.pool);
   // A hold is cut only where a window ends, so that slicing changes no bit of its area.
-  const slice = { from: begin, to: Math.min(Math.max(end, windows.endOf(begin)), range.to, next?.time ?? Infinity) };
+  const slice = { from: begin, to: Math.min(end, next?.time ?? Infinity) };
   function holdsOf(samples: Samples): Holds {
     const times = held ? concatenate([Float64Array.of(held.time), samples.times]) : samples.times;
     const values = held ? concatenate([Float64Array.of(held.value), samples.values]) : samples.values;
@@ -135,7 +213,7 @@ async function holdSlice(page: Page, binding: Binding, input: Input, range: Rang
     to: slice.to,
     open(keep) {
       const samples = samplesOf(input, piece, page.pool, keep);
-      noteFaults(page, binding, "unpromoted", samples.unpromoted);
+      noteFaults(binding, input, "unpromoted", lastMillisecondsOf(samples.unpromoted, grid));
       const holds = holdsOf(samples);
       return (sofar, during) =>
         foldHolds(sofar, holds, passing(binding, { ...input, grid: INSTANTS }, during, slice), windows);
@@ -144,6 +222,9 @@ async function holdSlice(page: Page, binding: Binding, input: Input, range: Rang
 }
 
 /** The first slice of a finite range. */
-export function nextSlice(page: Page, binding: Binding, input: Input, range: Range): Promise<Slice> {
-  return (readsHolds(binding.variable) ? holdSlice : sampleSlice)(page, binding, input, range);
+export function nextSlice(page: Page, binding: Binding, input: Target, range: Range): Promise<Slice> {
+  const { variable } = binding;
+  if (variable.function === "DELTA") return stepSlice(page, binding, input, range);
+  if (variable.spread === "intervals") return shareSlice(page, binding, input, range);
+  return (readsHolds(variable) ? holdSlice : sampleSlice)(page, binding, input, range);
 }

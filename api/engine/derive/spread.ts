@@ -2,10 +2,13 @@
 import { TextPool } from "../../../core-wasm/pool.ts";
 import { lowerBound, type Samples, timesInRanges } from "../../../core-wasm/samples.ts";
 import type { Variable } from "../../language/definitions.ts";
+import type { Cycle } from "../../time/cycles.ts";
 import { passingRanges, type TimeFilter } from "../../time/filters.ts";
 import { type Grid, INSTANTS, longestLengthMs, stepped, widen } from "../../time/grid.ts";
 import type { Range } from "../../time/ranges.ts";
-import { type Input, sampleBefore, sampleFrom, valueOtherThan } from "./input.ts";
+import { type Input, sampleBefore, sampleFrom } from "./input.ts";
+import { firstJudged, steadyAfter } from "./steady.ts";
+import { leadMsOf } from "./steps.ts";
 import { fillsWindows, holdsToReach, isCount, readsHolds, readsPoint } from "./traits.ts";
 
 export const needsNeighbours = (variable: Variable): boolean =>
@@ -19,24 +22,20 @@ const firstPassing =
     return lowerBound(times, timesInRanges(times, ranges)[0] ?? Infinity);
   };
 
-/** The next sample from a time on. On a counter that may be a glitch, so then the next with another value. */
-async function nextSettledTime(input: Input, time: number, pool: TextPool): Promise<number> {
-  const next = await sampleFrom(input, time, pool);
-  const isCounted = input.variable.function === "DELTA" && input.variable.input.counter;
-  const settled = next && isCounted ? await sampleFrom(input, next.time, pool, valueOtherThan(next.value)) : next;
-  return settled?.time ?? Infinity;
+/** The time of the last sample whose hold or step can depend on the samples before `time`. */
+async function lastTimeAffected(input: Input, time: number, pool: TextPool): Promise<number> {
+  if (input.variable.function === "DELTA") return steadyAfter(input, time, pool);
+  return (await sampleFrom(input, time, pool))?.time ?? Infinity;
 }
 
 /** The earliest time whose hold or step can change with the samples from `time` on. */
 async function firstTimeAffected(input: Input, time: number, pool: TextPool): Promise<number> {
-  const { variable } = input;
+  const { variable, reader } = input;
   if (holdsToReach(variable)) return (await sampleBefore(input, time, pool))?.time ?? time;
   if (variable.function !== "DELTA") return time;
-  const previous = variable.input.counter ? await sampleBefore(input, time, pool) : null;
-  // What follows a fall decides whether it is a glitch.
-  const older = previous && (await sampleBefore(input, time, pool, previous.value));
-  if (previous && older && older.value > previous.value) return older.time;
-  return input.grid === INSTANTS ? time - 1 : time;
+  const looksBack = variable.spread || variable.input.counter;
+  const first = looksBack ? Math.max(await firstJudged(input, time, pool), Math.min(time, reader.head.first)) : time;
+  return first - leadMsOf(input);
 }
 
 /** The time of a sample whose window ends all filling from `last` and before. */
@@ -44,7 +43,7 @@ async function endOfFilling(input: Input, last: number, ownZone: string | null, 
   const { cycle, filter, function: rollup } = input.variable;
   // A rolled-up window fills up to the next window with a sample, which may lie past its own later samples.
   const from = last + 1 + (cycle && rollup !== "LAST" ? longestLengthMs(cycle) : 0);
-  if (!filter) return nextSettledTime(input, from, pool);
+  if (!filter) return lastTimeAffected(input, from, pool);
   const zone = filter.zone ?? ownZone;
   if (zone === null || rollup === "DELTA" || readsHolds(input.variable)) return Infinity;
   return (await sampleFrom(input, from, pool, firstPassing(filter, zone)))?.time ?? Infinity;
@@ -57,7 +56,7 @@ export async function influenceOf(input: Input, changed: Range, ownZone: string 
   const isFirstOfPoint = readsPoint(variable) && changed.from <= reader.head.first;
   const from = isFirstOfPoint ? -Infinity : await firstTimeAffected(input, changed.from, pool);
   let last = changed.to - 1;
-  if (holdsToReach(variable) || variable.function === "DELTA") last = await nextSettledTime(input, changed.to, pool);
+  if (holdsToReach(variable) || variable.function === "DELTA") last = await lastTimeAffected(input, changed.to, pool);
   if (fillsWindows(variable) && last < Infinity) last = await endOfFilling(input, last, ownZone, pool);
   return { from, to: input.grid.endOf(last) };
 }
@@ -69,7 +68,9 @@ export const linkSlackMs = ({ cycle }: Variable, regularOutput: boolean): number
 /** The rows that read the variable in a range of time. A regular output also has a row at the range's end. */
 export function rowsReading(output: Grid, variable: Variable, windows: Grid, range: Range): Range {
   const lag = variable.cycle ? variable.lag : 0;
-  const { from, to } = widen(windows, range);
+  // A link that changes inside a shared interval moves the shares that end just before that, and with the interval.
+  const sharedMs = variable.spread === "intervals" ? longestLengthMs(variable.input.cycle as Cycle) : 0;
+  const { from, to } = widen(windows, sharedMs ? { from: range.from - 1, to: range.to + sharedMs } : range);
   if (output !== INSTANTS) return { from: output.startOf(stepped(windows, from, lag)), to: stepped(windows, to, lag) };
   // What an earlier window or a count had at its end fills the rows up to the end of the next.
   const fillsNext = lag > 0 || (variable.fillForward && isCount(variable));

@@ -20,10 +20,22 @@ function rowsWithMovedHolds(bindings: readonly Binding[], grid: Grid, before: Bo
     .map(({ variable, windows }) => rowsReading(grid, variable, windows, moved));
 }
 
+/** The rows in which values have aged since the last run, because the clock stood in for their last millisecond. */
+function agedRows(bindings: readonly Binding[], grid: Grid, before: Bounds, { reach }: Bounds): Range[] {
+  if (reach === undefined || before.reach === undefined || reach === before.reach) return [];
+  if (!bindings.some(({ variable }) => variable.agesByClock)) return [];
+  return [{ from: grid.startOf(Math.min(reach, before.reach)), to: Infinity }];
+}
+
 /** The rows that new bounds add, drop or change. */
 export function movedRows(bindings: readonly Binding[], grid: Grid, before: Bounds, bounds: Bounds): Range[] {
   const [old, now] = [before.rows ? [before.rows] : [], bounds.rows ? [bounds.rows] : []];
-  return [...subtract(old, now), ...subtract(now, old), ...rowsWithMovedHolds(bindings, grid, before, bounds)];
+  return [
+    ...subtract(old, now),
+    ...subtract(now, old),
+    ...rowsWithMovedHolds(bindings, grid, before, bounds),
+    ...agedRows(bindings, grid, before, bounds),
+  ];
 }
 
 export function staleRanges(claim: Claim, before: Progress, bounds: Bounds, moved: readonly Range[]): Range[] {

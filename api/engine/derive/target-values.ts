@@ -14,7 +14,8 @@ import type { Binding, Target } from "./bindings.ts";
 import type { Page } from "./page.ts";
 import { cellsOf, type Probes, type RowRange } from "./probes.ts";
 import { ROLLUPS } from "./rollups.ts";
-import { leadMsOf, passing } from "./slices.ts";
+import { passing } from "./slices.ts";
+import { leadMsOf } from "./steps.ts";
 import { fillsWindows, isCount, readsPoint } from "./traits.ts";
 import { allWindows, firstValueOf, isShort, rollUp, windowsBefore } from "./windows.ts";
 

@@ -22,6 +22,9 @@ export const readsHolds = (variable: Variable): boolean =>
 /** Regular samples hold up to the deriving stream's reach, so its rows change when that moves. */
 export const holdsToReach = (variable: Variable): boolean => readsHolds(variable) && !variable.input.cycle;
 
+/** Whether a regular sample, or a step, gives values to the windows between two samples. */
+export const coversGaps = (variable: Variable): boolean => holdsToReach(variable) || variable.spread === "steps";
+
 export const readsPoint = (variable: Variable): boolean => variable.input.kind === "POINT";
 
 /** Whether a value lasts into later rows. */

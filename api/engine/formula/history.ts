@@ -1,7 +1,7 @@
 // Runs a history step from the carry, and puts back what later rows need.
 import { asColumn, type Operand } from "../../../core-wasm/formula.ts";
 import { startsOf } from "../../../core-wasm/grid.ts";
-import { follower, roller, type Track, type Tracker } from "../../../core-wasm/history.ts";
+import { follower, roller, summer, type Track, type Tracker } from "../../../core-wasm/history.ts";
 import { inCore } from "../../../core-wasm/host.ts";
 import { NO_CELLS, type Samples } from "../../../core-wasm/samples.ts";
 import type { Step } from "../../language/formula/formula.ts";
@@ -21,7 +21,7 @@ function trackerOf(step: HistoryStep, track: Track, earlier: Samples, alpha: num
   const { op, durationMs, cycle } = step;
   if (durationMs) return roller(op, track, earlier, durationMs);
   if (op !== "runningSum") return follower(op, track, earlier, alpha);
-  return follower(op, { ...track, times: cycle ? startsOf(track.times, gridOf(cycle, zone)) : NO_CELLS }, earlier);
+  return summer({ ...track, times: cycle ? startsOf(track.times, gridOf(cycle, zone)) : NO_CELLS }, earlier);
 }
 
 /** `values` has the columns of the steps up to this one, whose own is written. */

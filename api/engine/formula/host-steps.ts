@@ -4,6 +4,7 @@ import type { FormulaType, HostOp, Literals } from "../../language/formula/formu
 import { JSON_STEPS } from "./json.ts";
 import { lookup } from "./lookup.ts";
 import type { Rows } from "./rows.ts";
+import { sum } from "./sum.ts";
 import { TEXT_STEPS } from "./text.ts";
 import { TIME_STEPS } from "./time.ts";
 
@@ -16,7 +17,7 @@ export interface Call extends Literals {
 
 export type HostStep = (operands: Operand[], rows: Rows, call: Call) => Operand | Promise<Operand>;
 
-export const HOST_STEPS: Record<HostOp, HostStep> = { ...TEXT_STEPS, ...TIME_STEPS, ...JSON_STEPS, lookup };
+export const HOST_STEPS: Record<HostOp, HostStep> = { ...TEXT_STEPS, ...TIME_STEPS, ...JSON_STEPS, lookup, sum };
 
 export function isHostOp(op: string): op is HostOp {
   return Object.hasOwn(HOST_STEPS, op);

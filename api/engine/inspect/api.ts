@@ -26,6 +26,8 @@ export interface ExplainedMember {
   counted: boolean;
   filledFrom: { sample: number | null; window: Range | null } | null;
   links: ExplainedLink[];
+  /** What was shared by time, and what the rules for counters made of its readings. */
+  notes: string[];
   gap: string | null;
 }
 

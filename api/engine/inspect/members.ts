@@ -9,6 +9,7 @@ import { sampleBefore } from "../derive/input.ts";
 import { type Observer, type Page, readsEndedWindows, windowLag } from "../derive/page.ts";
 import { probesOf } from "../derive/probes.ts";
 import { feedsBack, fillsWindows, lagsByValues } from "../derive/traits.ts";
+import { notesOnAmount } from "./amounts.ts";
 import type { ExplainedMember, ExplainedVariable } from "./api.ts";
 import { componentsWithKeys, linksTo } from "./links.ts";
 import type { Replay } from "./replay.ts";
@@ -147,6 +148,7 @@ async function explainMembers(replay: Replay, look: Look, given: Contributions, 
       counted: !former || takesFormer(variable),
       filledFrom,
       links: links[i] ?? [],
+      notes: await notesOnAmount(look.page, look.binding, target, filledFrom?.window ?? look.window),
       gap: lacks ? `It ${await whyNothing(look, target, former ? "former" : "member")}.` : null,
     });
   }

@@ -20,6 +20,9 @@ export function checkDerivation(scope: Scope, column: Column, readings: Reading[
   const isSeries = Boolean(written?.clauses.SERIES);
   const rows = isSeries ? { ...column, cycle: null } : column;
   const variables = readings.map((reading) => checkVariable(scope, reading, rows));
+  for (const variable of UNTIL && rows.cycle ? variables : []) {
+    variable.agesByClock = variable.fillForward && variable.maxAgeMs !== null && variable.lag === 0;
+  }
   // The latest change of a point may lie ahead, so only the clock can say which one is current.
   const followsPoints = column.kind === "POINT" && variables.every(({ input }) => input.kind === "POINT");
   const formula = source && !written ? checkFormula(scope, source, variables, column) : null;

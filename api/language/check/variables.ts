@@ -45,6 +45,7 @@ export function checkVariable(scope: CalendarNames, reading: Reading, output: Co
     fillForward,
     perMs: rollup === "INTEGRAL" ? rollupPerMs : null,
     maxAgeMs: MAX_AGE ? durationOf(MAX_AGE.value) : null,
+    agesByClock: false,
     lag: lagOf(reading, cycle),
     filter: TIME_FILTER ? scope.filter(TIME_FILTER.value) : null,
     default: null,

@@ -174,7 +174,10 @@ export function applyFunction(draft: Draft, declared: FormulaFunction, given: Ex
     const result = append(draft, operation(op, [...operands, ...defaults.map(constant)], type, literals), span);
     return returns === "inferred" ? { ...result, open: { operands: [] } } : following(result, generic);
   }
-  const folded = given.reduce((left, right) => {
+  const sumSpan = repeats === "fold" ? span : { from: given[0]?.from ?? span.from, to: given.at(-1)?.to ?? span.to };
+  // A sum of many terms is one step, so that it is rounded once.
+  const terms = op === "add" && given.length > 2 ? [append(draft, operation("sum", given, type), sumSpan)] : given;
+  const folded = terms.reduce((left, right) => {
     const isWholeCall = repeats === "fold" && right === given.at(-1);
     const part = isWholeCall ? span : { from: left.from, to: right.to };
     return following(append(draft, operation(op, [left, right], type), part), [left, right]);

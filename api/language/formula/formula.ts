@@ -69,7 +69,7 @@ export type KernelOp =
   | "degrees"
   | "radians";
 
-/** What is computed in TypeScript, because it needs more than numbers: text, a zone, a map or the rows' times. */
+/** What is computed in TypeScript, because it needs more than numbers: text, a zone, a map, the rows' times, or many operands. */
 export type HostOp =
   | "sampleTime"
   | "sampleEnd"
@@ -104,7 +104,8 @@ export type HostOp =
   | "JSON_Value"
   | "JSON_Query"
   | "JSON_Exists"
-  | "lookup";
+  | "lookup"
+  | "sum";
 
 const HISTORY_OPS = [
   "prev",

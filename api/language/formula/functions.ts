@@ -86,7 +86,7 @@ const NUMBERS: Declaration[] = [
   numeric("clamp", ["x", "low", "high"], "`x` kept between two bounds: `min(max(x, low), high)`."),
   repeating("min", number("x"), "min", "The least argument."),
   repeating("max", number("x"), "max", "The greatest argument."),
-  repeating("sum", number("x"), "add", "The arguments added from left to right."),
+  repeating("sum", number("x"), "add", "The arguments added up."),
   { ...repeating("avg", number("x"), "add", "The mean of the arguments."), repeats: "mean" },
 ];
 
