@@ -29,6 +29,7 @@ describe.skipIf(!HAS_POSTGRES)("on a Postgres server", () => {
     const ann = await serve(as("ann", cluster.url));
     const bob = await serve(`${as("bob", cluster.url)}?options=-c%20search_path%3D%22Bob's%22`);
     await Promise.all([ann.ddl(TABLE), bob.ddl(TABLE)]);
+    await bob.tryWrite(3);
     const query = "subscription { sampleUpdates { from } }";
     const [annHears, bobHears] = [await overSse(ann.url, query), await overSse(bob.url, query)];
     await ann.tryWrite(1);
@@ -37,7 +38,7 @@ describe.skipIf(!HAS_POSTGRES)("on a Postgres server", () => {
     // Through a second server, so that it travels as a notification, behind any of Ann's.
     await (await serve(`${as("bob", cluster.url)}?search_path=%22Bob's%22`)).tryWrite(2);
     expect(Date.parse((await bobHears.next()).from)).toBe(2);
-    await bob.expectDerived(2);
+    await bob.expectDerived(2, 3);
     expect((await buffer(download(bob.url, "/backup"))).length).toBeGreaterThan(0);
 
     await restore(OLD_BACKUP, () => openPostgres(as("cy", cluster.url), null));
