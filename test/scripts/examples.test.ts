@@ -17,6 +17,24 @@ test("the guide's scripts run", async () => {
   expect((await settled("tank/a/rise")).map(([, value]) => value)).toEqual([-20, -15, 31]);
 });
 
+test.skipIf(!python)("the guide's Python gives what the guide says", async () => {
+  const [total, joined] = [...file("docs/scripts.md").matchAll(/^```python\n(.*?)^```/gms)].map(([, code]) => code);
+  const { write, settled } = await open(
+    `CREATE TABLE totalled (v DOUBLE, SCRIPT s LANGUAGE python OUTPUTS (y DOUBLE) DEPENDS ON (x FROM v) AS $$${total}$$);
+    CREATE TABLE joined (a DOUBLE, b DOUBLE,
+      SCRIPT s LANGUAGE python SERIES FRAMES OUTPUTS (y DOUBLE) DEPENDS ON (x1 FROM a, x2 FROM b) AS $$${joined}$$)`,
+    { python },
+  );
+  await write("totalled/c/v", [0, 1, 2, 3], [1, 2, 4, 8]);
+  await write("joined/c/a", [0, 2], [10, 20]);
+  await write("joined/c/b", [1], [3]);
+  expect((await settled("totalled/c/y")).map(([, value]) => value)).toEqual([1, 3, 7, 15]);
+  expect(await settled("joined/c/y")).toEqual([
+    [1, 7],
+    [2, 17],
+  ]);
+});
+
 inBothLanguages((_, pick) => {
   test("the examples equal plain arithmetic", async () => {
     const ddl = file("examples/scripts/tables.sql") + file(`examples/scripts/${pick("javascript", "python")}.sql`);

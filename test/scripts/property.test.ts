@@ -8,22 +8,27 @@ const open = enginesOnOneDatabase();
 const DAY = 24 * HOUR;
 const RUNS = Number(process.env.RUNS ?? 4);
 
-const ddlOf = (name, language, pick) => `
+/** Makes a call outlast a turn of the deriver, so that its job is paused while further writes arrive. */
+const dawdling = (pick) => pick("for (let i = 0; i < 3e5; i++);", "import time as clock; clock.sleep(0.04)");
+
+const ddlOf = (name, language, pick, pause) => `
   CREATE TABLE ${name}_site (gain DOUBLE);
   CREATE TABLE ${name} (x DOUBLE, y DOUBLE INTERVAL BASE_CYCLE 'hour', site STRING REFERENCES ${name}_site,
     SCRIPT walk LANGUAGE ${language} OUTPUTS (level DOUBLE, phase STRING)
       DEPENDS ON (v FROM x, g VIA site.${name}_site.gain DEFAULT 1, old FROM x OFFSET -1 DEFAULT 0) AS $$${pick(
-        `state.level = v === 0 ? 0 : (state.level ?? 0) + v * g - old; level = state.level; if (v % 3) phase = "p" + v % 3;`,
+        `if (time % 5820000 === 0 || v === 77) { ${pause} } state.level = v === 0 ? 0 : (state.level ?? 0) + v * g - old; level = state.level; if (v % 3) phase = "p" + v % 3;`,
         `
+        if time.timestamp() % 5820 == 0 or v == 77: ${pause}
         level = state["level"] = 0 if v == 0 else state.get("level", 0) + v * g - old
         if v % 3: phase = f"p{v % 3:g}"`,
       )}$$,
     SCRIPT around LANGUAGE ${language} SERIES LOOK_BACK 'PT5H' LOOK_AHEAD 'PT2H' OUTPUTS (share DOUBLE, late DOUBLE)
       DEPENDS ON (v FROM x, w FROM y FILL_FORWARD) AS $$${pick(
-        `const total = [...v.values, ...w.values].reduce((a, b) => a + b, 0);
+        `${pause} const total = [...v.values, ...w.values].reduce((a, b) => a + b, 0);
          share = { times: v.times, values: v.values.map((value) => total - value) };
          late = { times: [page.to - 1], values: [w.times.length] };`,
         `
+        ${pause}
         share = v.sum() + w.sum() - v
         late = pd.Series([len(w)], [page.right - pd.Timedelta("1ms")])`,
       )}$$,
@@ -60,8 +65,10 @@ inBothLanguages((language, pick) => {
     const random = seeded(seed);
     const name = `${language}${seed}`;
     const isLong = seed % 2 === 0;
+    const isRushed = seed % 4 === 0 || seed % 4 === 3;
+    const pause = isRushed ? dawdling(pick) : pick("", "pass");
     const options = { python, ...(!isLong && { maxIntervals: 8 + random(40) }) };
-    const { engine, write, settle, settled } = await open(ddlOf(name, language, pick), options);
+    const { engine, write, settle, settled } = await open(ddlOf(name, language, pick, pause), options);
     const gains = { a: 2, b: 5 };
     for (const [id, gain] of Object.entries(gains)) await write(`${name}_site/${id}/gain`, [-DAY], [gain]);
 
@@ -92,7 +99,8 @@ inBothLanguages((language, pick) => {
         await engine.writeSamples(
           batch.map(([stream, time, value]) => series(`${name}/${component}/${stream}`, [time], [value])),
         );
-        if (random(3) > 0) await settle();
+        if (isRushed) await engine.settle(random(100));
+        else if (random(3) > 0) await settle();
       }
       for (const [stream, samples] of Object.entries(expected(final, gains))) {
         expect(await settled(`${name}/${component}/${stream}`), `${component}/${stream}`).toEqual(samples);
