@@ -1,6 +1,7 @@
 import { Refusal } from "../errors.ts";
 import { connect } from "./client.ts";
 import { NAMED, type Named, pathOf } from "./diagnosis.ts";
+import { followServerZones } from "./operations.ts";
 import { parseStreamPath } from "./streams.ts";
 import { createTimeReader } from "./times.ts";
 
@@ -112,6 +113,7 @@ export async function explain(
   if (!stream) throw new Refusal("NOT_FOUND", `There is no stream ${path}. Check its template, component and name.`);
   if (!stream.derivation)
     throw new Refusal("BAD_VALUE", `${path} is written, not derived. Export its samples instead.`);
+  await followServerZones(client);
   const at = createTimeReader(options.zone ?? stream.component.zone).read(options.at);
   type Explained = { stream: { derivation: { explain: Explanation } } };
   const answer = await client.call<Explained>(EXPLAIN, { ref, at, first: options.members });

@@ -45,7 +45,12 @@ export interface Binding {
   lacks: readonly Lack[];
 }
 
-async function targetsByOrigin(context: Context, variable: Variable, components: readonly ComponentRow[]) {
+async function targetsByOrigin(
+  context: Context,
+  variable: Variable,
+  components: readonly ComponentRow[],
+  gridFor: typeof gridOrInstants,
+) {
   const origins = components.map(({ key, zone }) => atOrigin(key, zone));
   const reached = await walk(context.tx, variable.path, origins);
   const { input } = variable;
@@ -63,22 +68,23 @@ async function targetsByOrigin(context: Context, variable: Variable, components:
     byOrigin.get(origin)?.map(({ component, zone, spans }) => ({
       variable,
       reader: readers.get(component) as StreamReader,
-      grid: gridOrInstants(input.cycle, zoneOf(input.template, zone)),
+      grid: gridFor(input.cycle, zoneOf(input.template, zone)),
       spans,
       batch: -1,
     })) ?? [];
 }
 
-/** The bindings of each component, in the order given. */
+/** The bindings of each component, in the order given. Whoever only describes them passes `gridIfKnown`. */
 export async function bind(
   context: Context,
   column: DerivedColumn,
   components: readonly ComponentRow[],
+  gridFor = gridOrInstants,
 ): Promise<Binding[][]> {
   const resolved = await Promise.all(
     column.derivation.variables.map(async (variable) => ({
       variable,
-      targetsOf: await targetsByOrigin(context, variable, components),
+      targetsOf: await targetsByOrigin(context, variable, components, gridFor),
     })),
   );
   return components.map(({ key, zone }) =>
@@ -86,7 +92,7 @@ export async function bind(
       variable,
       targets: feedsBack(column, variable) ? [] : targetsOf(key),
       filterZone: zoneOf(variable.input.template, zone ?? column.template.zone),
-      windows: gridOrInstants(variable.cycle, zoneOf(column.template, zone)),
+      windows: gridFor(variable.cycle, zoneOf(column.template, zone)),
       lacks: NO_LACKS,
     })),
   );

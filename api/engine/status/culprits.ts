@@ -27,7 +27,7 @@ function askedAt({ stream: { column, component }, from, to }: Ranged): Range {
 /** The variables of each stream that lack a value, for the notice's cause, at some time among its rows. */
 async function lackingIn(context: Context, column: DerivedColumn, notices: readonly Ranged[]): Promise<Binding[][]> {
   const components = await componentsByKey(context.tx, keysOf(notices));
-  const bound = await bind(context, column, components);
+  const bound = await bind(context, column, components, gridIfKnown);
   const streams = components.map((component, i) => ({ component, bindings: bound[i] ?? [] }));
   await findLacks(context, column, streams);
   const byKey = new Map(streams.map(({ component, bindings }) => [component.key, bindings]));

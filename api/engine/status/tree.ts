@@ -2,6 +2,7 @@
 import { componentsByKey } from "../../../db/components.ts";
 import { type Head, loadHeads } from "../../../db/heads.ts";
 import type { StreamKey } from "../../../db/statements.ts";
+import { gridIfKnown } from "../../time/grid.ts";
 import type { DerivationStatus, Stream } from "../api.ts";
 import type { Context } from "../context.ts";
 import { type Binding, bind } from "../derive/bindings.ts";
@@ -42,7 +43,7 @@ async function loadNodes(
   const rows = await componentsByKey(context.tx, keys);
   const streams = rows.map(({ key }) => ({ component: key, column: column.id }));
   const [heads, queued] = await Promise.all([loadHeads(context.tx, streams), queue.count(streams)]);
-  const bindings = await bind(context, column, rows);
+  const bindings = await bind(context, column, rows, gridIfKnown);
   const reasons: (string | null)[][] = [];
   for (const variable of column.derivation.variables)
     reasons.push(
