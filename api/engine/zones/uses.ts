@@ -8,7 +8,10 @@ import { UTC, zoneKey } from "../../time/zones.ts";
 import { TIME_STEPS } from "../formula/time.ts";
 import { type DerivedColumn, derivedAmong } from "../readers.ts";
 
-/** The zones whose rules have changed, by key, with the rules from before. Those are null if they were not recorded. */
+/**
+ * The zones whose rules have changed, by key, with the rules from before, or null if those were not recorded.
+ * UTC is here if nothing was recorded. It has not changed, but the zones that formulas compute may have.
+ */
 export type ZoneChanges = ReadonlyMap<string, ZoneRules | null>;
 
 const zonesOfFormula = ({ derivation: { formula } }: DerivedColumn) => (formula ? zoneArguments(formula) : []);
