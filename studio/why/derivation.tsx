@@ -1,5 +1,6 @@
 // What derives a stream, and what stands in its way.
 import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { call, refresh } from "../api/client.ts";
 import { counted, formatCount, formatTime } from "../ui/format.ts";
@@ -7,7 +8,6 @@ import { address, pathOf, refOf, type StreamRef } from "../ui/places.ts";
 import { Failure } from "../ui/states.tsx";
 import type { ShownStream } from "../ui/stream-page.tsx";
 import { type DiagnosisQuery, RederiveDocument } from "./operations.generated.ts";
-import { formatSpan } from "./words.ts";
 
 type Diagnosed = NonNullable<NonNullable<DiagnosisQuery["stream"]>["derivation"]>;
 
@@ -47,10 +47,16 @@ function ScriptSource({ script, streamRef }: { script: NonNullable<Diagnosed["sc
   );
 }
 
-export function Derivation({ stream: { ref, component }, derivation }: { stream: ShownStream; derivation: Diagnosed }) {
-  const { formula, script, blocker, error, notices } = derivation;
+interface DerivationProps {
+  stream: ShownStream;
+  derivation: Diagnosed;
+  children: ReactNode;
+}
+
+export function Derivation({ stream: { ref, component }, derivation, children }: DerivationProps) {
+  const { formula, script, blocker, error } = derivation;
   const rederive = useMutation({ mutationFn: () => call(RederiveDocument, ref), onSuccess: refresh });
-  // A failure's blocker and its notice both repeat the error.
+  // A failure's blocker repeats the error.
   const isErrorTold = error !== null && blocker?.message.includes(error);
   return (
     <section aria-label="Derivation" className="card">
@@ -75,18 +81,7 @@ export function Derivation({ stream: { ref, component }, derivation }: { stream:
         </div>
       )}
       {error && !isErrorTold && <p className="callout bad">{error}</p>}
-      {notices
-        .filter(({ cause }) => cause !== "FAILED")
-        .map((notice) => (
-          <div key={notice.cause} className="callout warn">
-            <p>
-              {notice.message} ({counted(notice.count, "row")} {formatSpan(notice, component.zone)})
-            </p>
-            {notice.from && (
-              <Link href={address("/why", { ...ref, at: Date.parse(notice.from) })}>Explain the first</Link>
-            )}
-          </div>
-        ))}
+      {children}
     </section>
   );
 }

@@ -11,6 +11,7 @@ import { type ShownStream, StreamPage } from "../ui/stream-page.tsx";
 import { Dependents } from "./dependents.tsx";
 import { Derivation } from "./derivation.tsx";
 import { Explanation } from "./explanation.tsx";
+import { Notices } from "./notices.tsx";
 import { DiagnosisDocument } from "./operations.generated.ts";
 import { Rows, type Times } from "./rows.tsx";
 import { STATUS_EVERY_MS, Tree } from "./tree.tsx";
@@ -50,7 +51,13 @@ function Why({ stream }: { stream: ShownStream }) {
         {({ stream: root }) =>
           root && (
             <>
-              {root.derivation && <Derivation stream={stream} derivation={root.derivation} />}
+              {root.derivation ? (
+                <Derivation stream={stream} derivation={root.derivation}>
+                  <Notices stream={stream} root={root} />
+                </Derivation>
+              ) : (
+                <Notices stream={stream} root={root} />
+              )}
               <Tree tree={{ zone: stream.component.zone, blocker: root.derivation?.blocker ?? null }} stream={root} />
             </>
           )
