@@ -1,4 +1,6 @@
 import { inspect } from "node:util";
+import { type GraphQLScalarLiteralParser, print, valueFromASTUntyped } from "graphql";
+import { noteRounding } from "../engine/json.ts";
 import { Refusal } from "../errors.ts";
 import { isTime, readInstant } from "../time/instants.ts";
 import { writeStamp } from "../time/stamps.ts";
@@ -15,6 +17,9 @@ function parseInstant(value: unknown): number {
       "milliseconds: whole milliseconds, on a real date in the years 1 to 9999.",
   );
 }
+
+const valueOfLiteral: GraphQLScalarLiteralParser<unknown> = (node, variables) =>
+  noteRounding(valueFromASTUntyped(node, variables), () => print(node));
 
 function parseColumn(value: unknown): unknown[] {
   if (Array.isArray(value)) return value;
@@ -44,11 +49,13 @@ builder.scalarType("Values", {
   description:
     "A column of values as one JSON array. A LONG beyond 2^53 is a decimal string, and a DATETIME is an Instant.",
   parseValue: parseColumn,
+  parseLiteral: (node, variables) => parseColumn(valueOfLiteral(node, variables)),
   serialize: (values) => values,
 });
 
 builder.scalarType("JSON", {
   description: "Any JSON value.",
   parseValue: (value) => value,
+  parseLiteral: valueOfLiteral,
   serialize: (value) => value,
 });

@@ -2,6 +2,7 @@ import { isAscii, isUtf8 } from "node:buffer";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { finished, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
+import { noteRounding } from "../engine/json.ts";
 import { busy, cite, Refusal } from "../errors.ts";
 import { MOST_HEAP_PER_BYTE, weighJson } from "../json-weight.ts";
 import {
@@ -129,7 +130,8 @@ export function parseJson(bytes: Buffer): unknown {
   }
   try {
     // Node keeps a long string of Latin-1 outside the heap.
-    return JSON.parse(bytes.toString(isAscii(bytes) ? "latin1" : "utf8"));
+    const text = bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
+    return noteRounding(JSON.parse(text), () => text);
   } catch (error) {
     throw new Refusal("BAD_VALUE", `The request is not JSON: ${(error as Error).message}`);
   }

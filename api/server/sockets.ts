@@ -7,8 +7,9 @@ import { type ExecutionArgs, execute, type GraphQLError, locatedError, subscribe
 import { type ConnectionInitMessage, MessageType, type ServerOptions } from "graphql-ws";
 import { type Extra, useServer } from "graphql-ws/use/ws";
 import type { Logger } from "pino";
-import { WebSocketServer } from "ws";
+import { type RawData, type WebSocket, WebSocketServer } from "ws";
 import type { Engine } from "../engine/api.ts";
+import { noteRounding } from "../engine/json.ts";
 import type { Refusal } from "../errors.ts";
 import { type Context, createContext } from "../graphql/context.ts";
 import { makeRoomFor } from "../graphql/room.ts";
@@ -30,9 +31,15 @@ export interface Sockets {
   close(): void;
 }
 
+type ProtocolOptions = ServerOptions<ConnectionInitMessage["payload"], Extra>;
+
+/** Each socket's latest message as it came. graphql-ws calls `onSubscribe` before it takes the next. */
+const messageInHand = new WeakMap<WebSocket, RawData>();
+
 /** Left to graphql-ws, a syntax error would close the whole socket. */
-const onSubscribe: ServerOptions["onSubscribe"] = (_, __, { query, variables, operationName }) => {
+const onSubscribe: ProtocolOptions["onSubscribe"] = ({ extra: { socket } }, _, { query, variables, operationName }) => {
   try {
+    noteRounding(variables, () => String(messageInHand.get(socket)));
     const { document, errors } = validatedQuery(query);
     return errors.length > 0 ? errors : { schema, document, variableValues: variables, operationName };
   } catch (error) {
@@ -53,11 +60,7 @@ async function inRoom<Result>(args: ExecutionArgs, run: (args: ExecutionArgs) =>
   }
 }
 
-function protocolOptions(
-  engine: Engine,
-  gate: Gate,
-  log: Logger,
-): ServerOptions<ConnectionInitMessage["payload"], Extra> {
+function protocolOptions(engine: Engine, gate: Gate, log: Logger): ProtocolOptions {
   const { onConnect, callerOf } = socketKeys(gate);
   const presented = (errors: readonly GraphQLError[]) => errors.map((error) => present(error, log).toJSON());
   const starting = new Set<Promise<unknown>>();
@@ -102,6 +105,7 @@ export function createSockets(engine: Engine, { gate, reach }: Access, log: Logg
       answer(true);
     },
   });
+  server.on("connection", (client) => client.on("message", (message) => messageInHand.set(client, message)));
   useServer({ ...protocolOptions(engine, gate, log), isProd: true }, server);
   // ws itself closes on a bad or oversized frame, with the right code. graphql-ws would print that as a bug of ours.
   server.on("connection", (client) =>

@@ -1,4 +1,4 @@
-import type { JsonValue } from "../../engine/json.ts";
+import { type JsonValue, parseJsonValue } from "../../engine/json.ts";
 import { ID_RULE, isId } from "../../engine/names.ts";
 import { ruleOf } from "../../engine/write/value-rules.ts";
 import { Refusal } from "../../errors.ts";
@@ -57,7 +57,7 @@ export function readId(cell: string): string | null {
 
 function readJson(cell: string): JsonValue {
   try {
-    return JSON.parse(cell);
+    return parseJsonValue(cell);
   } catch {
     return noValue(cell.trim(), 'JSON, such as [1.5, 2] or "text" in quotes');
   }

@@ -1,5 +1,5 @@
 // JSON Lines, as `export` writes them, read as the CSV that it would have written.
-import { isJson, JSON_RULE } from "../../engine/json.ts";
+import { isJson, JSON_RULE, parseJsonValue, wasRounded } from "../../engine/json.ts";
 import { Refusal } from "../../errors.ts";
 import { cellTypeOf, csvCell, quoted } from "../export/formats.ts";
 import type { ColumnFacts, TemplateFacts } from "../operations.ts";
@@ -20,7 +20,7 @@ function rowOf(line: string): Row | null {
   if (line.trim() === "") return null;
   let row: unknown;
   try {
-    row = JSON.parse(line);
+    row = parseJsonValue(line);
   } catch (error) {
     throw new Refusal("BAD_VALUE", `it is not JSON: ${(error as Error).message}. Give one object on each line.`);
   }
@@ -65,14 +65,13 @@ function meaningOf(key: string, { wide, stream = [] }: ImportOptions): { heading
   };
 }
 
-function cellOf(key: string, value: unknown, column: ColumnFacts | undefined): string {
+function cellOf(row: Row, key: string, column: ColumnFacts | undefined): string {
+  const value = Object.hasOwn(row, key) ? row[key] : undefined;
   if (value === undefined || (value === null && !column?.references)) return "";
-  const fault = !isJson(value)
-    ? `JSON with ${JSON_RULE}`
-    : column?.type === "LONG" && typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER
-      ? "a LONG from 2^53 on in quotes, or it would be rounded"
-      : null;
-  if (fault) throw new Refusal("BAD_VALUE", `the value of "${key}" does not fit. Give ${fault}.`);
+  // Only a float is meant to be rounded.
+  if (!/^(FLOAT|DOUBLE)/.test(column?.type ?? "") && (!isJson(value) || wasRounded(value, row))) {
+    throw new Refusal("BAD_VALUE", `the value of "${key}" does not fit. Give JSON with ${JSON_RULE}.`);
+  }
   // What is not a stream's value may be a time, or else an id.
   if (!column && typeof value === "string") return quoted(spellId(value));
   return csvCell(value, column && cellTypeOf(column.type, column.references));
@@ -97,8 +96,7 @@ export async function asCsv(source: Source, template: TemplateFacts | null, opti
       columns.find(({ name }) => foldHeading(name) === foldHeading(stream));
     return { key, heading, column };
   });
-  const lineOf = (row: Row) =>
-    fields.map(({ key, column }) => cellOf(key, Object.hasOwn(row, key) ? row[key] : undefined, column)).join(",");
+  const lineOf = (row: Row) => fields.map(({ key, column }) => cellOf(row, key, column)).join(",");
   return {
     ...source,
     isConverted: true,

@@ -1,12 +1,14 @@
 // Devices are loose about types. What cannot be converted is left as it is, for the write path to refuse.
+
 import { isDecimal, isNoValue } from "../../language/cell-text.ts";
 import type { Column } from "../../language/definitions.ts";
+import { parseJsonValue } from "../json.ts";
 
 const BOOLEANS = new Map(Object.entries({ true: true, false: false, on: true, off: false, 1: true, 0: false }));
 
 function parsedOrKept(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseJsonValue(text);
   } catch {
     return text;
   }
@@ -26,7 +28,8 @@ const isRounded = (value: unknown) => Number.isInteger(value) && !Number.isSafeI
 
 /** The value as the write path takes it, or null if the device had none. */
 export function valueFor(column: Column, value: unknown, isText: boolean): unknown {
-  if (value === null || (column.type === "JSON" && !isText)) return value;
+  if (value === null) return null;
+  if (column.type === "JSON" && !isText) return isRounded(value) ? NaN : value;
   if (column.type === "STRING") {
     if (value === "") return null;
     return typeof value === "object" || isRounded(value) ? value : String(value);

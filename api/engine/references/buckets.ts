@@ -1,7 +1,7 @@
 // A load is a hash table with a row for each bucket. That is far fewer rows to index than keys, and a key can be any text.
 import { crc32 } from "node:zlib";
 import { Refusal } from "../../errors.ts";
-import { isJson, JSON_RULE, type JsonValue } from "../json.ts";
+import { isJson, JSON_RULE, type JsonValue, wasRounded } from "../json.ts";
 import { shown } from "../names.ts";
 import { breathe } from "../pacing.ts";
 import { isTooLarge, tooLarge } from "../value-size.ts";
@@ -25,10 +25,11 @@ export const bucketOf = (key: string, buckets: number): number => crc32(key) % b
 
 export const readBucket = (text: string): Map<string, JsonValue> => new Map(JSON.parse(text));
 
-function pairOf(key: string, value: unknown): string {
+function pairOf(key: string, entries: Record<string, unknown>): string {
+  const value = entries[key];
   const pair = [key, value];
   if (isTooLarge(pair)) throw tooLarge(`the entry of the key ${shown(key)}`);
-  if (isJson(value)) return JSON.stringify(pair);
+  if (isJson(value) && !wasRounded(value, entries)) return JSON.stringify(pair);
   throw new Refusal("BAD_VALUE", `the value of the key ${shown(key)} does not fit; give JSON with ${JSON_RULE}`);
 }
 
@@ -38,7 +39,7 @@ async function pairsOf(entries: Record<string, unknown>, keys: readonly string[]
   const starts = new Float64Array(keys.length + 1);
   let text = "";
   for (const [i, key] of keys.entries()) {
-    const pair = pairOf(key, entries[key]);
+    const pair = pairOf(key, entries);
     starts[i + 1] = (starts[i] as number) + 1 + Buffer.byteLength(pair);
     text += `,${pair}`;
     if (text.length < KEYS_PER_PAUSE * 100 && (i + 1) % KEYS_PER_PAUSE > 0) continue;

@@ -1,5 +1,6 @@
 import { REMOVED } from "../../../core-wasm/samples.ts";
 import type { Column } from "../../language/definitions.ts";
+import { wasRounded } from "../json.ts";
 import type { Texts } from "../storage/boxing.ts";
 import { isText } from "../storage/typed-chunks.ts";
 import { isTooLarge, tooLarge } from "../value-size.ts";
@@ -34,7 +35,7 @@ export function checkValues(
       removes = true;
     } else if (pool) {
       if (isTooLarge(value)) throw tooLarge(`value ${i + 1} for ${column.template.name}.${column.name}`);
-      values[i] = fits(value) ? i : refuse(i, wanted);
+      values[i] = fits(value) && !wasRounded(value, given) ? i : refuse(i, wanted);
     } else values[i] = (read(value) ?? refuse(i, wanted)) as number;
   }
   return { values, pool, removes };
