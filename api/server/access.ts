@@ -14,10 +14,14 @@ export interface Access {
 export const bearerIn = (authorization: unknown): string | undefined =>
   typeof authorization === "string" ? /^Bearer +(\S+) *$/i.exec(authorization)?.[1] : undefined;
 
+/** A proxy on this machine connects over loopback, but its callers may be anywhere. */
+const PROXY_HEADERS = ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via"];
+
 /** `secret` is a key that came some other way. The header goes before it. */
 export function admitRequest(gate: Gate, { headers, socket }: IncomingMessage, secret?: string): Promise<Caller> {
   // Inside another program's server, only the connection tells where that listens.
-  const isRemote = socket.destroyed || !isLoopback(socket.localAddress ?? "localhost");
+  const isBeyondLoopback = socket.destroyed || !isLoopback(socket.localAddress ?? "localhost");
+  const isRemote = isBeyondLoopback || PROXY_HEADERS.some((name) => name in headers);
   return gate.admit(bearerIn(headers.authorization) ?? secret, isRemote);
 }
 

@@ -92,7 +92,7 @@ test("samplesWrite counts what it overwrote at any age", async () => {
   const times = [3000, 7, 1500, 9].map((hour) => T0 + hour * HOUR + MINUTE);
   expect(await write(path, { times, values: [-1, -2, 1500, null] })).toEqual({
     overwritten: 2,
-    warning: expect.stringContaining("-1 overwrote 3000"),
+    warning: expect.stringContaining("-1 overwrote the stored value in"),
   });
   expect(await write(path, { start: T0 + 1, values: [null, 1, 5], skipNulls: true })).toMatchObject({ overwritten: 1 });
   const longs = { times: [T0 + 1, T0 + 2], values: ["9007199254740992", "9007199254740993"] };

@@ -83,6 +83,16 @@ test("inside another server, a connection to an address beyond loopback needs a 
   expect(statuses).toEqual([200, 401]);
 });
 
+test.each(["forwarded", "x-forwarded-for", "x-real-ip"])(
+  "a proxy on loopback that sends %s needs a key",
+  async (name) => {
+    const open = await freshServer();
+    onTestFinished(open.stop);
+    expect((await ask(open.url)).status).toBe(200);
+    expect((await ask(open.url, { [name]: "192.0.2.7" })).status).toBe(401);
+  },
+);
+
 test("which settings expose a server", () => {
   for (const host of [undefined, "localhost", "127.0.0.2", "::1"]) expect(isExposed({ host })).toBe(false);
   for (const host of ["0.0.0.0", "::", "", "192.0.2.7", "127.0.0.1.example"]) expect(isExposed({ host })).toBe(true);

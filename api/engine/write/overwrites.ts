@@ -40,6 +40,7 @@ function forEachSample(
   }
 }
 
+/** It names only values that the caller sent, since a key that may write need not be one that may read. */
 function warningOf({ ref }: CheckedSeries, time: number, lost: Cell, kept: Cell): string {
   return (
     `${pathOf(ref)}: ${kept} overwrote ${lost} in the interval from ${writeStamp(time)}, which holds one amount; ` +
@@ -66,12 +67,12 @@ export async function findOverwrites(
   const movedBy = new Int32Array(times.length).fill(-1);
 
   for (const [write, series] of groupBy(stream.series, (each) => each.write)) {
-    function countIfLost(slot: number, cell: Cell): void {
+    function countIfLost(slot: number, cell: Cell, shown = cell): void {
       const kept = after[slot] as Cell;
       if (movedBy[slot] !== write || cell === null || kept === null || cell === kept) return;
       const known = found.get(write);
       if (known) known.count++;
-      else found.set(write, { count: 1, warning: warningOf(series[0], times[slot] as number, cell, kept) });
+      else found.set(write, { count: 1, warning: warningOf(series[0], times[slot] as number, shown, kept) });
     }
     forEachSample(series, times, (slot, cell, isMoved) => {
       after[slot] = cell;
@@ -80,7 +81,7 @@ export async function findOverwrites(
       if (cell === before[slot]) before[slot] = null;
     });
     forEachSample(series, times, (slot, cell) => {
-      countIfLost(slot, before[slot] as Cell);
+      countIfLost(slot, before[slot] as Cell, "the stored value");
       countIfLost(slot, cell);
       before[slot] = after[slot] as Cell;
     });
