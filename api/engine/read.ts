@@ -47,7 +47,11 @@ const joined = (a: Types, b: Types): Types => ({
 /** A type that some of the samples were written in, if one will do. */
 const readAs = ({ written, readable }: Types) => readable.find((type) => written.has(type)) ?? readable[0];
 
-async function incompatibleTypes(reader: StreamReader, range: Range): Promise<Refusal> {
+export async function incompatibleTypes(
+  reader: StreamReader,
+  range: Range,
+  action = "read together",
+): Promise<Refusal> {
   const windows: (Range & { types: Types })[] = [];
   for await (const chunk of reader.chunksIn(range)) {
     const page = emptyPage();
@@ -65,7 +69,7 @@ async function incompatibleTypes(reader: StreamReader, range: Range): Promise<Re
     type: readAs(types),
   }));
   const names = [...new Set(listed.map(({ type }) => type))].join(" and ");
-  const message = `the range holds ${names} samples, which cannot be read together; read each of \`windows\` by itself`;
+  const message = `the range holds ${names} samples, which cannot be ${action}; read each of \`windows\` by itself`;
   return new Refusal("INCOMPATIBLE_TYPES", message, { windows: listed });
 }
 

@@ -1,4 +1,5 @@
 // Rolls streams up as they are read, by the deriver's own evaluation of a variable.
+
 import { boundariesIn } from "../../../core-wasm/grid.ts";
 import { exclusively } from "../../../core-wasm/host.ts";
 import { TextPool } from "../../../core-wasm/pool.ts";
@@ -17,6 +18,7 @@ import { probesOf } from "../derive/probes.ts";
 import { isCount, readsHolds } from "../derive/traits.ts";
 import { variableValues } from "../derive/variables.ts";
 import { breathe } from "../pacing.ts";
+import { incompatibleTypes } from "../read.ts";
 import { Prefetcher } from "../storage/prefetcher.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { isText } from "../storage/typed-chunks.ts";
@@ -85,7 +87,7 @@ function planOf(context: Context, request: RollupRequest, head: Head): Plan {
   return { request, binding, target, range, end: asked.to };
 }
 
-async function readWindows({ sizes }: Context, prefetcher: Prefetcher, plan: Plan): Promise<SamplePage> {
+async function readWindows({ sizes }: Context, prefetcher: Prefetcher, plan: Plan): Promise<SamplePage | Refusal> {
   const { request, binding, target, range, end } = plan;
   const { variable, windows } = binding;
   const result = emptyPage();
@@ -98,7 +100,12 @@ async function readWindows({ sizes }: Context, prefetcher: Prefetcher, plan: Pla
   const parts: Partial<Page> = { sizes, prefetcher, grid: windows, bindings: [binding], range, upTo, pool, faults: [] };
   const page = parts as Page;
   const times = boundariesIn(windows, range);
-  const values = await variableValues(page, binding, probesOf(page, binding, times), times);
+  const probes = probesOf(page, binding, times);
+  const values = await variableValues(page, binding, probes, times);
+  // A derived stream would have a notice. A read has no place for one, and must not give a part as the whole.
+  if (probes.faults.get("unpromoted")?.includes(1)) {
+    return incompatibleTypes(target.reader, range, `rolled up as ${variable.input.type}`);
+  }
   const type = typeOfVariable(variable);
   const dictionary = isText(type) ? pool.all() : null;
   const { gaps = false, taken } = request;
@@ -122,7 +129,7 @@ function refuseTooMany(plans: readonly Plan[]): void {
   throw new Refusal("LIMIT_EXCEEDED", message);
 }
 
-async function readPlans(context: Context, plans: readonly Plan[]): Promise<SamplePage[]> {
+async function readPlans(context: Context, plans: readonly Plan[]): Promise<(SamplePage | Refusal)[]> {
   refuseTooMany(plans);
   const prefetcher = new Prefetcher(context);
   for (const { binding, target, range } of plans) {
@@ -131,7 +138,7 @@ async function readPlans(context: Context, plans: readonly Plan[]): Promise<Samp
     const from = binding.variable.fillForward ? binding.windows.startOf(range.from - 1) : range.from;
     target.batch = prefetcher.add(target.reader, { from: target.grid.startOf(from), to: range.to + 1 });
   }
-  const pages: SamplePage[] = [];
+  const pages: (SamplePage | Refusal)[] = [];
   for (const plan of plans) {
     await breathe();
     pages.push(await exclusively(() => readWindows(context, prefetcher, plan)));

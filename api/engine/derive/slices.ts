@@ -1,4 +1,5 @@
 // A target's history is rolled up a slice at a time, so that no window is too long for a step.
+
 import type { Finding } from "../../../core-wasm/counters.ts";
 import { endsOf, lastMillisecondsOf, startsOf } from "../../../core-wasm/grid.ts";
 import { foldHolds, type Holds, holdEnds } from "../../../core-wasm/holds.ts";
@@ -21,11 +22,12 @@ import { ceilTo, INSTANTS } from "../../time/grid.ts";
 import { ALL_TIME, clip, intersect, normalize, type Range } from "../../time/ranges.ts";
 import type { Binding, Target } from "./bindings.ts";
 import type { Cause } from "./faults.ts";
-import { type Input, sampleBefore, sampleFrom, samplesOf } from "./input.ts";
+import { type Input, type Operands, sampleBefore, sampleFrom, samplesOf } from "./input.ts";
 import { noteFaults } from "./input-faults.ts";
 import type { Page } from "./page.ts";
 import { ROLLUPS } from "./rollups.ts";
 import { leadMsOf, nextSteps, readingsEndingIn, type StepPiece } from "./steps.ts";
+import { foldsTexts, textFolder } from "./text-folds.ts";
 import { readsHolds } from "./traits.ts";
 
 /** Folds what counts during some normalized ranges into the windows so far. */
@@ -88,9 +90,12 @@ async function sampleSlice(page: Page, binding: Binding, input: Target, range: R
   return {
     to,
     open(keep) {
-      const samples = samplesOf(input, piece, page.pool, keep);
-      noteFaults(binding, input, "unpromoted", lastMillisecondsOf(samples.unpromoted, grid));
-      return sampleFolder(binding, input, samples, 0);
+      function folderOf(samples: Operands): Folder {
+        noteFaults(binding, input, "unpromoted", lastMillisecondsOf(samples.unpromoted, grid));
+        return sampleFolder(binding, input, samples, 0);
+      }
+      if (foldsTexts(binding, input)) return textFolder(input, piece, page.pool, folderOf);
+      return folderOf(samplesOf(input, piece, page.pool, keep));
     },
   };
 }
