@@ -6,18 +6,14 @@ import { nameOf } from "./preview.tsx";
 export type Plan = PlanQuery["ddlPlan"];
 
 export const lossesOf = ({ removals, removedCycles, removedTimeFilters }: Plan): string[] => [
-  ...removals.map(({ template, column, components, samples }) =>
-    column === null
-      ? `the table ${template}, with ${counted(components, "component")} and ${counted(samples, "sample")}`
-      : `the column ${nameOf({ template, column })} as stored: ${counted(samples, "sample")} on ${counted(components, "component")}`,
-  ),
+  ...removals.map(({ summary }) => summary),
   ...removedCycles.map((name) => `the cycle ${name}`),
   ...removedTimeFilters.map((name) => `the time filter ${name}`),
 ];
 
 export const Losses = ({ plan }: { plan: Plan }) => (
   <div className="callout bad stays">
-    <p>Saving removes:</p>
+    <p>Saving loses:</p>
     <ul>
       {lossesOf(plan).map((loss) => (
         <li key={loss}>{loss}</li>

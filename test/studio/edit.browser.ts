@@ -83,6 +83,18 @@ test("a sample is corrected and deleted, and dropping its column asks first", as
   await page.getByText("There is no column meter.spare.").waitFor();
 });
 
+test("the plan shows the rows that a later EFFECTIVE removes, and the samples that a new type hides", async () => {
+  const page = await on("edit", "cost");
+  await page
+    .getByRole("textbox", { name: "DDL" })
+    .fill(`ALTER TABLE meter ALTER COLUMN customerId LONG REFERENCES customer;
+    ALTER TABLE meter ALTER COLUMN cost DOUBLE DERIVED DEPENDS ON (kwh FROM kwh) EFFECTIVE '2025-06-01'`);
+  await button(page, "Save").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByText("meter.cost before its new EFFECTIVE time: 1 row on 1 component").waitFor();
+  await dialog.getByText(/meter.customerId that its new type hides .*: 2 samples on 1 component/).waitFor();
+});
+
 test("a link is backdated into a repeated hour, and the later move stays", async () => {
   const page = await on("stream", "customerId");
   const dialog = page.getByRole("dialog");
