@@ -53,7 +53,11 @@ function causeOfRow(data: Data, meter: string, templates: string[], input: strin
   const samples = samplesOf(data, component, input).filter(([time]) => time < start + HOUR);
   if (samples.length === 0) return "noValueYet";
   const changes = samples.some(([time, value], i) => i > 0 && time > start && value !== samples[i - 1][1]);
-  return changes ? "changeInWindow" : undefined;
+  // Links move only on the hour and at half past.
+  const former = follow(data, meter, templates, start).component;
+  const before = former && valueAt(data, former, input, start + HOUR / 2 - 1);
+  const moves = input !== "price" && before !== undefined && before !== samples.at(-1)[1];
+  return changes || moves ? "changeInWindow" : undefined;
 }
 
 const LEFT_OUT = { noLink: "leftOutNoLink", unknownTarget: "leftOutUnknownTarget" };

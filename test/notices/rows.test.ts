@@ -176,3 +176,15 @@ test("a price that changes inside a row is named, unless it stays the same or th
     DEPENDS ON (k FROM kwh, r VIA customerId.customer.rate FUNCTION LAST)`);
   expect(await noticed()).toEqual([]);
 });
+
+test("so is a move inside a row to a customer with another price", async () => {
+  const { write, noticed } = await scene(billing());
+  for (const id of ["a", "b"]) await write(`customer/${id}/rate`, hours(0), [1]);
+  await write("meter/m/customerId", hours(0, 1.5, 3), ["a", "b", "a"]);
+  await write("meter/m/kwh", hours(0, 1, 2, 3), [1, 1, 1, 1]);
+  expect(await noticed()).toEqual([]);
+  await write("customer/a/rate", hours(0), [2]);
+  expect(await noticed()).toEqual(["meter/m/cost changeInWindow 1"]);
+  await write("meter/m/customerId", hours(1), ["b"]);
+  expect(await noticed()).toEqual([]);
+});

@@ -1,13 +1,16 @@
 // Finds the rows that take one value for a window in which the input had several, although nobody asked for the last.
 import { scratch } from "../../../core-wasm/host.ts";
 import { lowerBound } from "../../../core-wasm/samples.ts";
-import type { Grid } from "../../time/grid.ts";
-import { isEmpty, type Range } from "../../time/ranges.ts";
+import { type Grid, widen } from "../../time/grid.ts";
+import { clip, isEmpty, type Range } from "../../time/ranges.ts";
 import type { StreamReader } from "../storage/reader.ts";
 import type { Binding, Target } from "./bindings.ts";
 import { sampleBefore, samplesOf } from "./input.ts";
 import { type Page, readsEndedWindows, windowLag, windowsRead } from "./page.ts";
 import { type Probes, probesOf } from "./probes.ts";
+
+/** A link's null is NaN, and equals itself here. */
+const differ = (a: number, b: number) => a !== b && !Object.is(a, b);
 
 /** The starts of the windows in a range in which a sample, other than at the start, differs from the one before it. */
 async function findChanges({ pool, prefetcher }: Page, windows: Grid, target: Target, range: Range): Promise<number[]> {
@@ -21,7 +24,7 @@ async function findChanges({ pool, prefetcher }: Page, windows: Grid, target: Ta
       const { times, values } = samplesOf(target, piece, pool);
       for (let i = 0; i < times.length; previous = values[i++]) {
         const time = times[i] as number;
-        if (time < seenUpTo || previous === undefined || Object.is(previous + 0, (values[i] as number) + 0)) continue;
+        if (time < seenUpTo || previous === undefined || !differ(previous, values[i] as number)) continue;
         const start = windows.startOf(time);
         if (start === time) continue;
         starts.push(start);
@@ -59,6 +62,24 @@ function rowsReadingAny(probes: Probes, { spans }: Target, starts: readonly numb
   return rows;
 }
 
+/** The starts of the rows inside which a link moves from one target to another whose value differs. */
+async function movesIn({ grid, range, pool }: Page, { variable, targets, windows }: Binding): Promise<number[]> {
+  // A row that is shorter than its window has its own member, so a move takes effect in it as it should.
+  if (variable.fan !== "NONE" || variable.lag > 0 || windows !== grid) return [];
+  const rows = widen(grid, range);
+  const starts: number[] = [];
+  for (const former of targets) {
+    for (const { to } of clip(former.spans, rows)) {
+      if (grid.startOf(to) === to) continue;
+      const end = grid.endOf(to);
+      const member = targets.find(({ spans }) => clip(spans, { from: end - 1, to: end }).length > 0);
+      const [before, after] = [await sampleBefore(former, to, pool), member && (await sampleBefore(member, end, pool))];
+      if (before && after && differ(before.value, after.value)) starts.push(grid.startOf(to));
+    }
+  }
+  return starts;
+}
+
 /** The positions of those rows, each once. */
 export async function rowsWithChanges(page: Page, times: Float64Array): Promise<number[]> {
   const rows = new Set<number>();
@@ -66,6 +87,10 @@ export async function rowsWithChanges(page: Page, times: Float64Array): Promise<
     if (!binding.variable.lastByDefault) continue;
     // A regular row between the ends of windows only repeats the value of the last end.
     const isOwn = (time: number) => !readsEndedWindows(page, binding) || binding.windows.startOf(time) === time;
+    for (const start of binding.targets.length > 1 ? await movesIn(page, binding) : []) {
+      const row = lowerBound(times, start);
+      if (times[row] === start) rows.add(row);
+    }
     let probes: Probes | undefined;
     for (const target of binding.targets) {
       const { count, last } = target.reader.head;
