@@ -9,7 +9,7 @@ CREATE TABLE client (
   total    DOUBLE UNIT 'kWh' DERIVED DEPENDS ON (kwh VIA submeter(clientId).kwh FAN SUM),
   -- Has a value only in the hours in which every meter reported.
   complete DOUBLE UNIT 'kWh' DERIVED DEPENDS ON (kwh VIA submeter(clientId).kwh FAN SUM REQUIRE_ALL),
-  coverage DOUBLE UNIT '%' DERIVED AS '100 * reporting / meters'
+  coverage DOUBLE UNIT '%' DERIVED AS 'if(meters > 0, 100 * reporting / meters, null)'
            DEPENDS ON (reporting VIA submeter(clientId).kwh FAN NONNULLCARDINALITYCOUNT,
                        meters    VIA submeter(clientId).kwh FAN CARDINALITYCOUNT)
 );

@@ -5,8 +5,10 @@ CREATE TABLE truck (
   odometer    DOUBLE COUNTER ROLLUP DELTA UNIT 'km',
   fuel        DOUBLE ROLLUP SUM UNIT 'l',
   supplierId  STRING REFERENCES supplier,
-  consumption DOUBLE INTERVAL BASE_CYCLE 'week' UNIT 'l/100 km' DERIVED AS '100 * litres / km'
-              DEPENDS ON (litres FROM fuel, km FROM odometer),
+  -- This waits for the odometer, so fuel that is bought while that is silent does not count against too short a distance.
+  used        DOUBLE ROLLUP SUM UNIT 'l' DERIVED AS 'litres' ALLOW_NULLS DEPENDS ON (litres FROM fuel, km FROM odometer),
+  consumption DOUBLE INTERVAL BASE_CYCLE 'week' UNIT 'l/100 km' DERIVED AS 'if(km > 0, 100 * litres / km, null)'
+              DEPENDS ON (litres FROM used, km FROM odometer),
   excess      DOUBLE UNIT '%' DERIVED AS '100 * (used / benchmark - 1)'
               DEPENDS ON (used FROM consumption, benchmark VIA supplierId.supplier.benchmark)
 );

@@ -11,7 +11,7 @@ export const example: Example = {
   series: [
     changes("employee/ada/salary", { "2024-03-01": 72_000, "2025-02-15": 78_000 }),
     changes("employee/ben/salary", { "2024-09-01": 54_000 }),
-    changes("employee/cy/salary", { "2023-01-01": 61_000 }),
+    changes("employee/cy/salary", { "2023-01-01": 61_000, "2025-04-21": 0 }),
     changes("employee/ada/departmentId", { "2024-03-01": "research" }),
     changes("employee/ben/departmentId", { "2024-09-01": "sales", "2025-03-10": "research" }),
     changes("employee/cy/departmentId", { "2023-01-01": "sales", "2025-04-21": null }),

@@ -81,6 +81,7 @@ inBothLanguages((_, pick) => {
       return [time, (q * (low + ((high - low) * (time - from)) / (7 * MINUTE))) / 36];
     });
     expect(await settled("pump/p/hydraulic")).toEqual(near(joined));
+    expect(await engine.countNotices("pump")).toEqual([]);
     await engine.applyDdl("DROP TABLE pump; DROP TABLE weather_station");
   });
 });

@@ -2,10 +2,10 @@
 import { readdirSync } from "node:fs";
 import { DateTime } from "luxon";
 import { afterAll, expect, test } from "vitest";
-import { connect } from "../api/cli/client.ts";
-import { DAY, HOUR, MINUTE } from "../examples/example.ts";
-import { EXAMPLE_NAMES, loadExample } from "../examples/load.ts";
-import { freshServer } from "./support/server.ts";
+import { connect } from "../../api/cli/client.ts";
+import { DAY, HOUR, MINUTE } from "../../examples/example.ts";
+import { EXAMPLE_NAMES, loadExample } from "../../examples/load.ts";
+import { freshServer } from "../support/server.ts";
 
 const server = await freshServer();
 afterAll(() => server.stop());
@@ -36,7 +36,7 @@ async function expectSamples(path, samples) {
 }
 
 test("every file of definitions is an example", () => {
-  const files = readdirSync(new URL("../examples", import.meta.url)).filter((file) => file.endsWith(".sql"));
+  const files = readdirSync(new URL("../../examples", import.meta.url)).filter((file) => file.endsWith(".sql"));
   expect(files.toSorted()).toEqual(EXAMPLE_NAMES.map((name) => `${name}.sql`).toSorted());
 });
 
@@ -80,22 +80,30 @@ test("customer-total", async () => {
 
 test("portfolio-risk", async () => {
   const { written, at } = await load("portfolio-risk");
-  const worth = (position, instrument, day) =>
-    at(`position/${position}/quantity`, day + DAY - 1) * at(`instrument/${instrument}/close`, day);
-  const value = written("instrument/steel/close").map(([day]) => [
+  /** What is held at the end of a day, at the closes of some day. */
+  const worth = (day, closing) =>
+    at("position/p1/quantity", day + DAY - 1) * at("instrument/steel/close", closing) +
+    at("position/p2/quantity", day + DAY - 1) * at("instrument/wind/close", closing);
+  const days = steps("2025-01-06", 85, DAY);
+  const change = written("instrument/steel/close")
+    .slice(1)
+    .map(([day]) => [day, worth(day, day) / worth(day, day - DAY) - 1]);
+  const index = days.map((day) => [
     day,
-    worth("p1", "steel", day) + worth("p2", "wind", day),
+    valuesOf(within(change, 0, day + DAY)).reduce((level, r) => level * (1 + r), 1),
   ]);
-  const change = value.slice(1).map(([day, now], i) => [day, now / value[i][1] - 1]);
   const recent = (samples, day) => valuesOf(within(samples, day - 29 * DAY, day + DAY));
-  await expectSamples("portfolio/growth/value", value);
+  await expectSamples(
+    "portfolio/growth/value",
+    days.map((day) => [day, worth(day, day)]),
+  );
   await expectSamples(
     "portfolio/growth/volatility",
     change.map(([day]) => [day, Math.sqrt(252 * mean(recent(change, day).map((r) => r * r)))]),
   );
   await expectSamples(
     "portfolio/growth/drawdown",
-    value.map(([day, now]) => [day, 1 - now / Math.max(...recent(value, day))]),
+    index.map(([day, now]) => [day, 1 - now / Math.max(...recent(index, day))]),
   );
 });
 
@@ -174,13 +182,16 @@ test("time-of-use", async () => {
   for (const [id, zone] of Object.entries({ london: "Europe/London", new_york: "America/New_York" })) {
     const register = written(`service_meter/${id}/register`);
     expect(register.at(-1)[1], "the register wraps").toBeLessThan(register[0][1]);
-    const slots = register.slice(1).map(([end, reading], i) => {
-      const local = DateTime.fromMillis(end - 30 * MINUTE, { zone });
-      const peak = local.weekday <= 5 && local.hour >= 16 && local.hour < 19 && local.toISODate() !== "2025-04-18";
-      const kwh = (reading - register[i][1] + 100_000) % 100_000;
-      const kw = i > 0 && end - register[i][0] === 30 * MINUTE ? 2 * kwh : 0;
-      const price = at(`tariff/flex/${peak ? "peak" : "off_peak"}_price`, end - 1);
-      return [local.toMillis(), { peakKwh: peak ? kwh : 0, kw, cost: kwh * price }];
+    const slots = register.slice(1).flatMap(([end, reading], i) => {
+      const [begin, before] = register[i];
+      const count = (end - begin) / (30 * MINUTE);
+      const kwh = ((reading - before + 100_000) % 100_000) / count;
+      return steps(new Date(begin).toISOString(), count, 30 * MINUTE).map((start, k) => {
+        const local = DateTime.fromMillis(start, { zone });
+        const peak = local.weekday <= 5 && local.hour >= 16 && local.hour < 19 && local.toISODate() !== "2025-04-18";
+        const price = at(`tariff/flex/${peak ? "peak" : "off_peak"}_price`, start);
+        return [start, { peakKwh: peak ? kwh : 0, kw: 2 * kwh, cost: kwh * price, isRead: k === count - 1 }];
+      });
     });
     const periods = [28, 31, 30].map((days, i) => {
       const [from, to] = [2, 3].map((first) =>
@@ -192,20 +203,15 @@ test("time-of-use", async () => {
         from,
         peak_kwh: sum(read.map(({ peakKwh }) => peakKwh)),
         peak_demand: demand,
-        coverage: (100 * read.length) / ((to - from) / (30 * MINUTE)),
+        coverage: (100 * read.filter(({ isRead }) => isRead).length) / read.length,
         bill: cents(sum(read.map(({ cost }) => cost)) + 0.52 * days + 2.1 * demand),
       };
     });
-    for (const stream of ["peak_kwh", "peak_demand", "bill"]) {
+    for (const stream of ["peak_kwh", "peak_demand", "coverage", "bill"]) {
       await expectSamples(
         `household/${id}/${stream}`,
         periods.map((period) => [period.from, period[stream]]),
       );
     }
-    // The closing reading opens a fourth period, of which nothing has been read.
-    await expectSamples(`household/${id}/coverage`, [
-      ...periods.map(({ from, coverage }) => [from, coverage]),
-      [register.at(-1)[0], 0],
-    ]);
   }
 });
