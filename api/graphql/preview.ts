@@ -31,7 +31,9 @@ const PreviewType = builder.objectRef<Preview>("Preview").implement({
     added: t.exposeInt("added", { description: "Samples that would be new." }),
     removed: t.exposeInt("removed", { description: "Stored samples whose row would be a gap, or not exist." }),
     printed: t.expose("printed", { type: [PrintedType], description: `A script's first ${MAX_PRINTED_LINES} lines.` }),
-    warnings: t.exposeStringList("warnings", { description: "Empty inputs, and outputs that were never assigned." }),
+    warnings: t.exposeStringList("warnings", {
+      description: "Empty inputs, outputs that were never assigned, and rows that differ with a longer `LOOK_BACK`.",
+    }),
     error: t.exposeString("error", { nullable: true, description: "Why the script failed. There are then no rows." }),
   }),
 });

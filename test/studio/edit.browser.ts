@@ -50,6 +50,17 @@ test("a formula is completed, previewed and saved", async () => {
   ]);
 });
 
+test("a preview warns of a series script whose rows differ with a longer LOOK_BACK", async () => {
+  const page = await on("edit", "copy");
+  await page.getByRole("textbox", { name: "DDL" }).fill(
+    `ALTER TABLE meter ALTER SCRIPT echo LANGUAGE js SERIES OUTPUTS (copy DOUBLE) DEPENDS ON (x FROM kwh)
+      AS $$ copy = { times: x.times, values: x.values.map((_, i) => i) } $$`,
+  );
+  await page.getByText("Saving derives meter.copy again.").waitFor();
+  await button(page, "Preview").click();
+  await page.getByText("1 row differs: at 2025-12-01T00:00:00Z, `copy` is 1 and not 0").waitFor();
+});
+
 test("a script's printed lines are shown, and a mistake is underlined after wide characters", async () => {
   const page = await on("edit", "copy");
   await button(page, "Preview").click();
