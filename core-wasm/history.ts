@@ -2,7 +2,7 @@
 import { exportedEnum, type Fit, fitCodeOf, type Program } from "./formula.ts";
 import { inCore, kernels, newBytes, newColumn, pointerTo } from "./host.ts";
 import { concatenate, lowerBound, NO_SAMPLES, type Samples, sliceSamples } from "./samples.ts";
-import { newSums, SUM_CELLS, totalsOf } from "./sums.ts";
+import { hasTerms, newSum, SUM_CELLS } from "./sums.ts";
 
 const wasm = kernels<{
   historyFollow(...parameters: number[]): void;
@@ -48,14 +48,14 @@ export function follower(op: string, { times, x, output }: Track, earlier: Sampl
 export function summer({ times, x, output }: Track, earlier: Samples): Tracker {
   const state = concatenate([
     Float64Array.of(earlier.times[0] ?? 0),
-    earlier.values.length > 0 ? earlier.values : newSums(1),
+    earlier.values.length > 0 ? earlier.values : newSum(),
   ]);
   const timesAt = times.length > 0 ? times.byteOffset : 0;
   return {
     advance: (from, to) => wasm.historySum(state.byteOffset, timesAt, x.byteOffset, output.byteOffset, from, to),
     finish() {
       const sum = state.subarray(1);
-      return Number.isNaN(totalsOf(sum)[0]) ? NO_SAMPLES : { times: state.subarray(0, 1), values: sum };
+      return hasTerms(sum) ? { times: state.subarray(0, 1), values: sum } : NO_SAMPLES;
     },
   };
 }
@@ -63,7 +63,7 @@ export function summer({ times, x, output }: Track, earlier: Samples): Tracker {
 export function roller(op: string, track: Track, earlier: Samples, lengthMs: number): Tracker {
   const capacity = earlier.times.length + track.times.length;
   const seen = { times: newColumn(capacity), values: newColumn(capacity) };
-  const state = concatenate([Float64Array.of(0, 0, 0, -Infinity), newSums(1)]);
+  const state = concatenate([Float64Array.of(0, 0, 0, -Infinity), newSum()]);
   const opcode = opcodeOf(op);
   const buffers = [seen.times, seen.values, newColumn((capacity + 1) * SUM_CELLS)].map(pointerTo);
   const over = ({ times, x, output }: Track) =>

@@ -1,41 +1,60 @@
-// Sums as on paper, one for each row. assembly/sums.ts has the arithmetic.
+// Sums as on paper. assembly/sums.ts has the arithmetic, and assembly/row-sums.ts the columns of `RowSums`.
 import { kernels, newColumn, pointerTo } from "./host.ts";
 import type { Range, Samples } from "./samples.ts";
 
 const wasm = kernels<{
-  clearSums(sums: number, count: number): void;
-  addRows(sums: number, values: number, count: number, skipsGaps: number): void;
+  clearSum(sum: number): void;
+  totalOf(sum: number): number;
+  clearRows(units: number, largest: number, count: number): void;
+  addRows(...parameters: number[]): void;
   addSparse(...parameters: number[]): void;
-  totalRows(sums: number, count: number, out: number): void;
+  totalRows(...parameters: number[]): void;
   SUM_CELLS: WebAssembly.Global;
 }>();
 
 export const SUM_CELLS: number = wasm.SUM_CELLS.value;
 
-/** Sums under way, of `SUM_CELLS` cells each. */
-export type Sums = Float64Array;
+/** One sum under way, of `SUM_CELLS` cells. */
+export type Sum = Float64Array;
 
-export function newSums(count: number): Sums {
-  const sums = newColumn(count * SUM_CELLS);
-  wasm.clearSums(sums.byteOffset, count);
-  return sums;
+export function newSum(): Sum {
+  const sum = newColumn(SUM_CELLS);
+  wasm.clearSum(sum.byteOffset);
+  return sum;
 }
 
-export const sumsOf = (sums: Sums, rows: Range): Sums => sums.subarray(rows.from * SUM_CELLS, rows.to * SUM_CELLS);
+export const hasTerms = (sum: Sum): boolean => !Number.isNaN(wasm.totalOf(pointerTo(sum)));
+
+/** A sum under way for each of some rows: the addresses of its three columns. */
+export interface RowSums {
+  columns: [units: number, largest: number, sums: number];
+  length: number;
+}
+
+export function newSums(length: number): RowSums {
+  const [units, largest] = [newColumn(length).byteOffset, newColumn(length).byteOffset];
+  wasm.clearRows(units, largest, length);
+  return { columns: [units, largest, newColumn(length * SUM_CELLS).byteOffset], length };
+}
+
+export function sumsOf({ columns: [units, largest, sums] }: RowSums, { from, to }: Range): RowSums {
+  const bytes = from * Float64Array.BYTES_PER_ELEMENT;
+  return { columns: [units + bytes, largest + bytes, sums + bytes * SUM_CELLS], length: to - from };
+}
 
 /** A gap is left out, or else makes its row's sum a gap. */
-export function addRows(sums: Sums, values: Float64Array, gaps: "skipped" | "spread"): void {
-  wasm.addRows(sums.byteOffset, pointerTo(values), values.length, Number(gaps === "skipped"));
+export function addRows({ columns }: RowSums, values: Float64Array, gaps: "skipped" | "spread"): void {
+  wasm.addRows(...columns, pointerTo(values), values.length, Number(gaps === "skipped"));
 }
 
 /** `addRows` for a few samples among many rows: each goes to the rows whose `wanted` time is its own. */
-export function addSparse(sums: Sums, wanted: Float64Array, { times, values }: Samples): void {
-  wasm.addSparse(sums.byteOffset, pointerTo(wanted), wanted.length, pointerTo(times), pointerTo(values), times.length);
+export function addSparse({ columns }: RowSums, wanted: Float64Array, { times, values }: Samples): void {
+  wasm.addSparse(...columns, pointerTo(wanted), wanted.length, pointerTo(times), pointerTo(values), times.length);
 }
 
 /** A gap for a row with no term. */
-export function totalsOf(sums: Sums): Float64Array {
-  const totals = newColumn(sums.length / SUM_CELLS);
-  wasm.totalRows(sums.byteOffset, totals.length, totals.byteOffset);
+export function totalsOf({ columns, length }: RowSums): Float64Array {
+  const totals = newColumn(length);
+  wasm.totalRows(...columns, length, totals.byteOffset);
   return totals;
 }

@@ -1,7 +1,7 @@
 import { type Grid, gridAround } from "./grid.ts";
 import { kernels, newColumn, pointerTo } from "./host.ts";
 import { concatenate, NO_CELLS, type Samples } from "./samples.ts";
-import { newSums, type Sums } from "./sums.ts";
+import { newSum, type Sum } from "./sums.ts";
 
 const wasm = kernels<{
   foldWindows(...parameters: number[]): number;
@@ -32,7 +32,7 @@ export interface Windows extends Partials {
   /** The last millisecond of each one's last sample. */
   lasts: Float64Array;
   /** The last window's sum before it was rounded, so that later samples can go on from it. On the heap. */
-  openSum?: Sums;
+  openSum?: Sum;
 }
 
 export const NO_WINDOWS: Windows = { starts: NO_CELLS, values: NO_CELLS, extras: NO_CELLS, lasts: NO_CELLS };
@@ -67,7 +67,7 @@ export function foldWindows(
 ): Windows {
   if (times.length === 0) return sofar;
   const out = withRoom(sofar, times.length);
-  const sum = sofar.openSum ? concatenate([sofar.openSum]) : newSums(1);
+  const sum = sofar.openSum ? concatenate([sofar.openSum]) : newSum();
   const count = wasm.foldWindows(
     FOLDS[fold],
     pointerTo(times),

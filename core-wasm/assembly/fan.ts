@@ -1,7 +1,6 @@
 // Row-wise kernels that fold one column into another. They run across rows, so paging never changes a bit.
 
-import { get, isGap, lowerBound } from "./cells";
-import { addTerm, sumAt } from "./sums";
+import { get, lowerBound } from "./cells";
 
 enum Combine {
   /** For whole numbers, such as counts. sums.ts adds any others. */
@@ -46,7 +45,7 @@ export function combine(how: Combine, totals: usize, values: usize, count: i32):
 }
 
 /** The first row from `row` on whose wanted window does not start before `start`. It is mostly near. */
-function rowWanting(wanted: usize, row: i32, rowCount: i32, start: f64): i32 {
+export function rowWanting(wanted: usize, row: i32, rowCount: i32, start: f64): i32 {
   let stride = 1;
   while (row + stride < rowCount && get(wanted, row + stride) < start) stride <<= 1;
   return lowerBound(wanted, row, min(row + stride, rowCount), start);
@@ -67,17 +66,6 @@ export function combineSparse(
     for (row = rowWanting(wanted, row, rowCount, start); row < rowCount && get(wanted, row) === start; row++) {
       const total = totals + ((<usize>row) << 3);
       v128.store64_lane(total, combinePair(how, v128.load64_zero(total), f64x2.splat(get(values, i))), 0);
-    }
-  }
-}
-
-/** The same for the rows' sums. */
-export function addSparse(sums: usize, wanted: usize, rowCount: i32, starts: usize, values: usize, count: i32): void {
-  for (let i = 0, row = 0; i < count; i++) {
-    const start = get(starts, i);
-    if (isGap(get(values, i))) continue;
-    for (row = rowWanting(wanted, row, rowCount, start); row < rowCount && get(wanted, row) === start; row++) {
-      addTerm(sumAt(sums, row), get(values, i));
     }
   }
 }

@@ -7,7 +7,7 @@ export { fillCells } from "./cells";
 export { decodeColumns, encodeColumns } from "./codec/chunk";
 export { Finding, findSteps, foundAny, READINGS_IN_SIGHT, Register, SCAN_CELLS } from "./counters";
 export { groupRows } from "./distinct";
-export { addSparse, combine, combineSparse } from "./fan";
+export { combine, combineSparse } from "./fan";
 export { feedbackRead, feedbackRun } from "./feedback";
 export { formulaRun } from "./formula";
 export { FormulaFit, formulaAllFit, formulaAllWithin, formulaKeepFitting } from "./formula-fit";
@@ -18,6 +18,7 @@ export { HistoryOp, historyFollow, historyKeepExtremes, historyRoll, historySum 
 export { foldHolds, holdEnds } from "./holds";
 export { foldPeaks } from "./peaks";
 export { foldWindows, poolWindows, thinWindows } from "./rollup";
+export { addRows, addSparse, clearRows, totalRows } from "./row-sums";
 export { dropGaps, keepInRanges, overlay, shiftCells, sortDistinct, translate } from "./samples";
 export { shareOut } from "./shares";
-export { addRows, clearSums, SUM_CELLS, totalRows } from "./sums";
+export { clearSum, SUM_CELLS, totalOf } from "./sums";

@@ -2,7 +2,7 @@
 // `value`, and `extra`, which is the count for a sum and the sample's time for the others.
 import { get, isGap, lowerBound, set } from "./cells";
 import { boundaryAt, intervalAt } from "./grid";
-import { addTerms, clearSum, plus, totalOf } from "./sums";
+import { addTerms, clearSum, plus, shortTotal, totalOf } from "./sums";
 
 enum Fold {
   Sum,
@@ -52,9 +52,12 @@ export function foldWindows(
     if (fold === Fold.Sum) {
       while (i + 3 < count && get(times, i + 3) < end) i += 4;
       while (i < count && get(times, i) < end) i++;
-      if (!resumed) clearSum(sum);
-      addTerms(sum, samples, from, i);
-      value = totalOf(sum);
+      value = inline.always(shortTotal(samples, from, i));
+      if (isGap(value) || resumed || i === count) {
+        if (!resumed) clearSum(sum);
+        addTerms(sum, samples, from, i, value);
+        value = totalOf(sum);
+      }
       extra += <f64>(i - from);
     } else if (fold === Fold.Min || fold === Fold.Max) {
       const sign: f64 = fold === Fold.Min ? -1 : 1;

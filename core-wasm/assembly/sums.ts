@@ -12,9 +12,11 @@ const LOW = 1;
 const LARGEST = 2;
 
 /** As the largest magnitude, says that there is no term yet. */
-const NO_TERMS: f64 = -1;
+export const NO_TERMS: f64 = -1;
 
 const DIGITS = 15;
+/** Fewer units than this are a decimal of at most 15 digits. */
+export const MOST_UNITS: f64 = 1e15;
 const BIAS = 1023;
 const MANTISSA_BITS = 52;
 
@@ -128,10 +130,6 @@ export function clearSum(sum: usize): void {
   set(sum, LARGEST, NO_TERMS);
 }
 
-export function clearSums(sums: usize, count: i32): void {
-  for (let i = 0; i < count; i++) clearSum(sumAt(sums, i));
-}
-
 /** A gap among the terms makes the sum one. */
 export function addTerm(sum: usize, term: f64): void {
   const high = get(sum, HIGH);
@@ -140,20 +138,47 @@ export function addTerm(sum: usize, term: f64): void {
   set(sum, LARGEST, f64x2.extract_lane(f64x2.pmax(f64x2.splat(get(sum, LARGEST)), f64x2.splat(abs(term))), 0));
 }
 
-/** `addTerm` for the cells `[from, to)`, with the sum kept in registers. */
-export function addTerms(sum: usize, terms: usize, from: i32, to: i32): void {
-  let high = get(sum, HIGH);
-  let low = get(sum, LOW);
-  let largest = f64x2.splat(get(sum, LARGEST));
-  for (let i = from; i < to; i++) {
-    const term = get(terms, i);
-    low += inline.always(sumError(high, term)) + inline.always(offDecimal(term));
-    high += term;
-    largest = f64x2.pmax(largest, f64x2.splat(abs(term)));
+/** Adds the exact total of some short decimals, which is a short decimal itself. */
+export function addTotal(sum: usize, total: f64, largestTerm: f64): void {
+  const largest = max(get(sum, LARGEST), largestTerm);
+  inline.always(addTerm(sum, total));
+  set(sum, LARGEST, largest);
+}
+
+/** The largest magnitude among the terms that `shortTotal` last added. */
+let largestShort: f64 = 0;
+
+/**
+ * The total of the cells `[from, to)` if they are short decimals, and else a gap. As whole numbers of some decimal
+ * place they add up exactly, and several times faster than by `addTerm`.
+ */
+export function shortTotal(terms: usize, from: i32, to: i32): f64 {
+  const count = <f64>(to - from);
+  const scale = inline.always(scaleOf(16 * count * abs(get(terms, from)) + 1e6));
+  const scales = f64x2.splat(scale);
+  let at = terms + ((<usize>from) << 3);
+  const end = terms + ((<usize>to) << 3);
+  let pair = (to - from) & 1 ? v128.load64_zero(at) : v128.load(at);
+  at += (to - from) & 1 ? 8 : 16;
+  let totals = f64x2.splat(0);
+  let largest = totals;
+  for (; ; at += 16) {
+    const units = f64x2.nearest(f64x2.mul(pair, scales));
+    if (v128.any_true(f64x2.ne(f64x2.div(units, scales), pair))) return NaN;
+    totals = f64x2.add(totals, units);
+    largest = f64x2.pmax(largest, f64x2.abs(pair));
+    if (at >= end) break;
+    pair = v128.load(at);
   }
-  set(sum, HIGH, high);
-  set(sum, LOW, low);
-  set(sum, LARGEST, f64x2.extract_lane(largest, 0));
+  largestShort = f64x2.extract_lane(f64x2.pmax(largest, v128.shuffle<f64>(largest, largest, 1, 0)), 0);
+  const total = f64x2.extract_lane(totals, 0) + f64x2.extract_lane(totals, 1);
+  return count * largestShort * scale < MOST_UNITS ? total / scale : NaN;
+}
+
+/** `addTerm` for the cells `[from, to)`. `short` is what `shortTotal` has just given for them. */
+export function addTerms(sum: usize, terms: usize, from: i32, to: i32, short: f64): void {
+  if (!isGap(short)) addTotal(sum, short, largestShort);
+  else for (let i = from; i < to; i++) inline.always(addTerm(sum, get(terms, i)));
 }
 
 function totalOfParts(high: f64, low: f64, largest: f64): f64 {
@@ -170,16 +195,4 @@ export function totalOf(sum: usize): f64 {
 export function totalOfBoth(a: usize, b: usize): f64 {
   const low = sumError(get(a, HIGH), get(b, HIGH)) + get(a, LOW) + get(b, LOW);
   return totalOfParts(get(a, HIGH) + get(b, HIGH), low, max(get(a, LARGEST), get(b, LARGEST)));
-}
-
-/** Adds each row's value to that row's sum. */
-export function addRows(sums: usize, values: usize, count: i32, skipsGaps: bool): void {
-  for (let row = 0; row < count; row++) {
-    const value = get(values, row);
-    if (!isGap(value) || !skipsGaps) inline.always(addTerm(sumAt(sums, row), value));
-  }
-}
-
-export function totalRows(sums: usize, count: i32, out: usize): void {
-  for (let row = 0; row < count; row++) set(out, row, inline.always(totalOf(sumAt(sums, row))));
 }

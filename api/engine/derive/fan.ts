@@ -1,7 +1,7 @@
 // Combines the values of a variable's targets, one target at a time, so that any number of them fit in a step.
 import { scratch, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
 import { filledColumn, samplesWithin } from "../../../core-wasm/samples.ts";
-import { addRows, addSparse, newSums, sumsOf, totalsOf } from "../../../core-wasm/sums.ts";
+import { addRows, addSparse, newSums, type RowSums, sumsOf, totalsOf } from "../../../core-wasm/sums.ts";
 import { type Combination, combineInto, combineSparseInto, poolInto } from "../../../core-wasm/windows.ts";
 import type { Variable } from "../../language/definitions.ts";
 import { extent, normalize, subtract } from "../../time/ranges.ts";
@@ -34,23 +34,28 @@ const FOLDS_OF_FANS = { NONE: "fill", SUM: "sum", AVG: "sum", MIN: "min", MAX: "
 /** With fewer values than one for so many rows, finding each one's row beats visiting every row. */
 const ROWS_PER_SPARSE_VALUE = 16;
 
-/** Gives the function that folds a target's values in some rows into a column. */
-function combinerOf(target: TargetValues, probes: Probes, rows: RowRange, role: "member" | "former") {
+/** Folds a target's values in some rows into the cells of all rows. */
+interface Folding {
+  addTo(sums: RowSums): void;
+  combineWith(totals: Float64Array, how: Combination): void;
+}
+
+function foldingOf(target: TargetValues, probes: Probes, rows: RowRange, role: "member" | "former"): Folding {
   const wanted = cellsOf(probes.starts, rows);
   const few =
     target.only && samplesWithin(target.only, { from: wanted[0] as number, to: (wanted.at(-1) as number) + 1 });
   if (few && few.times.length * ROWS_PER_SPARSE_VALUE < wanted.length) {
-    return (totals: Float64Array, how: Combination | "sum") =>
-      how === "sum"
-        ? addSparse(sumsOf(totals, rows), wanted, few)
-        : combineSparseInto(cellsOf(totals, rows), how, wanted, few);
+    return {
+      addTo: (sums) => addSparse(sumsOf(sums, rows), wanted, few),
+      combineWith: (totals, how) => combineSparseInto(cellsOf(totals, rows), how, wanted, few),
+    };
   }
   const values = role === "member" ? target.asMember(rows) : target.own(rows);
-  return (totals: Float64Array, how: Combination | "sum") => {
-    if (how === "sum") addRows(sumsOf(totals, rows), values, "skipped");
+  return {
+    addTo: (sums) => addRows(sumsOf(sums, rows), values, "skipped"),
     // Only a variable with no FAN fills, and there a row that has a second member is a gap anyway.
-    else if (how === "fill") totals.set(values, rows.from);
-    else combineInto(cellsOf(totals, rows), how, values);
+    combineWith: (totals, how) =>
+      how === "fill" ? totals.set(values, rows.from) : combineInto(cellsOf(totals, rows), how, values),
   };
 }
 
@@ -60,19 +65,21 @@ function fanCombiner(binding: Binding, probes: Probes): Combiner {
   const { fan, requireAll } = binding.variable;
   const { length } = probes.starts;
   const fold = fan in FOLDS_OF_FANS ? FOLDS_OF_FANS[fan as keyof typeof FOLDS_OF_FANS] : null;
-  const folded = fold === "sum" ? newSums(length) : filledColumn(length, NaN);
+  const sums = fold === "sum" ? newSums(length) : null;
+  const others = filledColumn(sums ? 0 : length, NaN);
   const added = fan === "AVG" ? filledColumn(length, 0) : null;
   const membersWithValue = requireAll || !fold ? filledColumn(length, 0) : null;
   return {
     add(target, rows, role) {
       if (role === "former" && !takesFormer(binding.variable)) return;
-      const into = combinerOf(target, probes, rows, role);
-      if (fold) into(folded, fold);
-      if (added) into(added, "count");
-      if (membersWithValue && role === "member") into(membersWithValue, "count");
+      const { addTo, combineWith } = foldingOf(target, probes, rows, role);
+      if (sums) addTo(sums);
+      else if (fold && fold !== "sum") combineWith(others, fold);
+      if (added) combineWith(added, "count");
+      if (membersWithValue && role === "member") combineWith(membersWithValue, "count");
     },
     finish() {
-      const totals = fold === "sum" ? totalsOf(folded) : folded;
+      const totals = sums ? totalsOf(sums) : others;
       if (added) combineInto(totals, "divide", added);
       if (!membersWithValue) return totals;
       const result = fold ? totals : membersWithValue;
