@@ -147,6 +147,7 @@ describe.skipIf(!python)("names that last", () => {
       [2, 5],
     ],
     ["no other output lasts", lines("try: old = y", "except NameError: old = 0", "y = old + x"), [2, 1, 3, 1]],
+    ["the time is given anew", lines("time = time.hour", "y = time"), [0, 1, 2, 3]],
     ["a variable is given anew", lines("y = x", "x = 9"), [2, 1, 3, 1]],
     ["a deleted name is gone", lines(first("n", "n = 0"), "y = n = n + 1", "if x == 1: del n"), [1, 2, 1, 2]],
     [

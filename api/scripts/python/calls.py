@@ -56,7 +56,8 @@ class Run:
     def run_rows(self, program, columns):
         times, *given = columns
         self.namespace = Namespace(program, self.call, self.builtins)
-        self.names = self.namespace.names
+        names = self.names = self.namespace.names
+        run_row = self.namespace.run_row
         # A Timestamp for each row costs more than most scripts do.
         values = {"time": index_of(times, self.call["zone"])} if "time" in program.used else {}
         values.update({port["name"]: read_values(port, cells, self.call) for port, cells in zip(self.inputs, given)})
@@ -64,14 +65,11 @@ class Run:
             values.pop(port["name"], None)
         outputs = [(port["name"], writer_of(port, self.texts), [math.nan] * len(times)) for port in self.outputs]
         for row, (self.time, *cells) in enumerate(zip(times.tolist(), *values.values())):
-            names = self.namespace.run_row(zip(values, cells))
+            run_row(zip(values, cells))
             for name, write, column in outputs:
                 if name in names:
                     self.assigned.add(name)
                     column[row] = write(names[name])
-            # A value that cannot be stored then fails the second row that reads it, and not only a later page.
-            if row == 0 and self.call["state"] is None and self.namespace.kept:
-                self.namespace.checkpoint()
         refuse_if_larger("the outputs of one page take", self.texts.size, self.limits["replyBytes"])
         return self.reply(state=self.namespace.checkpoint(), pages=1), [column for _, _, column in outputs]
 

@@ -25,11 +25,11 @@ class Builtins(dict):
 class Namespace:
     def __init__(self, program, call, given):
         """`given` holds what every row gets, apart from its variables."""
-        self.program, self.limit = program, call["limits"]["stateBytes"]
+        self.program, self.code, self.limit = program, program.code, call["limits"]["stateBytes"]
         inputs, outputs = ({port["name"] for port in call["program"][side]} for side in ("inputs", "outputs"))
         flow = program.flow
         # An output lasts only if it is computed from itself.
-        lasting = program.lasting - inputs - given.keys() - {"state"} - (outputs - flow.updated)
+        lasting = program.lasting - inputs - given.keys() - ({"state", "time"} - outputs) - (outputs - flow.updated)
         self.lasting = sorted(lasting)
         # These wait among the builtins, where a row can read them but has not assigned them, and so leaves a gap.
         self.set_aside = (lasting & outputs) - flow.quoted
@@ -38,22 +38,32 @@ class Namespace:
         # One dict serves all rows, since a function that lasts goes on reading it.
         self.names = dict(self.given)
         self.state, self.kept = {}, {}
-        if call["state"] is not None:
+        self.is_first_row = call["state"] is None
+        if not self.is_first_row:
             self.state, *rest = from_text(program, self.names, call["state"])
             self.kept, lost = rest or ({}, {})
             for name, why in lost.items():
                 self.lose(name, why)
 
     def run_row(self, variables):
-        """Gives the names as the row leaves them."""
-        names, kept = self.names, self.kept
+        """Leaves the row's outputs in `names`."""
+        names = self.names
         names.clear()
-        names.update(self.given, state=self.state)
+        names |= self.given
+        names["state"] = self.state
+        names |= variables
+        if self.lasting:
+            self.run_with_kept_names()
+        else:
+            exec(self.code, names)
+            self.state = names.get("state")
+
+    def run_with_kept_names(self):
+        names, kept = self.names, self.kept
         for name, value in kept.items():
             (self.builtins if name in self.set_aside else names)[name] = value
-        names.update(variables)
         try:
-            exec(self.program.code, names)
+            exec(self.code, names)
         finally:
             # The script may have caught it, and begun again as if this were its first row.
             if self.builtins.mistake:
@@ -65,7 +75,10 @@ class Namespace:
                 self.builtins.lost.pop(name, None)
             elif name not in self.set_aside:
                 kept.pop(name, None)
-        return names
+        if self.is_first_row:
+            # A value that cannot be stored then fails the second row if that reads it, and not only a later page.
+            self.checkpoint()
+            self.is_first_row = False
 
     def lose(self, name, why):
         # A look into `globals()` would miss it without a word.
