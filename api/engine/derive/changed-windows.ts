@@ -91,10 +91,11 @@ export async function rowsWithChanges(page: Page, times: Float64Array): Promise<
       const row = lowerBound(times, start);
       if (times[row] === start) rows.add(row);
     }
+    const readsOwnWindow = binding.windows === page.grid && binding.variable.lag === 0;
     let probes: Probes | undefined;
     for (const target of binding.targets) {
       const { count, last } = target.reader.head;
-      if (count < 2) continue;
+      if (count < 2 || (readsOwnWindow && last <= page.range.from)) continue;
       const read = windowsRead(page, binding, target, page.range, windowLag(binding));
       const starts = isEmpty(read) || last <= read.from ? [] : await changesIn(page, binding, target, read);
       if (starts.length === 0) continue;
