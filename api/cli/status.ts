@@ -15,6 +15,7 @@ type Stuck = Named & { derivation: { blocker: { message: string } | null } };
 
 type Answer = Record<(typeof STUCK)[number], { nodes: Stuck[] }> & {
   derivationCounts: { state: string; count: number }[];
+  hasQueuedWork: boolean;
   noticeCounts: { cause: string; count: number }[];
   definitionNotices: { subject: string; message: string }[];
   refusedMessages: { source: string; code: string; message: string; count: number; from: string; to: string }[];
@@ -25,6 +26,7 @@ const streamsIn = (state: string) => `${state}: derivedStreams(state: ${state}, 
 }`;
 
 const STATUS = `query ($template: String, $limit: Int!) {
+  hasQueuedWork
   derivationCounts(template: $template) { state count }
   ${STUCK.map(streamsIn).join("\n")}
   noticeCounts(template: $template) { cause count }
@@ -64,7 +66,7 @@ async function reportOf(client: Client, { template, limit }: Options) {
     moreNotices: noticeCounts.some(({ count }) => count > limit),
     definitionNotices,
     refusedMessages,
-    allClear: findings === 0 && !counts.PENDING && STUCK.every((state) => !counts[state]),
+    allClear: findings === 0 && !answer.hasQueuedWork && !counts.PENDING && STUCK.every((state) => !counts[state]),
   };
 }
 
@@ -114,7 +116,7 @@ function linesOf(report: Report): string[] {
   const findings = findingsOf(report);
   const verdict = report.allClear
     ? "All clear: no stream is stuck, and there is no notice."
-    : "Nothing is wrong so far, but some streams are still to be derived.";
+    : "Nothing is wrong so far, but some changes are still to be worked through.";
   return [...counts, ...(findings.length > 0 ? findings : ["", verdict])];
 }
 

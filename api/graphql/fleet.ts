@@ -24,6 +24,10 @@ builder.queryFields((t) => ({
     resolve: (_, { state, ...page }, { engine }) =>
       loadFleetPage(page, (request) => engine.listInState(state, request)),
   }),
+  hasQueuedWork: t.boolean({
+    description: "Whether some change has not been worked through, so that states and notices may be about to change.",
+    resolve: (_, __, { engine }) => engine.hasQueuedWork(),
+  }),
   derivationCounts: t.field({
     type: [StateCount],
     description: "How many streams `derivedStreams` has for each state.",

@@ -19,8 +19,8 @@ function AllClear({ summary }: { summary: StatusCountsQuery }) {
   const { derivationCounts: counts, noticeCounts, definitionNotices, refusedMessages } = summary;
   const isStuck = counts.some(({ state, count }) => STUCK.includes(state) && count > 0);
   if (isStuck || noticeCounts.length + definitionNotices.length + refusedMessages.length > 0) return null;
-  if (counts.some(({ state, count }) => state === "PENDING" && count > 0))
-    return <p className="muted">Nothing is wrong so far, but some streams are still to be derived.</p>;
+  if (summary.hasQueuedWork || counts.some(({ state, count }) => state === "PENDING" && count > 0))
+    return <p className="callout good">Nothing is wrong so far, but some changes are still to be worked through.</p>;
   return <p className="callout good">All clear: no stream is stuck, and there is no notice.</p>;
 }
 

@@ -125,3 +125,24 @@ test("a long history is checked in steps, and `verify` finds a notice that is go
   const findings = await findingsOf(engine);
   expect(new Set(findings.map(({ kind, stream }) => `${kind} ${stream}`))).toEqual(new Set(["DIFFERENT meter/m/x"]));
 });
+
+test("the readings of a series script are named while a link that it follows is missing", async () => {
+  const { write, noticed } = await scene(`CREATE TABLE customer (rate DOUBLE);
+    CREATE TABLE meter (x DOUBLE ${HOURLY}, customerId STRING REFERENCES customer,
+      SCRIPT billing LANGUAGE js SERIES OUTPUTS (cost DOUBLE) DEPENDS ON (x FROM x, r VIA customerId.customer.rate)
+      AS $$ cost = { times: x.times, values: x.values.map((value) => value * r.values[0]) } $$)`);
+  await write("customer/c/rate", hours(0), [1]);
+  await write("meter/m/customerId", hours(0, 1), ["c", null]);
+  await write("meter/m/x", hours(0), [1]);
+  expect(await noticed()).toEqual([]);
+  await write("meter/m/x", hours(1, 2), [1, 1]);
+  expect(await noticed()).toEqual(["meter/m/x leftOutNoLink 2"]);
+});
+
+test("a reading that has not been checked yet counts as queued work", async () => {
+  const { engine, write, noticed } = await scene(summing(HOURLY));
+  expect([await noticed(), await engine.hasQueuedWork()]).toEqual([[], false]);
+  await engine.close();
+  await write("meter/m/x", hours(0), [1]);
+  expect([await engine.countNotices(null), await engine.hasQueuedWork()]).toEqual([[], true]);
+});

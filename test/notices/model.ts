@@ -23,6 +23,7 @@ CREATE TABLE meter (kwh ${HOURLY} ROLLUP SUM, gas ${HOURLY} ROLLUP SUM, kw DOUBL
   spot DOUBLE DERIVED AS 'k * p' ANY_ARRIVE DEPENDS ON (k FROM kwh, p VIA customerId.customer.price NO_FILL_FORWARD),
   both DOUBLE DERIVED AS 'runningSum(k * p) + r' DEPENDS ON (k FROM kwh, r VIA customerId.customer.rate,
     p VIA payerId.customer.price NO_FILL_FORWARD, before VIA customerId.customer.price OFFSET -1 NO_FILL_FORWARD),
+  copy ${HOURLY} DERIVED DEPENDS ON (p VIA customerId.customer.price NO_FILL_FORWARD),
   fixed DOUBLE DERIVED AS 'w * t' DEPENDS ON (w FROM kw, t FROM region['r0'].tax FILL_FORWARD),
   keyed DOUBLE DERIVED AS 'k * lookup("map", w)' DEPENDS ON (k FROM gas, w FROM kw FILL_FORWARD))`;
 

@@ -188,3 +188,16 @@ test("so is a move inside a row to a customer with another price", async () => {
   await write("meter/m/customerId", hours(1), ["b"]);
   expect(await noticed()).toEqual([]);
 });
+
+test("a hole between links is named in a column that only fetches the price", async () => {
+  const { write, noticed } = await scene(`CREATE TABLE customer (price DOUBLE INTERVAL BASE_CYCLE 'hour');
+    CREATE TABLE meter (${KWH}, customerId STRING REFERENCES customer,
+      price DOUBLE DERIVED DEPENDS ON (p VIA customerId.customer.price NO_FILL_FORWARD),
+      cost DOUBLE DERIVED AS 'k * p' DEPENDS ON (k FROM kwh, p FROM price))`);
+  await write("customer/c/price", hours(0, 1, 3), [1, 1, 1]);
+  await write("meter/m/kwh", hours(0, 1, 2, 3), [1, 1, 1, 1]);
+  await write("meter/m/customerId", hours(0, 1, 3, 4), ["c", null, "c", null]);
+  expect(await noticed()).toEqual(["meter/m/price noLink 2"]);
+  await write("meter/m/customerId", hours(1), ["c"]);
+  expect(await noticed()).toEqual([]);
+});

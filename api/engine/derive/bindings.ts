@@ -26,8 +26,10 @@ export interface Lack {
   cause: Cause;
   /** Normalized. */
   ranges: Range[];
-  /** The variables of which a row must have one to be noted. Null if only a branch is lost: rows with a value are. */
+  /** The variables of which a gap must have one to be noted, if it must have any. */
   witnesses: readonly number[] | null;
+  /** Only a branch of a fan is lost, so it is the rows with a value that are noted. */
+  isPartial: boolean;
 }
 
 const NO_LACKS: readonly Lack[] = [];

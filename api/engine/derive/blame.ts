@@ -25,6 +25,7 @@ export function givesNotedRows(page: Page, givers: readonly Binding[]): boolean 
   const { column, bindings } = page;
   if (!bindings.some((binding) => hasLacks(page, binding))) return true;
   if (givers.every((binding) => !hasLacks(page, binding) && !looksBack(column, binding.variable))) return true;
+  if (bindings.some(({ lacks }) => lacks.some(({ witnesses, isPartial }) => !witnesses && !isPartial))) return false;
   return bindings.every((binding) => givers.includes(binding) || !makesRows(column, binding.variable));
 }
 
@@ -56,19 +57,19 @@ export function noteLacks(page: Page, evaluated: Evaluated): void {
     return probes ? binding.lacks.map((lack) => ({ ...lack, index, rows: probes.rowsDuring(lack.ranges) })) : [];
   });
   const excused = bindings.map(({ variable }) => new Uint8Array(times.length).fill(+looksBack(column, variable)));
-  for (const { index, rows, witnesses } of found) {
-    if (witnesses) for (const { from, to } of rows) excused[index]?.fill(1, from, to);
+  for (const { index, rows, isPartial } of found) {
+    if (!isPartial) for (const { from, to } of rows) excused[index]?.fill(1, from, to);
   }
   const hasTheRest = hasOtherInputs(column.derivation, evaluated, (i, row) => !excused[i]?.[row]);
   const has = (i: number, row: number) => !Number.isNaN(variables[i]?.[row]);
-  for (const { cause, index, rows, witnesses } of found) {
+  for (const { cause, index, rows, witnesses, isPartial } of found) {
     const noted: number[] = [];
     for (const { from, to } of rows) {
       for (let row = from; row < to; row++) {
         const isGap = Number.isNaN(result[row]);
-        const isNoted = witnesses
-          ? isGap && !has(index, row) && witnesses.some((i) => has(i, row)) && hasTheRest(row)
-          : !isGap;
+        const isNoted = isPartial
+          ? !isGap
+          : isGap && !has(index, row) && (witnesses?.some((i) => has(i, row)) ?? true) && hasTheRest(row);
         if (isNoted) noted.push(times[row] as number);
       }
     }

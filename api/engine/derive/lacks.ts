@@ -37,8 +37,9 @@ function isWhole({ targets }: Binding, start: number): boolean {
 
 const linkedTimes = ({ targets }: Binding) => normalize(targets.flatMap(({ spans }) => spans));
 
-function add(binding: Binding, cause: Cause, ranges: Range[], witnesses: Lack["witnesses"]): void {
-  if (ranges.length > 0 && witnesses?.length !== 0) binding.lacks = [...binding.lacks, { cause, ranges, witnesses }];
+function add(binding: Binding, cause: Cause, ranges: Range[], witnesses: Lack["witnesses"], isPartial = false): void {
+  if (ranges.length > 0 && witnesses?.length !== 0)
+    binding.lacks = [...binding.lacks, { cause, ranges, witnesses, isPartial }];
 }
 
 function addEmptiness(binding: Binding, { whenEmpty }: Suspect): void {
@@ -50,7 +51,12 @@ function addEmptiness(binding: Binding, { whenEmpty }: Suspect): void {
   add(binding, "noValueYet", subtract(expected, normalize(valued)), whenEmpty);
 }
 
-function addBreaks(binding: Binding, { whenBroken, whenAlone }: Suspect, breaks: readonly Break[]): void {
+function addBreaks(
+  binding: Binding,
+  whenBroken: Lack["witnesses"],
+  whenAlone: number[],
+  breaks: readonly Break[],
+): void {
   const linked = linkedTimes(binding);
   const timesOf = (passes: (each: Break) => boolean) =>
     normalize(breaks.filter((each) => !isNormal(each) && passes(each)));
@@ -60,7 +66,7 @@ function addBreaks(binding: Binding, { whenBroken, whenAlone }: Suspect, breaks:
   };
   for (const cause of ["noLink", "unknownTarget"] as const) {
     add(binding, cause, subtract(forward[cause], linked), whenBroken);
-    add(binding, cause, intersect(forward[cause], linked), null);
+    add(binding, cause, intersect(forward[cause], linked), null, true);
   }
   const alone = timesOf(({ hop }) => hop.kind === "reverse");
   add(binding, "noLink", subtract(alone, linked), whenAlone);
@@ -72,7 +78,9 @@ export async function findLacks({ tx }: Context, column: DerivedColumn, streams:
   let starts: number[] | undefined;
   for (const [index, variable] of column.derivation.variables.entries()) {
     const suspect = suspects[index] as Suspect;
-    const mindsLinks = suspect.whenBroken.length + suspect.whenAlone.length > 0;
+    // Where nothing else could show that a value is missed, a hole between intervals does. A regular stream has none.
+    const whenBroken = suspect.standsAlone && column.cycle ? null : suspect.whenBroken;
+    const mindsLinks = whenBroken?.length !== 0 || suspect.whenAlone.length > 0;
     const mindsBranches =
       canLoseBranches(variable) && !looksBack(column, variable) && !column.derivation.script?.series;
     if (!mindsLinks && !mindsBranches && suspect.whenEmpty.length === 0) continue;
@@ -87,7 +95,8 @@ export async function findLacks({ tx }: Context, column: DerivedColumn, streams:
     }
     const keys = doubtful.map(({ key }) => key);
     const breaks = await breaksAlong(tx, variable.path, keys);
-    for (const [i, { binding }] of doubtful.entries()) addBreaks(binding, suspect, breaks[i] ?? []);
+    for (const [i, { binding }] of doubtful.entries())
+      addBreaks(binding, whenBroken, suspect.whenAlone, breaks[i] ?? []);
   }
 }
 

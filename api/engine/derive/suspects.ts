@@ -12,15 +12,19 @@ export interface Suspect {
   whenAlone: number[];
   /** When its targets have no value yet. */
   whenEmpty: number[];
+  /** All that makes rows lies beyond its first link. */
+  standsAlone: boolean;
 }
 
-const INNOCENT: Suspect = { whenBroken: [], whenAlone: [], whenEmpty: [] };
+const INNOCENT: Suspect = { whenBroken: [], whenAlone: [], whenEmpty: [], standsAlone: false };
 
 /** An earlier value is missing at the start of every healthy stream, so it has no say in notices. */
 export const looksBack = (column: DerivedColumn, variable: Variable): boolean =>
   variable.lag > 0 || readsOwnPast(column, variable);
 
 const isKicker = ({ input }: Variable) => input.derivation?.variables.length === 0;
+
+const firstLinkOf = ({ path: [hop] }: Variable) => (hop?.kind === "forward" ? hop.link : null);
 
 function suspectOf(column: DerivedColumn, variable: Variable): Suspect {
   const { variables, script } = column.derivation;
@@ -38,7 +42,9 @@ function suspectOf(column: DerivedColumn, variable: Variable): Suspect {
   const readings = variable.amount ? [] : others(isReading);
   const { path } = variable;
   const isSingledOut = path.length > 0 && path.every(({ kind }) => kind === "forward" || kind === "fixed");
+  const link = firstLinkOf(variable);
   return {
+    standsAlone: link !== null && anyOther.every((i) => firstLinkOf(variables[i] as Variable) === link),
     whenBroken: path.some(({ kind }) => kind === "forward" || kind === "fixed") ? anyOther : [],
     whenAlone: path.some(({ kind }) => kind === "reverse") ? readings : [],
     whenEmpty: isSingledOut && !variable.amount ? anyOther : readings,

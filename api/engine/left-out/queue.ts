@@ -33,7 +33,7 @@ async function effectsAt({ tx }: Context, hop: LinkHop, changes: BySubject): Pro
 }
 
 async function effectsOn(context: Context, { column, routes }: Routed, changes: BySubject, leaks: boolean) {
-  const mindsSamples = leaks || routes.some(({ need }) => need === "link");
+  const mindsSamples = leaks || routes.some(({ isFannedIn }) => !isFannedIn);
   const own = mindsSamples ? (changes.get(column.id) ?? []) : [];
   const effects = [own.filter((change) => change.target === null && !isEmpty(change)).map(effectOf)];
   const paths = new Map(routes.map(({ hops }) => [hops.map(({ link }) => link.id).join(), hops]));

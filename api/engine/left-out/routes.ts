@@ -20,6 +20,8 @@ export interface Route {
   need: Need;
   /** Nothing reads its earlier samples. */
   from: number;
+  /** A fan reads along it, so expanding a change to the samples shows whether it is broken. */
+  isFannedIn: boolean;
 }
 
 /** A column whose samples can be left out. */
@@ -45,20 +47,38 @@ function fanRoutes({ derivation }: DerivedColumn, variable: Variable): [Column, 
   const inward = path.slice(path.findLastIndex(({ kind }) => kind !== "reverse") + 1) as LinkHop[];
   if (inward.length === 0 || fan === "CARDINALITYCOUNT") return [];
   return [
-    [input, { hops: inward.map(turned).reverse(), need: needOf(variable), from: derivation.effective ?? -Infinity }],
+    [
+      input,
+      {
+        hops: inward.map(turned).reverse(),
+        need: needOf(variable),
+        from: derivation.effective ?? -Infinity,
+        isFannedIn: true,
+      },
+    ],
   ];
 }
 
-const firstLinkOf = ({ path: [hop] }: Variable) => (hop?.kind === "forward" ? hop.link : null);
+const forwardHops = ({ path }: Variable) => path.filter((hop: Hop): hop is LinkHop => hop.kind === "forward");
 
 /** Where all that makes rows lies beyond a link that names nobody, there is no row to note, so the link is noted. */
 function linkRoutes(column: DerivedColumn, variable: Variable, index: number): [Column, Route][] {
-  const { variables } = column.derivation;
-  const link = firstLinkOf(variable);
-  const witnesses = suspectsOf(column)[index]?.whenBroken ?? [];
-  if (witnesses.some((i) => !link || firstLinkOf(variables[i] as Variable) !== link)) return [];
-  const forward = variable.path.filter((hop: Hop): hop is LinkHop => hop.kind === "forward");
-  return forward.map((hop) => [hop.link, { hops: [hop], need: "link", from: -Infinity }]);
+  const suspect = suspectsOf(column)[index];
+  if (suspect?.whenBroken.length && !suspect.standsAlone) return [];
+  return forwardHops(variable).map((hop) => [
+    hop.link,
+    { hops: [hop], need: "link", from: -Infinity, isFannedIn: false },
+  ]);
+}
+
+/** A series script has no rows to note, so its component's readings are noted while a link that it follows is broken. */
+function seriesRoutes({ derivation }: DerivedColumn, variable: Variable): [Column, Route][] {
+  const hops = forwardHops(variable);
+  const isFollowed = hops.length > 0 && hops.length === variable.path.length && variable.default === null;
+  if (!derivation.script?.series || !isFollowed) return [];
+  const readings = derivation.variables.filter((each) => each.path.length === 0 && !isFilled(each));
+  const from = derivation.effective ?? -Infinity;
+  return readings.map((reading) => [reading.input, { hops, need: needOf(reading), from, isFannedIn: false }]);
 }
 
 export const targetOf = ({ link }: LinkHop): Template => link.references as Template;
@@ -84,6 +104,7 @@ function findRouted({ columns }: Catalog): Routed[] {
     column.derivation.variables.flatMap((variable, i) => [
       ...fanRoutes(column, variable),
       ...linkRoutes(column, variable, i),
+      ...seriesRoutes(column, variable),
     ]),
   );
   return [...groupBy(pairs, ([column]) => column)].map(([column, group]) =>

@@ -81,5 +81,7 @@ export interface Diagnosis {
   /** How many streams have a notice, for each cause that has any. */
   countNotices(template: string | null): Promise<{ cause: NoticeCause; count: number }[]>;
   listInState(state: DerivationState, request: FleetRequest): Promise<Placed<Stream>[]>;
+  /** Whether any change or stale range waits, so that states and notices may be about to change. */
+  hasQueuedWork(): Promise<boolean>;
   countStates(template: string | null): Promise<{ state: DerivationState; count: number }[]>;
 }

@@ -1,3 +1,4 @@
+import { countQueue } from "../../../db/queue.ts";
 import type { Context } from "../context.ts";
 import { derivationStatuses } from "../status.ts";
 import type { Diagnosis } from "./api.ts";
@@ -21,6 +22,7 @@ export function diagnosisOn(read: <T>(work: (context: Context) => Promise<T>) =>
     listNotices: (request, cause = null) => read((context) => listNotices(context, request, cause)),
     countNotices: (template) => read((context) => countNoticesByCause(context, template)),
     listInState: (state, request) => read((context) => listInState(context, state, request)),
+    hasQueuedWork: () => read(async ({ tx }) => (await countQueue(tx, 1)) > 0),
     countStates: (template) => read((context) => countStates(context, template)),
   };
 }
