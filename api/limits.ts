@@ -19,6 +19,9 @@ export const MAX_BACKLOG = 20_000_000;
 /** Samples in one `samplesWrite`. */
 export const MAX_SAMPLES_PER_WRITE = 5_000_000;
 
+/** Bytes of the stored chunks of one stream that one write reads in order to change them. */
+export const MAX_REWRITTEN_BYTES = 256 * 1024 * 1024;
+
 /** Samples in one page of a read. */
 export const MAX_SAMPLES_PER_READ = 1_000_000;
 
@@ -38,6 +41,9 @@ export const MAX_QUERY_REPEATS = 50_000;
 
 /** About the fields in a query's answer: see api/graphql/cost.ts. */
 export const MAX_QUERY_COST = 500_000;
+
+/** Errors that one answer lists. */
+export const MAX_ERRORS = 1_000;
 
 /** Characters of the queries that a server keeps parsed. */
 export const QUERY_CACHE_LENGTH = 500_000;

@@ -49,16 +49,20 @@ export const noteReading = (client: Stalled): void => void stalled.delete(client
 /** The room that one request has. Whoever makes it must release it. */
 export class Hold {
   bytes = 0;
-  /** Set once it was refused more. Its reads then fail, so what they took no longer counts. */
+  /** Set once it was refused more. All that it then asks for is refused too. */
   refusal: Refusal | null = null;
   #keptBytes = 0;
   #isReleased = false;
 
   /** Call it before taking the memory. Less than 0 gives some back. */
   grow(bytes: number): void {
-    this.refusal ??= this.#refusalOf(bytes);
-    this.#resize(this.refusal ? this.#keptBytes : this.bytes + bytes);
+    this.tryToGrow(bytes);
     if (this.refusal) throw this.refusal;
+  }
+
+  tryToGrow(bytes: number): void {
+    this.refusal ??= this.#refusalOf(bytes);
+    if (!this.refusal || bytes < 0) this.#resize(this.bytes + bytes);
   }
 
   /** What it has now is the request itself, which outlasts each of its answers. */

@@ -21,7 +21,7 @@ function batched<Key, Value>(loadMany: DataLoader.BatchLoadFn<Key, Value>) {
 }
 
 /** What a request has used of its limits. */
-export const nothingSpent = () => ({ cost: 0, samples: 0, text: 0 });
+export const nothingSpent = () => ({ cost: 0, samples: 0, text: 0, bytes: 0, errors: 0 });
 
 /** Made for each request. The loaders turn many fields into one call of the engine; they cache nothing. */
 export function createContext(

@@ -28,7 +28,7 @@ const INTROSPECTION_COST: Record<string, number> = { __schema: 10_000, __type: 5
 const COST_OF_ITEM_ASKED = 0.1;
 
 /** The heap that a field takes until the answer is sent. */
-export const BYTES_PER_COST = 400;
+export const BYTES_PER_COST = 250;
 
 type Fragments = Record<string, FragmentDefinitionNode>;
 

@@ -26,5 +26,6 @@ import "./vocabulary.ts";
 import { withScopesChecked } from "./access.ts";
 import { builder } from "./builder.ts";
 import { withCosts } from "./cost.ts";
+import { withRoomForFields } from "./field-room.ts";
 
-export const schema = withScopesChecked(withCosts(builder.toSchema()));
+export const schema = withRoomForFields(withScopesChecked(withCosts(builder.toSchema())));

@@ -79,7 +79,7 @@ export function withCodes(result: ExecutionResult, { refusal }: Hold, log: Logge
     result.data &&= null;
     result.errors = [createGraphQLError(refusal.message, { originalError: refusal })];
   }
-  result.errors &&= result.errors.map((error) => present(error, log));
+  result.errors &&= [...new Set(result.errors)].map((error) => present(error, log));
   return result;
 }
 

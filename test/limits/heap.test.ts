@@ -1,6 +1,8 @@
 // What a server with a small heap serves and refuses. `cappedServer` checks that it never aborts.
+
 import { expect, test } from "vitest";
 import { writeRequest } from "../../api/cli/operations.ts";
+import { MAX_ERRORS, MAX_REWRITTEN_BYTES } from "../../api/limits.ts";
 import { headrace } from "../support/command.ts";
 import { listOf } from "../support/random.ts";
 import { refOf } from "../support/server.ts";
@@ -12,10 +14,12 @@ await server.ddl("CREATE TABLE t (j JSON, s STRING, f FLOAT[], v DOUBLE, k STRIN
 const JUNE = Date.UTC(2025, 5);
 const NO_ROOM = over("MAX_REQUESTS_HEAP_PERCENT");
 
-async function post(body: string | Buffer) {
+async function send(body: string | Buffer) {
   const response = await fetch(server.url, { method: "POST", headers: { "content-type": "application/json" }, body });
-  return outcomeOf(await response.json());
+  return response.json();
 }
+
+const post = (body: string | Buffer) => send(body).then(outcomeOf);
 
 /** A write of a sample each second, whose values are given as JSON. */
 const writeOf = (path: string, count: number, jsonOf: (i: number) => string) =>
@@ -112,4 +116,29 @@ test("an export goes on when values turn out far longer than those before", asyn
   const lines = (await headrace(args)).stdout.trimEnd().split("\n").slice(1);
   expect(lines).toHaveLength(8070);
   expect(lines.every((line, i) => line.endsWith(`Z,${textOf(i)}`))).toBe(true);
+});
+
+test("queries of very many fields are refused if those wait, and list few errors if those fail", async () => {
+  await server.ddl("CREATE TABLE crowd (v DOUBLE)");
+  const ids = listOf(1000, String);
+  await server.call('mutation ($ids: [String!]!) { componentsCreate(template: "crowd", ids: $ids) { count } }', {
+    ids,
+  });
+  const queryOf = (field: string) =>
+    JSON.stringify({
+      query: `{ components(template: "crowd", first: 1000) { nodes { ${listOf(150, (i) => `a${i}: stream(name: "v") { ${field} }`)} } } }`,
+    });
+  for (const outcome of await Promise.all(listOf(4, () => post(queryOf("samples { next }"))))) {
+    expect(outcome).toEqual(NO_ROOM);
+  }
+  const { errors } = await send(queryOf("samples(first: 0) { next }"));
+  expect(errors).toHaveLength(MAX_ERRORS + 1);
+  expect(outcomeOf({ data: null, errors: errors.slice(-1) })).toEqual(over("MAX_ERRORS"));
+});
+
+test("MAX_REWRITTEN_BYTES, for corrections that are scattered over much text", async () => {
+  const [count, padding] = [60, "x".repeat(MAX_REWRITTEN_BYTES / 59)];
+  for (let i = 0; i < count; i++) await server.write("t/heavy/s", [JUNE + 1000 * i], [`${i}${padding}`]);
+  expect(await post(writeOf("t/heavy/s", count, () => '"short"'))).toEqual(over("MAX_REWRITTEN_BYTES"));
+  expect(await post(writeOf("t/heavy/s", 10, () => '"short"'))).toMatchObject({ samplesWrite: { count: 10 } });
 });

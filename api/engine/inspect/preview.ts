@@ -53,7 +53,7 @@ async function compare(context: Inspecting, { component, column }: Stream, range
   const counts = { changed: 0, added: 0, removed: 0 };
   for (let from: number | null = range.from; from !== null; ) {
     // These are not part of the answer, so only the room that they take counts.
-    const taken = context.taken && { ...context.taken, samples: 0, text: 0 };
+    const taken = context.taken && { ...context.taken, samples: 0, text: 0, bytes: 0 };
     const request = { stream, range: { from, to: rows.next ?? range.to }, first: MAX_DRILL_ROWS, taken };
     const [page] = (await readSamples(context, [request])) as [SamplePage | Error];
     if (page instanceof Error) throw page;

@@ -4,7 +4,8 @@ import { scratch } from "../../../core-wasm/host.ts";
 import { lowerBound, overlay, type Samples, samplesWithin, sliceSamples } from "../../../core-wasm/samples.ts";
 import type { Chunk } from "../../../db/chunks.ts";
 import { copyHead, type Head } from "../../../db/heads.ts";
-import { CHUNK_TEXT_LENGTH, TAIL_BYTES } from "../../limits.ts";
+import { cite, Refusal } from "../../errors.ts";
+import { CHUNK_TEXT_LENGTH, MAX_REWRITTEN_BYTES, TAIL_BYTES } from "../../limits.ts";
 import { ALL_TIME, hull, isEmpty, NO_TIME, normalize, overlap, type Range } from "../../time/ranges.ts";
 import type { Sizes } from "../context.ts";
 import { box, type TypedSamples } from "./boxing.ts";
@@ -118,11 +119,16 @@ function rewritePart(chunks: readonly Chunk[], edit: Edit, atEnd: boolean, sizes
 
 export async function chunksFor(reader: StreamReader, ranges: readonly Range[]): Promise<Chunk[]> {
   const chunks: Chunk[] = [];
+  let bytes = 0;
   for (const range of ranges) {
     for (let { from } = range; from < range.to; ) {
       const run = await reader.run({ from, to: range.to });
       for (const chunk of run.chunks) if (chunk.first > (chunks.at(-1)?.first ?? -Infinity)) chunks.push(chunk);
       from = run.to;
+      for (const { data } of run.chunks) bytes += data.length;
+      if (bytes <= MAX_REWRITTEN_BYTES) continue;
+      const excess = `more stored bytes than ${cite({ MAX_REWRITTEN_BYTES })}`;
+      throw new Refusal("LIMIT_EXCEEDED", `the samples of one stream land among ${excess}; split the write by time`);
     }
   }
   return chunks;
