@@ -100,7 +100,7 @@ test("every output of a slow script is stored on every component while the input
 
 test.each([
   ["rows", `if (x < 0) { ${DAWDLE} } y = x`, "", 1],
-  ["pages", `${DAWDLE} y = x`, "SERIES", DAY / SCRIPT_PAGE_ROWS],
+  ["pages", `${DAWDLE} y = x`, "SERIES", DAY / 128],
 ])("early %s that keep changing do not starve the later ones", async (name, code, mode, stepMs) => {
   const table = `early_${name}`;
   const { write, read, settled } = await withScript(table, scriptOf(code, `${mode} OUTPUTS (y DOUBLE)`));
@@ -111,18 +111,6 @@ test.each([
   await expect.poll(() => read(`${table}/a/y`).then(({ length }) => length), PATIENTLY).toBe(times.length);
   await stop();
   expect(await settled(`${table}/a/y`)).toEqual(await read(`${table}/a/v`));
-});
-
-test("the rows that the clock adds while a script runs are derived before a settle ends", async () => {
-  let now = NOW;
-  const script = `SCRIPT s LANGUAGE js INTERVAL BASE_CYCLE 'hour' UNTIL NOW OUTPUTS (y DOUBLE)
-    DEPENDS ON (x FROM v FILL_FORWARD) AS $$ ${DAWDLE} y = x $$`;
-  const { engine, write, settled } = await withScript("clocked", script, { clock: () => now });
-  await write("clocked/a/v", [NOW], [1]);
-  await write("clocked/b/v", [NOW], [1]);
-  await engine.settle(100);
-  now += HOUR;
-  expect(await settled("clocked/a/y")).toHaveLength(2);
 });
 
 describe.skipIf(!python)("a script that runs until the test lets it end", () => {
@@ -181,4 +169,18 @@ describe.skipIf(!python)("a script that runs until the test lets it end", () => 
       await tools.settle();
     },
   );
+
+  test("has the rows that the clock adds meanwhile derived before a settle ends", async () => {
+    let now = NOW;
+    const gated = await gate();
+    const script = scriptIn("INTERVAL BASE_CYCLE 'hour' UNTIL NOW", gated).replace("x FROM v", "x FROM v FILL_FORWARD");
+    const { engine, write, read } = await withScript("clocked", `${PLAIN}, ${script}`, { python, clock: () => now });
+    await write("clocked/a/v", [NOW], [1]);
+    await expect.poll(gated.isRunning, PATIENTLY).toBe(true);
+    await engine.applyDdl("ALTER TABLE clocked ADD COLUMN w DOUBLE");
+    now += HOUR;
+    const settling = engine.settle(PATIENTLY.timeout).then(() => read("clocked/a/y"));
+    while (!(await Promise.race([settling, setTimeout(10)]))) if (gated.isRunning()) await gated.release();
+    expect(await settling).toHaveLength(2);
+  });
 });
