@@ -5,8 +5,8 @@ import { instantIn, offsetIn, rulesInNode, UTC_RULES, type ZoneRules } from "./z
 
 export const UTC = "UTC";
 
-/** The release of IANA's zone data that Node has, such as "2025c". Later releases sort later. */
-export const NODE_ZONE_DATA = process.versions.tz as string;
+/** The release of IANA's zone data that Node has, such as "2025c". Later releases sort later. Empty in the studio. */
+export const NODE_ZONE_DATA: string = globalThis.process?.versions.tz ?? "";
 
 export interface Edition {
   /** The release of the zone data that the rules are from. */
