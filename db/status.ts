@@ -47,12 +47,15 @@ export function danglingLinks(tx: Transaction, column: number, targetTemplate: n
 const queued = (column: number) => sql`select component from stale where column_id = ${column}`;
 const unsettled = (column: number) =>
   sql`select component from heads where column_id = ${column} and state is not null`;
+/** Queued work overrides what the last run found, unless a script keeps failing while its inputs keep changing. */
+const overridden = (column: number) =>
+  sql`(${queued(column)} except ${unsettled(column)} and strpos(progress, '"keepsFailing":true') > 0)`;
 
-/** The components whose stream of a column is in a state. Queued work overrides what the last run found. */
+/** The components whose stream of a column is in a state. */
 function inState({ column, template }: ColumnKey, state: string): SQL {
   const resting = sql`${unsettled(column)} and state = ${state}`;
-  if (state === "PENDING") return sql`${queued(column)} union ${resting}`;
-  if (state !== "UP_TO_DATE") return sql`${resting} except ${queued(column)}`;
+  if (state === "PENDING") return sql`${overridden(column)} union ${resting}`;
+  if (state !== "UP_TO_DATE") return sql`${resting} except ${overridden(column)}`;
   return sql`select key as component from components where template = ${template}
     except (${unsettled(column)} union all ${queued(column)})`;
 }

@@ -65,6 +65,7 @@ test("an endless script fails on three components that keep reporting, and holds
   }
   expect([...servedMeanwhile]).toEqual(expect.arrayContaining([0, 2]));
   expect((await status("endless/c/y")).error).toMatch(/more than 5 s/);
+  expect(await engine.countStates("endless")).toContainEqual({ state: "FAILED", count: 3 });
 
   // The last report mends the inputs while a call with the bad ones is still running.
   const times = listOf((await stop()) + 1, (i) => START + i);

@@ -56,7 +56,7 @@ function queuedSince(before: readonly StaleRange[], now: readonly StaleRange[]):
 export function createPausedJobs(): PausedJobs {
   const jobs = new LRUCache<string, Paused>({
     maxSize: 16 * MAX_SCRIPT_OUTPUT_BYTES,
-    sizeCalculation: ({ snapshot, queued }) => 8 * snapshot.cells + 100 * (1 + queued.length),
+    sizeCalculation: ({ snapshot, queued }) => 8 * snapshot.cells + snapshot.pool.heapBytes + 100 * (1 + queued.length),
     ttl: KEPT_MS,
     ttlAutopurge: true,
   });
