@@ -46,3 +46,11 @@ test("links, points, yearly intervals and prices that rest for years are quiet, 
   await write("plan/b/price", [0], [1]);
   expect(await noticed()).toEqual(["plan/b/price stray 1"]);
 });
+
+test("a register that is read monthly may not rest for years, nor may just two samples for over five", async () => {
+  const { write, noticed } = await scene("CREATE TABLE meter (reg DOUBLE)");
+  await write("meter/monthly/reg", [year(2023), year(2025), Date.UTC(2025, 1)], [1, 2, 3]);
+  await write("meter/five/reg", [2020, 2025].map(year), [1, 2]);
+  await write("meter/six/reg", [2019, 2025].map(year), [1, 2]);
+  expect(await noticed()).toEqual(["meter/monthly/reg stray 1", "meter/six/reg stray 2"]);
+});

@@ -55,7 +55,7 @@ function straysOf(stream: Stream, head: Head): Notice[] {
     const side = end === "first" ? "before the next" : "after the one before";
     return `its ${end} sample, at ${writeStamp(time)}, lies over a year ${side}, at ${writeStamp(neighbour)}`;
   });
-  const message = `${facts.join(", and ")}; that stretches all that is derived from it, so delete it if its clock was wrong`;
+  const message = `${facts.join(", and ")}; that stretches all that is derived from it, so delete it if its clock was wrong, or else write a sample near it`;
   return [
     { stream, cause: "stray", message, count: far.length, from: first.time, to: gridOf(stream).endOf(last.time) },
   ];

@@ -16,10 +16,10 @@ import type { Edit, Rewrite } from "./rewrite.ts";
 
 /** A leap year, and a day for a change of zone or of the clocks. */
 const YEAR_MS = 367 * DAY_MS;
-/** A stream whose next samples lie this far apart changes seldom, as a price or a salary does. */
-const SELDOM_MS = 27 * DAY_MS;
-/** Such a stream may rest this long. */
-const LONGEST_REST_MS = 10 * YEAR_MS;
+/** A stream that changes seldom, as a price does, may rest for this many of its spacings, of up to a year each. */
+const SPACINGS_OF_REST = 12;
+/** Two samples show no spacing, so they may lie this far apart. */
+const REST_OF_TWO_MS = 5 * YEAR_MS;
 
 const STREAMS_PER_PAGE = 2048;
 
@@ -60,7 +60,8 @@ async function farSampleAt(column: Column, reader: StreamReader, end: FarSample[
   const cycleMs = column.cycle && meanLengthMs(column.cycle);
   if (gapMs <= Math.max(YEAR_MS, 1.1 * (cycleMs ?? 0))) return [];
   const spacingMs = cycleMs ?? Math.abs((await inward(neighbour)) - neighbour);
-  return [{ end, time, neighbour, isStray: spacingMs < SELDOM_MS || gapMs > LONGEST_REST_MS }];
+  const restMs = spacingMs === Infinity ? REST_OF_TWO_MS : SPACINGS_OF_REST * Math.min(spacingMs, YEAR_MS);
+  return [{ end, time, neighbour, isStray: gapMs > restMs }];
 }
 
 async function farSamplesIn(column: Column, reader: StreamReader): Promise<FarSample[]> {
