@@ -74,10 +74,10 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     findStreams: (refs) => read((context) => findStreams(context, refs)),
     async writeSamples(series, { waitMs = null, isSpelled } = {}) {
       const storing = backlog.admit(series.length, () => writer.write({ series, isSpelled }));
-      const { changes, ...written } = await thenDerive(storing);
-      if (waitMs === null) return written;
+      const { result, changes } = await thenDerive(storing);
+      if (waitMs === null) return result;
       const isDone = () => read((context) => haveBeenDerived(context, changes));
-      return { ...written, settled: changes.length === 0 || (await deriver.waitFor(waitMs, isDone)) };
+      return { ...result, settled: changes.length === 0 || (await deriver.waitFor(waitMs, isDone)) };
     },
     rederive: (request) => thenDerive(writer.inTurn((context) => rederive(context, request))),
     backlogs: (columns) => read((context) => columnBacklogs(context, columns)),

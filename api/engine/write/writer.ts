@@ -28,7 +28,8 @@ export function countOfWrite(series: readonly { values: readonly unknown[] }[]):
   );
 }
 
-interface Written extends WriteResult {
+interface Written {
+  result: WriteResult;
   /** Of the whole commit, as far as some definition reads them. */
   changes: readonly Change[];
 }
@@ -74,7 +75,7 @@ export function createWriter(transact: Transact): Writer {
       const { refusals, overwrites, changes } = await retrying((context) => storeWrites(context, writes));
       for (const [i, write] of writes.entries()) {
         if (refusals.has(i)) write.reject(refusals.get(i));
-        else write.resolve({ count: write.samples, overwritten: overwrites.get(i), changes });
+        else write.resolve({ result: { count: write.samples, overwritten: overwrites.get(i) }, changes });
       }
     } catch (error) {
       // One damaged stream must not fail the writes that happened to share its commit.

@@ -19,14 +19,14 @@ import { readingsInMessage, sourceOf } from "./topics.ts";
 /** The heap that a packet takes in the broker and in the promises that wait for it. */
 const PACKET_BYTES = 2_000;
 
-/** Resolves once the readings or their refusal are committed. */
+/** Resolves once the readings or their refusal are committed, or with the failure for which the client must send them again. */
 async function takeMessage(
   engine: Engine,
   intake: Intake,
   { topic, payload }: Pick<PublishPacket, "topic" | "payload">,
   isResent: Promise<boolean> | false,
-): Promise<void> {
-  if (isResent && (await isResent)) return;
+): Promise<Error | null> {
+  if (isResent && (await isResent)) return null;
   const hold = new Hold();
   let countedBytes = 0;
   try {
@@ -34,11 +34,13 @@ async function takeMessage(
     countedBytes = hold.bytes;
     intake.count(countedBytes);
     await storeSeries(engine, () => sourceOf(topic), await engine.seriesOfReadings(message));
+    return null;
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    await engine.recordRefusal(sourceOf(topic), error);
-    // Left unacknowledged, the message is sent again.
-    if (isBusy(error)) throw error;
+    if (!(error instanceof Refusal)) return error as Error;
+    return await engine.recordRefusal(sourceOf(topic), error).then(
+      () => (isBusy(error) ? error : null),
+      (failure) => failure,
+    );
   } finally {
     hold.release();
     intake.count(-countedBytes);
@@ -52,7 +54,7 @@ export async function listenForMqtt(
   port: number,
 ): Promise<RunningServer> {
   const { authenticate, refusalOf } = mqttKeys(gate);
-  const lastOfClient = new WeakMap<Client, Promise<unknown>>();
+  const lastOfClient = new WeakMap<Client, Promise<Error | null>>();
   const underWay = new Set<Promise<unknown>>();
   const intake = createIntake();
   let isStopping = false;
@@ -78,21 +80,17 @@ export async function listenForMqtt(
       // A message also takes memory while it waits to be read, to have its refusal stored, or to be acknowledged.
       const waitingBytes = PACKET_BYTES + message.payload.length;
       intake.count(waitingBytes);
-      const stored = Promise.all([taken, client && lastOfClient.get(client)]).then(() => {});
-      if (client) lastOfClient.set(client, stored);
-      const answered = stored
-        .then(
-          () => acknowledge(),
-          (error) => {
-            if (isBusy(error)) log.info({ err: error }, "An MQTT message must wait");
-            else logFailure(log, error, "An MQTT message could not be stored");
-            acknowledge(error);
-          },
-        )
-        .finally(() => {
-          underWay.delete(answered);
-          intake.count(-waitingBytes);
-        });
+      const before = client && lastOfClient.get(client);
+      const answered: Promise<Error | null> = taken.then(async (failure) => {
+        const first = (await before) ?? failure;
+        if (isBusy(failure)) log.info({ err: failure }, "An MQTT message must wait");
+        else if (failure) logFailure(log, failure, "An MQTT message could not be stored");
+        underWay.delete(answered);
+        intake.count(-waitingBytes);
+        acknowledge(first);
+        return first;
+      });
+      if (client) lastOfClient.set(client, answered);
       underWay.add(answered);
     },
   });
