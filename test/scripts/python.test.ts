@@ -42,6 +42,7 @@ describe.skipIf(!python)("names that last", () => {
     ["a NameError", TOTAL],
     ["the output itself", lines("try: y += x", "except NameError: y = x")],
     ["a look into globals()", lines("if 'total' not in globals(): total = 0", "total += x", "y = total")],
+    ["the name of a built-in function", lines("if x == 1: sum = 0", "sum += x", "y = sum")],
     ["a look for the output", lines("if 'y' not in locals(): y = 0", "y += x")],
     ["globals().get", "y = total = globals().get('total', 0) + x"],
     ["a branch that only the first row takes", lines("if x == 1: total = 0", "total += x", "y = total")],
@@ -149,6 +150,7 @@ describe.skipIf(!python)("names that last", () => {
     ["no other output lasts", lines("try: old = y", "except NameError: old = 0", "y = old + x"), [2, 1, 3, 1]],
     ["the time is given anew", lines("time = time.hour", "y = time"), [0, 1, 2, 3]],
     ["a variable is given anew", lines("y = x", "x = 9"), [2, 1, 3, 1]],
+    ["a built-in function is given anew", lines("sum = sum([x, 1])", "y = sum"), [3, 2, 4, 2]],
     ["a deleted name is gone", lines(first("n", "n = 0"), "y = n = n + 1", "if x == 1: del n"), [1, 2, 1, 2]],
     [
       "a name that is assigned first does not last",
@@ -171,6 +173,12 @@ describe.skipIf(!python)("names that last", () => {
       await put("a/v", [2, 1, 3, 1]);
       expect(await values("a/y")).toEqual(expected);
     }
+  });
+
+  test("an output may have the name of a built-in function that it calls", async () => {
+    const { put, values } = await withScript("max = max(x, 2)", { head: "OUTPUTS (max DOUBLE)" });
+    await put("a/v", [3, 1, 4]);
+    expect(await values("a/max")).toEqual([3, 2, 4]);
   });
 
   test.each([

@@ -70,7 +70,8 @@ class Namespace:
                 raise self.builtins.mistake
         self.state = names.get("state")
         for name in self.lasting:
-            if name in names:
+            # After `max = max(a, b)`, the next row needs the function again.
+            if name in names and (name not in self.program.called_builtins or callable(names[name])):
                 kept[name] = names[name]
                 self.builtins.lost.pop(name, None)
             elif name not in self.set_aside:

@@ -1,6 +1,7 @@
 """Compiles a script, and tells what it does with names."""
 
 import ast
+import builtins
 import dis
 import functools
 import types
@@ -32,6 +33,8 @@ class Program:
         tree = parse(source)
         self.code = compile(tree, FILE, "exec")
         self.used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        called = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
+        self.called_builtins = {each.id for each in called if isinstance(each, ast.Name)} & vars(builtins).keys()
         self.flow = Flow(tree)
         # The code of each function, by a key that is the same in every worker and every version of Python.
         self.codes = {}
