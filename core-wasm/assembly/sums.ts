@@ -114,8 +114,13 @@ export function plus(a: f64, b: f64): f64 {
 /** `a % b`, without what is left only because neither is exactly its decimal: 0.3 % 0.1 is 0. */
 export function remainder(a: f64, b: f64): f64 {
   const rest = a % b;
+  if (rest === a || (a === floor(a) && b === floor(b))) return rest;
+  const scale = scaleOf(abs(a));
+  const unitsOfA = nearest(a * scale);
+  const unitsOfB = nearest(b * scale);
+  if (unitsOfA / scale === a && unitsOfB / scale === b) return (unitsOfA % unitsOfB) / scale + 0;
   // Past a million times the divisor, rounding at the 15th digit of `a` would leave too few of the remainder's.
-  if (rest === a || (a === floor(a) && b === floor(b)) || abs(a) > 1e6 * abs(b)) return rest;
+  if (abs(a) > 1e6 * abs(b)) return rest;
   const result = rounded(rest, abs(a));
   return abs(result) === rounded(abs(b), abs(a)) ? 0 : result;
 }
