@@ -82,6 +82,52 @@ test("written hours in Colombo keep their grid, and all others start on the loca
   await write("fresh/a/kwh", [JUNE + HOUR / 2], [1]);
 });
 
+test("the tables that a kept one reads, and those that read any of its columns, stay in line with it", async () => {
+  const { location, remove } = await freshStorage();
+  onTestFinished(remove);
+  const shift = "DOUBLE INTERVAL BASE_CYCLE 'shift' ROLLUP SUM";
+  const summed = `v DOUBLE ROLLUP SUM, total ${shift} DERIVED DEPENDS ON (v FROM v)`;
+  const tables = {
+    line: `made ${shift}, ${summed}, short DOUBLE DERIVED AS 'p - m' DEPENDS ON (m FROM made, p FROM plan['a'].total)`,
+    plan: summed,
+    site: `total ${shift} DERIVED DEPENDS ON (t FROM line['a'].total)`,
+    apart: summed,
+  };
+  const before = await startServer({ storage: location, port: 0 });
+  const old = clientOf(before.url);
+  await old.ddl(
+    `CREATE CYCLE 'shift' EVERY 8 HOUR; ${Object.entries(tables)
+      .map(
+        ([name, columns]) =>
+          `CREATE TABLE ${name} (${columns}) WITH (TIMEZONE_ID = 'Australia/Sydney', ANCHOR_YEAR = 2001)`,
+      )
+      .join(";")}`,
+  );
+  // By the offset of 2025, shifts start an hour later: between each pair of samples.
+  const start = JUNE + 5 * HOUR;
+  await old.write("line/a/made", [start], [1]);
+  for (const table of ["line", "plan", "apart"]) await old.write(`${table}/a/v`, [start, start + 2 * HOUR], [10, 20]);
+  await old.call('mutation { componentsCreate(template: "site", ids: ["a"]) { count } }');
+  await old.settle();
+  await before.close();
+  // Leaves the database as release 0.1 would have.
+  await inDatabase(location, async (run) => {
+    await run("update catalog set definitions = replace(definitions, ', ANCHOR_YEAR = 2001', '')");
+    await run("delete from zone_rules");
+  });
+
+  const after = await startServer({ storage: location, port: 0 });
+  onTestFinished(after.close);
+  const { read, settle } = clientOf(after.url);
+  await settle();
+  expect(await read("line/a/short")).toEqual([[start, 29]]);
+  expect(await read("site/a/total")).toEqual([[start, 30]]);
+  expect(await read("apart/a/total")).toEqual([
+    [start - 7 * HOUR, 10],
+    [start + HOUR, 20],
+  ]);
+});
+
 test("a table on the grid of 2001 is exported and imported on it", async () => {
   const { command, read } = await upgraded();
   const { stdout } = await command("export", "--template", "lk", "--stream", "kwh", "--cycle", "hour");
