@@ -146,3 +146,25 @@ test("a reading that has not been checked yet counts as queued work", async () =
   await write("meter/m/x", hours(0), [1]);
   expect([await engine.countNotices(null), await engine.hasQueuedWork()]).toEqual([[], true]);
 });
+
+test("a link that begins inside an interval is filled from the interval before", async () => {
+  const { engine, write, noticed } = await scene(summing("INTERVAL BASE_CYCLE 'hour'", "FUNCTION LAST FILL_FORWARD"));
+  await engine.createComponents("customer", ["c"]);
+  await write("meter/m/x", hours(0, 1), [1, 2]);
+  expect(await noticed()).toEqual(["meter/m/x leftOutNoLink 2"]);
+  await write("meter/m/customerId", hours(1.5), ["c"]);
+  expect(await noticed()).toEqual([]);
+  expect(await findingsOf(engine)).toEqual([]);
+});
+
+test("counting a register's readings does not make its first and closing ones left out", async () => {
+  const { engine, write, noticed } = await scene(`${summing("COUNTER ROLLUP DELTA")};
+    ALTER TABLE customer ADD COLUMN readings LONG INTERVAL BASE_CYCLE 'month' DERIVED
+      DEPENDS ON (n VIA meter(customerId).x FUNCTION NONGAPCOUNT FAN SUM)`);
+  await engine.createComponents("customer", ["c"]);
+  await write("meter/m/customerId", hours(0, 10), ["c", null]);
+  await write("meter/m/x", hours(0, 10), [100, 110]);
+  expect(await noticed()).toEqual([]);
+  await write("meter/m/x", hours(11), [111]);
+  expect(await noticed()).toEqual(["meter/m/x leftOutNoLink 1"]);
+});

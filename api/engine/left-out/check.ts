@@ -74,7 +74,10 @@ async function check(
 ): Promise<Checked> {
   const leftOut = await rangesLeftOut(broken, reader, grid);
   // Whether a sample is left out can hang on its neighbours, so those of the range are checked too.
+  // A range that begins inside an interval has two before it: that interval's, and the one that would fill into it.
   const previous = await timeBefore(reader, range.from);
+  const isInside = previous > -Infinity && grid.endOf(previous) > range.from;
+  const earliest = isInside ? await timeBefore(reader, previous) : previous;
   const end = (await timeFrom(reader, range.to)) + 1;
   let to = end;
   for (const each of hidden.values()) to = (await each.run({ from: range.from, to })).to;
@@ -82,9 +85,9 @@ async function check(
   const piece = isEmpty(read) ? null : await reader.piece(read);
   if (piece && piece.to < read.to) to = piece.to;
   const samples = piece ? scratch(() => timesWithin(dropGaps(decode(piece.chunks)).times, piece).slice()) : [];
-  const candidates = Float64Array.from(previous > -Infinity ? [previous, ...samples] : samples);
+  const candidates = Float64Array.from([...new Set([earliest, previous].filter(Number.isFinite)), ...samples]);
 
-  const cleared = { from: previous, to };
+  const cleared = { from: earliest, to };
   const rewrites: Rewrite[] = [];
   for (const [cause, each] of hidden) {
     const times = scratch(() => timesInRanges(candidates, leftOut.get(cause) ?? []).slice());

@@ -83,11 +83,21 @@ function seriesRoutes({ derivation }: DerivedColumn, variable: Variable): [Colum
 
 export const targetOf = ({ link }: LinkHop): Template => link.references as Template;
 
-const textOf = ({ hops, need, from }: Route) =>
-  `${hops.map((hop) => `${hop.link.id}>${targetOf(hop).id}${hop.link.optional ? "?" : ""}`)} ${need} ${from}`;
+const linksOf = ({ hops }: Route) =>
+  hops.map((hop) => `${hop.link.id}>${targetOf(hop).id}${hop.link.optional ? "?" : ""}`).join();
+
+const textOf = (route: Route) => `${linksOf(route)} ${route.need} ${route.from}`;
+
+/** A register's first and closing readings are billed by their steps, so a count or a level need not take them too. */
+const yieldsTo = (route: Route, other: Route) =>
+  (route.need === "moment" || route.need === "filled") &&
+  (other.need === "step" || other.need === "spreadStep") &&
+  other.from <= route.from &&
+  linksOf(other) === linksOf(route);
 
 function routedOf(column: Column, all: readonly Route[]): Routed {
-  const routes = new Map(all.map((route) => [textOf(route), route]));
+  const deciding = all.filter((route) => !all.some((other) => yieldsTo(route, other)));
+  const routes = new Map(deciding.map((route) => [textOf(route), route]));
   return {
     column,
     routes: [...routes.values()],
