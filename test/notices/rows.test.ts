@@ -201,3 +201,19 @@ test("a hole between links is named in a column that only fetches the price", as
   await write("meter/m/customerId", hours(1), ["c"]);
   expect(await noticed()).toEqual([]);
 });
+
+test("years of unlinked seconds are named, once a minute, and do not keep the few rows from being derived", async () => {
+  const { engine, write, noticed, read } = await scene(`CREATE TABLE feed (x DOUBLE INTERVAL BASE_CYCLE 'second');
+    CREATE TABLE panel (gain DOUBLE, feedId STRING REFERENCES feed,
+      copy DOUBLE DERIVED DEPENDS ON (x VIA feedId.feed.x NO_FILL_FORWARD),
+      scaled DOUBLE DERIVED AS 'x * g' DEPENDS ON (x VIA feedId.feed.x NO_FILL_FORWARD, g FROM gain FILL_FORWARD))`);
+  const [first, cut, resumed] = hours(-40_000, -30_000, 0);
+  await write("feed/f/x", [first, first + 1000, resumed, resumed + 1000], [1, 2, 3, 4]);
+  await write("panel/p/gain", [first], [10]);
+  await write("panel/p/feedId", [first, cut, resumed], ["f", null, "f"]);
+  expect(await noticed()).toEqual(["panel/p/copy noLink 1800000", "panel/p/scaled noLink 1800000"]);
+  expect((await read("panel/p/scaled")).map(([, value]) => value)).toEqual([10, 20, 30, 40]);
+  await write("panel/p/feedId", [cut, cut + 90_000, cut + 200_000], ["f", null, "f"]);
+  expect(await noticed()).toEqual(["panel/p/copy noLink 2", "panel/p/scaled noLink 2"]);
+  expect(await findingsOf(engine)).toEqual([]);
+});

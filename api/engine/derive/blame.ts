@@ -2,31 +2,18 @@
 // rests on a price that changed inside them.
 import { lowerBound } from "../../../core-wasm/samples.ts";
 import type { Derivation } from "../../language/definitions.ts";
-import { widen } from "../../time/grid.ts";
-import type { Binding } from "./bindings.ts";
-import { lacksDuring } from "./lacks.ts";
+import { isEvaluatedAlways } from "./givers.ts";
+import { hasLacks } from "./lacks.ts";
 import type { Page } from "./page.ts";
 import { probesOf } from "./probes.ts";
 import { looksBack } from "./suspects.ts";
-import { feedsBack, isGapWithout, makesRows } from "./traits.ts";
+import { feedsBack, isGapWithout } from "./traits.ts";
 
 /** A page's rows after their evaluation. NaN is a null variable, or a gap in the result. */
 export interface Evaluated {
   times: Float64Array;
   variables: readonly Float64Array[];
   result: Float64Array;
-}
-
-const hasLacks = ({ grid, range }: Page, binding: Binding) =>
-  binding.lacks.length > 0 && lacksDuring(binding, widen(grid, range));
-
-/** Whether every row that may be noted has a sample of one of these variables, so that no other need be evaluated. */
-export function givesNotedRows(page: Page, givers: readonly Binding[]): boolean {
-  const { column, bindings } = page;
-  if (!bindings.some((binding) => hasLacks(page, binding))) return true;
-  if (givers.every((binding) => !hasLacks(page, binding) && !looksBack(column, binding.variable))) return true;
-  if (bindings.some(({ lacks }) => lacks.some(({ witnesses, isPartial }) => !witnesses && !isPartial))) return false;
-  return bindings.every((binding) => givers.includes(binding) || !makesRows(column, binding.variable));
 }
 
 /** Gives a test of whether a row has all else that it needs. `counts` says which of its null variables to consider. */
@@ -62,6 +49,7 @@ export function noteLacks(page: Page, evaluated: Evaluated): void {
   }
   const hasTheRest = hasOtherInputs(column.derivation, evaluated, (i, row) => !excused[i]?.[row]);
   const has = (i: number, row: number) => !Number.isNaN(variables[i]?.[row]);
+  const isFound = isEvaluatedAlways(page, times, has);
   for (const { cause, index, rows, witnesses, isPartial } of found) {
     const noted: number[] = [];
     for (const { from, to } of rows) {
@@ -69,7 +57,11 @@ export function noteLacks(page: Page, evaluated: Evaluated): void {
         const isGap = Number.isNaN(result[row]);
         const isNoted = isPartial
           ? !isGap
-          : isGap && !has(index, row) && (witnesses?.some((i) => has(i, row)) ?? true) && hasTheRest(row);
+          : isGap &&
+            !has(index, row) &&
+            (witnesses?.some((i) => has(i, row)) ?? true) &&
+            hasTheRest(row) &&
+            isFound(row);
         if (isNoted) noted.push(times[row] as number);
       }
     }

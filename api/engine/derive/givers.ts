@@ -1,11 +1,13 @@
 // Chooses the variables whose samples give a page's rows, so that empty time costs nothing.
 import type { Derivation, Variable } from "../../language/definitions.ts";
-import { INSTANTS } from "../../time/grid.ts";
+import { type Grid, INSTANTS, widen } from "../../time/grid.ts";
+import { clip, normalize } from "../../time/ranges.ts";
 import type { DerivedColumn } from "../readers.ts";
 import { estimateSamples } from "../storage/reader.ts";
 import type { Binding } from "./bindings.ts";
-import { givesNotedRows } from "./blame.ts";
+import { hasLacks } from "./lacks.ts";
 import type { Page } from "./page.ts";
+import { looksBack } from "./suspects.ts";
 import { alwaysHasValue, coversGaps, isGapWithout, makesRows } from "./traits.ts";
 
 /** Merging the times of many targets costs more than this many rows that turn out to be gaps. */
@@ -15,6 +17,13 @@ const ROWS_PER_MERGED_SAMPLE = 8;
 export const lastingMs = (variable: Variable): number =>
   variable.fillForward || coversGaps(variable) ? (variable.maxAgeMs ?? Infinity) : 0;
 
+/** Whether it is null far from its samples. */
+const isBounded = (column: DerivedColumn, variable: Variable) =>
+  makesRows(column, variable) &&
+  !alwaysHasValue(variable) &&
+  variable.default === null &&
+  lastingMs(variable) < Infinity;
+
 const knownChoices = new WeakMap<Derivation, number[][]>();
 
 /** Sets of variables, by position, that are null far from their samples, and without all of which a row is a gap. */
@@ -22,12 +31,7 @@ export function skippingChoices(column: DerivedColumn): number[][] {
   const { derivation } = column;
   const known = knownChoices.get(derivation);
   if (known) return known;
-  const isBounded = (variable: Variable) =>
-    makesRows(column, variable) &&
-    !alwaysHasValue(variable) &&
-    variable.default === null &&
-    lastingMs(variable) < Infinity;
-  const bounded = derivation.variables.flatMap((variable, i) => (isBounded(variable) ? [i] : []));
+  const bounded = derivation.variables.flatMap((variable, i) => (isBounded(column, variable) ? [i] : []));
   const choices = [...bounded.map((i) => [i]), ...(bounded.length > 1 ? [bounded] : [])].filter((choice) =>
     isGapWithout(derivation, new Set(choice)),
   );
@@ -46,17 +50,61 @@ function costOf({ grid, range }: Page, givers: readonly Binding[]): number {
   return sources > 1 ? rows * ROWS_PER_MERGED_SAMPLE : rows;
 }
 
+/** Whether a row in which all these variables are null may still get a notice. */
+const mayBeNoted = (page: Page, givers: readonly Binding[]) =>
+  page.bindings.some((binding) => hasLacks(page, binding)) &&
+  givers.some((binding) => hasLacks(page, binding) || looksBack(page.column, binding.variable));
+
 /** Null when every interval is taken as a row. */
 export function rowGivers(page: Page): Binding[] | null {
   const { column, grid, bindings, range } = page;
   if (grid === INSTANTS) return bindings.filter(({ variable }) => makesRows(column, variable));
   let best: Binding[] | null = null;
   let leastCost = (range.to - range.from) / grid.meanLengthMs + 1;
-  for (const choice of skippingChoices(column)) {
+  const choices = skippingChoices(column);
+  for (const choice of choices) {
+    // Where a giver lacks its link, the rows to note come from the others. The last choice has them all.
     const givers = choice.map((i) => bindings[i] as Binding);
-    if (!givesNotedRows(page, givers)) continue;
+    if (mayBeNoted(page, givers) && choice !== choices.at(-1)) continue;
     const cost = costOf(page, givers);
     if (cost <= leastCost) [best, leastCost] = [givers, cost];
   }
   return best;
+}
+
+const MINUTE_MS = 60_000;
+
+/** The first row from this one on that holds the start of a minute. */
+const minuteRowFrom = (grid: Grid, row: number) => grid.startOf(Math.ceil(row / MINUTE_MS) * MINUTE_MS);
+
+/**
+ * The rows that no sample gives, but that may need a notice: one a minute at most, so that years of unlinked seconds
+ * cost little. It stops once they are more than a page holds.
+ */
+export function unsampledRows(page: Page, givers: readonly Binding[]): number[] {
+  const { column, grid, bindings, range, sizes } = page;
+  if (!mayBeNoted(page, givers)) return [];
+  const isUnbounded = (i: number) => !isBounded(column, (bindings[i] as Binding).variable);
+  const lacks = bindings
+    .flatMap((binding) => binding.lacks)
+    .filter(({ isPartial, witnesses }) => !isPartial && (witnesses?.some(isUnbounded) ?? true));
+  const rows: number[] = [];
+  for (const { from, to } of clip(normalize(lacks.flatMap(({ ranges }) => ranges)), widen(grid, range))) {
+    let row = minuteRowFrom(grid, grid.startOf(from));
+    for (; row < to && rows.length <= sizes.step; row = minuteRowFrom(grid, grid.endOf(row))) {
+      if (row >= range.from && row !== rows.at(-1)) rows.push(row);
+    }
+  }
+  return rows;
+}
+
+/** Gives a test of whether a row is evaluated whichever givers are chosen. A notice must not depend on that choice. */
+export function isEvaluatedAlways(
+  { column, grid }: Page,
+  times: Float64Array,
+  has: (i: number, row: number) => boolean,
+) {
+  const bounded = skippingChoices(column).at(-1);
+  if (!bounded || grid === INSTANTS || grid.meanLengthMs >= MINUTE_MS) return () => true;
+  return (row: number) => bounded.some((i) => has(i, row)) || minuteRowFrom(grid, times[row] as number) === times[row];
 }

@@ -1,10 +1,12 @@
 // The times at which a variable can have no value, because of its links or because its targets have not begun.
+import { widen } from "../../time/grid.ts";
 import { ALL_TIME, clip, intersect, normalize, type Range, subtract } from "../../time/ranges.ts";
 import type { Context } from "../context.ts";
 import { type Break, breaksAlong, isNormal } from "../paths/breaks.ts";
 import type { DerivedColumn } from "../readers.ts";
 import type { Binding, Lack, Target } from "./bindings.ts";
 import type { Cause } from "./faults.ts";
+import type { Page } from "./page.ts";
 import { canLoseBranches, looksBack, type Suspect, suspectsOf } from "./suspects.ts";
 import { makesRows, readsPoint } from "./traits.ts";
 
@@ -100,5 +102,5 @@ export async function findLacks({ tx }: Context, column: DerivedColumn, streams:
   }
 }
 
-export const lacksDuring = ({ lacks }: Binding, range: Range): boolean =>
-  lacks.some(({ ranges }) => clip(ranges, range).length > 0);
+export const hasLacks = ({ grid, range }: Page, { lacks }: Binding): boolean =>
+  lacks.some(({ ranges }) => clip(ranges, widen(grid, range)).length > 0);

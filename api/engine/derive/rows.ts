@@ -6,6 +6,7 @@ import { NO_WINDOWS } from "../../../core-wasm/windows.ts";
 import { ceilTo, type Grid, INSTANTS, stepped } from "../../time/grid.ts";
 import { ALL_TIME, clip, normalize, type Range } from "../../time/ranges.ts";
 import type { Binding, Target } from "./bindings.ts";
+import { unsampledRows } from "./givers.ts";
 import { faultyWindows, hasFaults, noteRegularRows, takeFaults } from "./input-faults.ts";
 import { type Page, windowLag, windowsRead } from "./page.ts";
 import { steppedStarts } from "./probes.ts";
@@ -111,10 +112,8 @@ export async function sampledRows(
     if (foundCount > 2 * step) [found, foundCount] = [[scratch(() => merged().slice())], step];
   }
 
-  if (page.grid === INSTANTS) {
-    add(new Float64Array(others.filter((time) => time >= range.from && time < range.to)));
-    for (const binding of givers) add(new Float64Array(changesOfMembers(binding, range)));
-  }
+  if (others.length > 0) add(new Float64Array(others.filter((time) => time >= range.from && time < range.to)));
+  if (page.grid === INSTANTS) for (const binding of givers) add(new Float64Array(changesOfMembers(binding, range)));
   const sole = keep && found.length === 0 && givers.reduce((sum, { targets }) => sum + targets.length, 0) === 1;
   for (const binding of givers) {
     for (const target of binding.targets) {
@@ -138,6 +137,7 @@ export async function sampledRows(
 }
 
 export async function findRows(page: Page, givers: readonly Binding[] | null): Promise<Rows> {
-  if (givers) return sampledRows(page, givers, page.loadTimes, true);
+  if (givers)
+    return sampledRows(page, givers, page.grid === INSTANTS ? page.loadTimes : unsampledRows(page, givers), true);
   return { times: boundariesIn(page.grid, page.range), to: page.range.to };
 }
