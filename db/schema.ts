@@ -73,9 +73,9 @@ export const heads = pgTable(
     tailFrom: time("tail_from_ms").notNull(),
     tail: bytea("tail"),
     modifiedAt: time("modified_ms").notNull(),
-    /** JSON: how far a derived stream has come. */
+    /** JSON: an object that says how far a derived stream has come, or a list of a written stream's far samples. */
     progress: text("progress"),
-    /** A derived stream's state after its last run, unless that was `UP_TO_DATE`. */
+    /** A derived stream's state after its last run, unless that was `UP_TO_DATE`. A written stream's may be `STRAY`. */
     state: text("state"),
   },
   (table) => [

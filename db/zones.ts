@@ -7,7 +7,7 @@ export type ZoneRecord = typeof zoneRules.$inferSelect;
 
 export const loadZoneRecords = (tx: Transaction) => select<ZoneRecord>(tx, sql`select * from zone_rules order by zone`);
 
-/** The caller holds the exclusive lock on the catalog and advances its version, by which other servers notice. */
+/** The caller holds the exclusive lock on the catalog and gives it a new version, by which other servers notice. */
 export async function saveZoneRecords(tx: Transaction, records: readonly ZoneRecord[]): Promise<void> {
   await tx.execute(
     sql`insert into zone_rules (zone, release, rules)

@@ -33,7 +33,7 @@ export async function currentRecords(zones: readonly string[]): Promise<ZoneReco
   return records;
 }
 
-/** For zones that come into use. Gives whether any was new; the caller must then advance the catalog's version. */
+/** For zones that come into use. Gives whether any was new; the caller must then give the catalog a new version. */
 export async function recordNewZones(
   { tx, zones: records }: { tx: Transaction; zones: ZoneRecords },
   zones: readonly string[],
