@@ -154,3 +154,20 @@ export function roughLength(value: unknown, limit: number, depthLeft = DEPTHS): 
   }
   return length;
 }
+
+/** Numbers take at most 6 bytes for each of theirs. A string takes 2, and as much again for each of 3 copies of it. */
+const MOST_HEAP_PER_PLAIN_BYTE = 8;
+
+/**
+ * A bound on the heap for JSON that is mostly columns of numbers, which is found far faster than its weight: only its
+ * brackets and quotes are looked for. Infinity for any other JSON.
+ */
+export function mostHeapOfColumns(bytes: Buffer): number {
+  let marks = 0;
+  for (const mark of [QUOTE, OPEN_LIST, OPEN_OBJECT]) {
+    for (let at = bytes.indexOf(mark); at >= 0; at = bytes.indexOf(mark, at + 1)) {
+      if (++marks > bytes.length / 256) return Infinity;
+    }
+  }
+  return bytes.length * MOST_HEAP_PER_PLAIN_BYTE + marks * BYTES.numberKey;
+}

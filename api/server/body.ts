@@ -4,16 +4,17 @@ import { finished, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { noteRounding } from "../engine/json.ts";
 import { busy, cite, Refusal } from "../errors.ts";
-import { MOST_HEAP_PER_BYTE, weighJson } from "../json-weight.ts";
+import { MOST_HEAP_PER_BYTE, mostHeapOfColumns, weighJson } from "../json-weight.ts";
 import {
   MAX_BODY_BYTES,
   MAX_BODY_BYTES_AT_ONCE,
   MAX_BODY_ITEMS,
   MAX_BODY_OBJECTS,
+  MAX_REQUESTS_HEAP_PERCENT,
   SMALL_BODY_BYTES,
   SMALL_REQUEST_BYTES,
 } from "../limits.ts";
-import { Hold } from "../memory.ts";
+import { Hold, shareOfHeap } from "../memory.ts";
 
 const UNZIPPED_PIECE_BYTES = 256 * 1024;
 
@@ -105,6 +106,9 @@ function refuseCrowded(objects: number, commas: number): void {
 export function heapForJson(bytes: Buffer): number {
   const most = bytes.length * MOST_HEAP_PER_BYTE;
   if (most <= SMALL_REQUEST_BYTES / 8) return most;
+  // A loose bound will do while it is a small part of the heap, and the body too short to have too many items.
+  const loose = bytes.length <= MAX_BODY_ITEMS ? mostHeapOfColumns(bytes) : Infinity;
+  if (loose <= shareOfHeap(MAX_REQUESTS_HEAP_PERCENT) / 8) return loose;
   const { objects, commas, heapBytes, longestBytes } = weighJson(bytes);
   refuseCrowded(objects, commas);
   // A string that is in the wrong place is copied into the error.

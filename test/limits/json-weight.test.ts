@@ -2,7 +2,7 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { MOST_HEAP_PER_BYTE, weighJsonText } from "../../api/json-weight.ts";
+import { MOST_HEAP_PER_BYTE, mostHeapOfColumns, weighJsonText } from "../../api/json-weight.ts";
 import { jsonPieces } from "../../api/server/json-pieces.ts";
 import { listOf } from "../support/random.ts";
 
@@ -41,6 +41,7 @@ test.each([
   expect(weight / taken).toBeGreaterThan(0.85);
   expect(weight / taken).toBeLessThan(4);
   expect(taken).toBeLessThan(text.length * MOST_HEAP_PER_BYTE);
+  expect(taken).toBeLessThan(mostHeapOfColumns(Buffer.from(text)));
 });
 
 test("the pieces of any JSON are short, and join to the same value", () => {
