@@ -71,6 +71,9 @@ export const MAX_VALUE_HEAP_PERCENT = 1;
 /** Of the heap, the moves of links that one write stores or replaces. */
 export const MAX_MOVES_HEAP_PERCENT = 20;
 
+/** Of the heap, the periods of links that one hop of a path crosses. */
+export const MAX_PATH_HEAP_PERCENT = 30;
+
 /** Bytes of heap that a small request takes at most. */
 export const SMALL_REQUEST_BYTES = 2 * 1024 * 1024;
 

@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { namedBy } from "./components.ts";
 import type { Transaction } from "./database.ts";
 import { array, given, RANGE, STREAM_KEY, type StreamKey, select } from "./statements.ts";
@@ -26,19 +26,42 @@ const NODE = { component: "int8", ...RANGE } as const;
 const OVERLAPS = sql`to_ms > given."from" and from_ms < given."to"`;
 const LINK_ROW = sql`component, column_id as "column", from_ms as "from", to_ms as "to", target`;
 
+/** At most so many edges, or else one for each pair of components, from the start of their first to the end of their last. */
+export type EdgeBound = number | "onePerPair";
+
+const selectEdges = (tx: Transaction, edges: SQL, bound: EdgeBound | null) =>
+  select<Edge>(
+    tx,
+    bound === "onePerPair"
+      ? sql`select near, far, zone, min("from") as "from", max("to") as "to" from (${edges}) e group by near, far, zone`
+      : sql`${edges} limit ${bound}::int8`,
+  );
+
 // `offset 0` keeps each lateral subquery an index look-up, whatever the statistics say.
 
-export function edgesToTargets(tx: Transaction, column: number, targetTemplate: number, nodes: readonly Node[]) {
-  return select<Edge>(
+export function edgesToTargets(
+  tx: Transaction,
+  column: number,
+  targetTemplate: number,
+  nodes: readonly Node[],
+  bound: EdgeBound | null = null,
+) {
+  return selectEdges(
     tx,
     sql`select given.component as near, c.key as far, c.zone, from_ms as "from", to_ms as "to" from ${given(nodes, NODE)},
       lateral (select * from links where component = given.component and column_id = ${column} and ${OVERLAPS} offset 0) l,
       lateral ${namedBy(targetTemplate, sql`l.target`)} c`,
+    bound,
   );
 }
 
-export function edgesFromTargets(tx: Transaction, column: number, nodes: readonly Node[]) {
-  return select<Edge>(
+export function edgesFromTargets(
+  tx: Transaction,
+  column: number,
+  nodes: readonly Node[],
+  bound: EdgeBound | null = null,
+) {
+  return selectEdges(
     tx,
     sql`select given.component as near, l.component as far, (select zone from components where key = l.component),
         from_ms as "from", to_ms as "to"
@@ -46,6 +69,7 @@ export function edgesFromTargets(tx: Transaction, column: number, nodes: readonl
       lateral (select * from links
         where target = any(array[c.id, c.uuid]) and column_id + 0 = ${column}
           and to_ms + 0 > given."from" and from_ms < given."to" offset 0) l`,
+    bound,
   );
 }
 

@@ -4,7 +4,7 @@ import type { Edge } from "../../../db/links.ts";
 import type { Hop, Template } from "../../language/definitions.ts";
 import { clip, extent, hull, NO_TIME, normalize, type Range } from "../../time/ranges.ts";
 import { groupBy } from "../groups.ts";
-import { edgesAlong, turned } from "../paths/edges.ts";
+import { edgesAlong, linkEdges, TooWide, turned } from "../paths/edges.ts";
 
 /** What changes have done to whatever is read through one component. */
 export interface Effect {
@@ -71,7 +71,12 @@ async function stepBack(
     component,
     ...padded([...dirty, ...moved].reduce(hull, NO_TIME), slackMs),
   }));
-  const edges = await edgesAlong(tx, turned(hop), nodes);
+  const edges = await edgesAlong(tx, turned(hop), nodes).catch((error) => {
+    if (!(error instanceof TooWide)) throw error;
+    // Making too much stale costs only time.
+    onLeak?.();
+    return linkEdges(tx, turned(hop), nodes, "onePerPair");
+  });
   if (onLeak && hop.kind === "reverse" && !allPass(byComponent, edges)) onLeak();
   return edges.map((edge) => {
     const { ticket, dirty, moved } = byComponent.get(edge.near) as Effect;

@@ -1,10 +1,12 @@
 // When, where and why a path leads nowhere.
+
 import type { Transaction } from "../../../db/database.ts";
 import type { LinkRow } from "../../../db/links.ts";
 import { danglingLinks } from "../../../db/status.ts";
 import type { Hop, Template } from "../../language/definitions.ts";
 import { clip, normalize, type Range, subtract } from "../../time/ranges.ts";
 import { groupBy } from "../groups.ts";
+import { TooWide } from "./edges.ts";
 import { atOrigin, type Reached, walk } from "./walk.ts";
 
 /** During its range the path gets as far as the component `at`, and the hop leads nowhere from there. */
@@ -34,12 +36,7 @@ function breaksIn(holes: readonly Range[], hop: Hop, at: number, dangling: reado
   ];
 }
 
-/** The breaks of each component's path over all time, in the order given. Those of several branches may overlap. */
-export async function breaksAlong(
-  tx: Transaction,
-  path: readonly Hop[],
-  components: readonly number[],
-): Promise<Break[][]> {
+async function breaksOfAll(tx: Transaction, path: readonly Hop[], components: readonly number[]): Promise<Break[][]> {
   const breaks = components.map((): Break[] => []);
   // Each branch is followed as if it were an origin, since `walk` merges the branches of one.
   let branches = components.map((key, i): Reached => ({ ...atOrigin(key, null), origin: i }));
@@ -66,4 +63,24 @@ export async function breaksAlong(
     branches = next.map((reached) => ({ ...reached, origin: (here[reached.origin] as Reached).origin }));
   }
   return breaks;
+}
+
+/**
+ * The breaks of each component's path over all time, in the order given. Those of several branches may overlap.
+ * A path that is too wide to walk has none: the streams that read along it fail, and say why.
+ */
+export async function breaksAlong(
+  tx: Transaction,
+  path: readonly Hop[],
+  components: readonly number[],
+): Promise<Break[][]> {
+  try {
+    return await breaksOfAll(tx, path, components);
+  } catch (error) {
+    if (!(error instanceof TooWide)) throw error;
+    if (components.length === 1) return [[]];
+    const half = components.length >> 1;
+    const first = await breaksAlong(tx, path, components.slice(0, half));
+    return first.concat(await breaksAlong(tx, path, components.slice(half)));
+  }
 }

@@ -1,5 +1,6 @@
 // Loads derived streams with all their derived precedents, a level at a time.
-import { componentsByKey } from "../../../db/components.ts";
+
+import { type ComponentRow, componentsByKey } from "../../../db/components.ts";
 import { type Head, loadHeads } from "../../../db/heads.ts";
 import type { StreamKey } from "../../../db/statements.ts";
 import { gridIfKnown } from "../../time/grid.ts";
@@ -9,6 +10,7 @@ import { type Binding, bind } from "../derive/bindings.ts";
 import { type Progress, progressOf } from "../derive/progress.ts";
 import { groupBy } from "../groups.ts";
 import { toComponent } from "../names.ts";
+import { TooWide } from "../paths/edges.ts";
 import { type DerivedColumn, isDerived } from "../readers.ts";
 import { ownStatus } from "../status.ts";
 import { distinct, inGroups, keyOf, tagOf } from "./batches.ts";
@@ -34,6 +36,14 @@ export const derivedPrecedents = ({ bindings }: Node): StreamKey[] =>
     .filter(({ variable }) => variable.input.derivation)
     .flatMap(({ targets }) => targets.map(({ reader }) => reader.head));
 
+async function pathsOf(context: Context, column: DerivedColumn, rows: ComponentRow[]) {
+  const bindings = await bind(context, column, rows, gridIfKnown);
+  const keys = rows.map(({ key }) => key);
+  const reasons: (string | null)[][] = [];
+  for (const variable of column.derivation.variables) reasons.push(await whyUnresolved(context, variable, keys));
+  return { bindings, reasons };
+}
+
 async function loadNodes(
   context: Context,
   queue: Queue,
@@ -43,16 +53,11 @@ async function loadNodes(
   const rows = await componentsByKey(context.tx, keys);
   const streams = rows.map(({ key }) => ({ component: key, column: column.id }));
   const [heads, queued] = await Promise.all([loadHeads(context.tx, streams), queue.count(streams)]);
-  const bindings = await bind(context, column, rows, gridIfKnown);
-  const reasons: (string | null)[][] = [];
-  for (const variable of column.derivation.variables)
-    reasons.push(
-      await whyUnresolved(
-        context,
-        variable,
-        rows.map(({ key }) => key),
-      ),
-    );
+  const { bindings, reasons } = await pathsOf(context, column, rows).catch((error) => {
+    // Such a stream has failed with this same error, which is all that there is to say of it.
+    if (error instanceof TooWide && rows.length === 1) return { bindings: [], reasons: [] };
+    throw error;
+  });
   return rows.map((row, i) => {
     const head = heads[i] as Head;
     return {
