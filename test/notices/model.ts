@@ -14,6 +14,7 @@ CREATE TABLE customer (rate DOUBLE, price ${HOURLY}, regionId STRING REFERENCES 
   stepped ${HOURLY} DERIVED DEPENDS ON (x VIA meter(customerId).count FUNCTION DELTA FAN SUM),
   level ${HOURLY} DERIVED DEPENDS ON (x VIA meter(customerId).kw FAN SUM FILL_FORWARD),
   only DOUBLE DERIVED AS 'x * r' DEPENDS ON (x VIA meter(payerId).kw, r FROM rate),
+  demand ${HOURLY} DERIVED AS 'l * r' DEPENDS ON (l VIA meter(customerId).kw FAN MAX, r FROM rate FILL_FORWARD),
   twice DOUBLE DERIVED AS 'o * 2' DEPENDS ON (o FROM only),
   taxes ${HOURLY} DERIVED DEPENDS ON (t VIA meter(payerId).customerId.customer.regionId.region.tax FAN MAX));
 CREATE TABLE meter (kwh ${HOURLY} ROLLUP SUM, gas ${HOURLY} ROLLUP SUM, kw DOUBLE, reg DOUBLE, count DOUBLE,

@@ -103,6 +103,20 @@ test("a customer whose own rate is missing is named", async () => {
   expect(await noticed()).toEqual(["customer/c/bill noValueYet 2"]);
 });
 
+test("so is a standing charge that has no rate at all, but not one that begins when its customer joins", async () => {
+  const { engine, write, remove, noticed } = await scene(`CREATE TABLE customer (rate DOUBLE,
+    today INTEGER INTERVAL BASE_CYCLE 'day' DERIVED AS '1' EFFECTIVE '2025-06-01',
+    rent DOUBLE DERIVED AS 'days * r' DEPENDS ON (days FROM today, r FROM rate FILL_FORWARD))`);
+  const named = [expect.stringMatching(/^customer\/c\/rent noValueYet /)];
+  await engine.createComponents("customer", ["c"]);
+  expect(await noticed()).toEqual(named);
+  await write("customer/c/rate", hours(240), [1]);
+  expect(await noticed()).toEqual([]);
+  await remove("customer/c/rate", { from: JUNE, to: Infinity });
+  expect(await noticed()).toEqual(named);
+  expect(await findingsOf(engine)).toEqual([]);
+});
+
 test("a price that is not filled has its notices too, however sparse it is", async () => {
   const { write, remove, noticed } = await scene(`CREATE TABLE market (price DOUBLE INTERVAL BASE_CYCLE 'hour');
     CREATE TABLE meter (${KWH}, marketId STRING REFERENCES market, cost DOUBLE DERIVED AS 'k * p' ANY_ARRIVE

@@ -16,7 +16,7 @@ import { Prefetcher } from "../storage/prefetcher.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { type Effect, walkBack } from "./effects.ts";
 import { influenceOf, linkSlackMs, needsNeighbours, rowsReading } from "./spread.ts";
-import { isMissedUntilFirst } from "./suspects.ts";
+import { isMissedUntilFirst, isMissedWhileUnwritten } from "./suspects.ts";
 import { alwaysHasValue } from "./traits.ts";
 import { pagesReading } from "./views.ts";
 
@@ -41,7 +41,7 @@ async function effectsOfSamples(
   changes: readonly Change[],
 ): Promise<Effect[]> {
   const { input } = variable;
-  const mindsStart = isMissedUntilFirst(column, variable);
+  const [mindsStart, mindsEmptiness] = [isMissedUntilFirst(column, variable), isMissedWhileUnwritten(column, variable)];
   const streams = changes.map(({ component }) => ({ component, column: input.id }));
   const keys = streams.map(({ component }) => component);
   const [zones, heads] = await Promise.all([
@@ -68,9 +68,8 @@ async function effectsOfSamples(
           variable.path.length === 0 ? zoneOf(input.template, zone) : null,
         ).catch(() => ALL_TIME);
     const moved = { from: change.movedFrom, to: grid.endOf(change.movedTo - 1) };
-    effects.push(
-      effect(change.component, zone, change, mindsStart && movesStart(change) ? hull(dirty, moved) : dirty, moved),
-    );
+    const movesNotices = (mindsStart && movesStart(change)) || (mindsEmptiness && change.movedFrom === -Infinity);
+    effects.push(effect(change.component, zone, change, movesNotices ? hull(dirty, moved) : dirty, moved));
   }
   return effects;
 }

@@ -44,13 +44,14 @@ function add(binding: Binding, cause: Cause, ranges: Range[], witnesses: Lack["w
     binding.lacks = [...binding.lacks, { cause, ranges, witnesses, isPartial }];
 }
 
-function addEmptiness(binding: Binding, { whenEmpty }: Suspect): void {
+function addEmptiness(binding: Binding, { whenEmpty, whenUnwritten }: Suspect): void {
   const valued = binding.targets.flatMap((target) =>
     clip(target.spans, { from: firstValueTime(target), to: Infinity }),
   );
   // A component that joins a whole template with no samples makes no row stale, so it must make no difference here.
   const expected = binding.variable.path[0]?.kind === "all" ? [ALL_TIME] : linkedTimes(binding);
-  add(binding, "noValueYet", subtract(expected, normalize(valued)), whenEmpty);
+  const isUnwritten = whenUnwritten.length > 0 && binding.targets.every(({ reader }) => reader.head.count === 0);
+  add(binding, "noValueYet", subtract(expected, normalize(valued)), isUnwritten ? whenUnwritten : whenEmpty);
 }
 
 function addBreaks(
@@ -85,7 +86,7 @@ export async function findLacks({ tx }: Context, column: DerivedColumn, streams:
     const mindsLinks = whenBroken?.length !== 0 || suspect.whenAlone.length > 0;
     const mindsBranches =
       canLoseBranches(variable) && !looksBack(column, variable) && !column.derivation.script?.series;
-    if (!mindsLinks && !mindsBranches && suspect.whenEmpty.length === 0) continue;
+    if (!mindsLinks && !mindsBranches && suspect.whenEmpty.length + suspect.whenUnwritten.length === 0) continue;
     starts ??= streams.map(({ bindings }) => earliestStart(column, bindings));
     const doubtful: { key: number; binding: Binding }[] = [];
     for (const [i, { component, bindings }] of streams.entries()) {

@@ -12,11 +12,13 @@ export interface Suspect {
   whenAlone: number[];
   /** When its targets have no value yet. */
   whenEmpty: number[];
+  /** When it is a filled stream of the component's own that has never been written, such as a forgotten rate. */
+  whenUnwritten: number[];
   /** All that makes rows lies beyond its first link. */
   standsAlone: boolean;
 }
 
-const INNOCENT: Suspect = { whenBroken: [], whenAlone: [], whenEmpty: [], standsAlone: false };
+const INNOCENT: Suspect = { whenBroken: [], whenAlone: [], whenEmpty: [], whenUnwritten: [], standsAlone: false };
 
 /** An earlier value is missing at the start of every healthy stream, so it has no say in notices. */
 export const looksBack = (column: DerivedColumn, variable: Variable): boolean =>
@@ -48,6 +50,7 @@ function suspectOf(column: DerivedColumn, variable: Variable): Suspect {
     whenBroken: path.some(({ kind }) => kind === "forward" || kind === "fixed") ? anyOther : [],
     whenAlone: path.some(({ kind }) => kind === "reverse") ? readings : [],
     whenEmpty: isSingledOut && !variable.amount ? anyOther : readings,
+    whenUnwritten: path.length === 0 && isFilled(variable) && !variable.input.derivation ? anyOther : [],
   };
 }
 
@@ -66,6 +69,15 @@ export function canLoseBranches({ path }: Variable): boolean {
   return fanning >= 0 && path.findLastIndex(({ kind }) => kind === "forward") > fanning;
 }
 
+const suspectAt = (column: DerivedColumn, variable: Variable) =>
+  suspectsOf(column)[column.derivation.variables.indexOf(variable)] ?? INNOCENT;
+
 /** Whether rows have a notice until its target's first sample, even those that do not read that sample. */
 export const isMissedUntilFirst = (column: DerivedColumn, variable: Variable): boolean =>
-  !isFilled(variable) && (suspectsOf(column)[column.derivation.variables.indexOf(variable)]?.whenEmpty.length ?? 0) > 0;
+  !isFilled(variable) && suspectAt(column, variable).whenEmpty.length > 0;
+
+/** Whether some rows have a notice only while its target has no sample at all. */
+export function isMissedWhileUnwritten(column: DerivedColumn, variable: Variable): boolean {
+  const { whenUnwritten, whenEmpty } = suspectAt(column, variable);
+  return whenUnwritten.length > whenEmpty.length;
+}
