@@ -33,7 +33,7 @@ const SERIES = IDS.flatMap((component, i) =>
     extra: i === 0 ? TEXTS : [{ [component]: [component] }],
   }).map(([stream, values]) => ({ ref: { template: "source", component, stream }, times: timesOf(values), values })),
 );
-await server.ddl(`${tableOf("source")}; CREATE TABLE lines (n LONG, note STRING)`);
+await server.ddl(`${tableOf("source")}; CREATE TABLE lines (n LONG, note STRING, kwh DOUBLE, extra JSON)`);
 const { query, variables } = JSON.parse(writeRequest(SERIES));
 await server.call(query, variables);
 
@@ -95,4 +95,21 @@ test.each([
   const file = fileOf(`{"time":"2025-06-01T00:00:00Z","note":"a\\nb"}\n\n${line}\n`);
   const outcome = await run("import", file, "--template", "lines", "--component", "a");
   expect(outcome).toMatchObject({ code: 1, stderr: expect.stringMatching(cause) });
+});
+
+test("a number in JSON Lines has a decimal point, whatever mark its texts have", async () => {
+  const first = '{"time":"2025-06-01T00:00:00Z","kwh":1.234}\n';
+  const importing = (content: string, ...args: string[]) =>
+    run("import", fileOf(content), "--template", "lines", "--component", "marks", ...args);
+  expect(await importing(`${first}{"time":"2025-06-01T00:00:01Z","kwh":"2,5"}\n`)).toMatchObject({ code: 1 });
+  expect(await importing(first, "--decimal", "comma")).toMatchObject({ code: 1 });
+  await importing(first);
+  expect(await server.read("lines/marks/kwh")).toEqual([[Date.UTC(2025, 5), 1.234]]);
+});
+
+test("a key of JSON Lines is read as its stream's type, also when it is named by number or in another case", async () => {
+  const file = fileOf('{"time":"2025-06-01T00:00:00Z","Code":"5","other":1.234}\n');
+  await run("import", file, "--template", "lines", "--component", "keys", "--stream", "extra=code", "note=3");
+  expect(await server.read("lines/keys/extra")).toEqual([[Date.UTC(2025, 5), "5"]]);
+  expect(await server.read("lines/keys/note")).toEqual([[Date.UTC(2025, 5), "1.234"]]);
 });

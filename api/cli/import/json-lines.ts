@@ -4,10 +4,13 @@ import { Refusal } from "../../errors.ts";
 import { cellTypeOf, csvCell, quoted } from "../export/formats.ts";
 import type { ColumnFacts, TemplateFacts } from "../operations.ts";
 import { exactText, spellId } from "../spreadsheet.ts";
+import { isNumeric } from "./cells.ts";
+import { decimalMarkShownBy } from "./decimals.ts";
+import { splitAtEquals } from "./layout.ts";
 import type { ImportOptions } from "./options.ts";
 import { placed } from "./rows.ts";
 import type { Source } from "./source.ts";
-import { foldHeading } from "./table.ts";
+import { foldHeading, indexOfHeading } from "./table.ts";
 
 type Row = Record<string, unknown>;
 
@@ -49,10 +52,12 @@ async function* converted(name: string, pieces: AsyncIterable<string>, convert: 
 }
 
 /** The heading that CSV has for a key, and the name of the stream that it goes to. */
-function meaningOf(key: string, { wide, stream = [] }: ImportOptions): { heading: string; stream: string } {
+function meaningOf(key: string, keys: string[], { wide, stream = [] }: ImportOptions) {
   if (!wide) {
-    const mapped = stream.find((each) => each.endsWith(`=${key}`));
-    return { heading: key, stream: mapped?.slice(0, -key.length - 1) ?? key };
+    const mapped = stream
+      .map(splitAtEquals)
+      .find(([name, heading]) => keys[indexOfHeading(keys, heading || name)] === key);
+    return { heading: key, stream: mapped?.[0] ?? key };
   }
   const [only] = stream;
   if (only !== undefined && exactText(key) !== undefined) return { heading: key, stream: only };
@@ -74,7 +79,10 @@ function cellOf(row: Row, key: string, column: ColumnFacts | undefined): string 
   }
   // What is not a stream's value may be a time, or else an id.
   if (!column && typeof value === "string") return quoted(spellId(value));
-  return csvCell(value, column && cellTypeOf(column.type, column.references));
+  const cell = csvCell(value, column && cellTypeOf(column.type, column.references));
+  // In CSV, 1.234 may be over a thousand, but 1.2340 may not.
+  const isOpen = typeof value === "number" && column && isNumeric(column) && decimalMarkShownBy(cell) === "open";
+  return isOpen ? `${cell}0` : cell;
 }
 
 /** The header has every key of the file, in the order in which they first come. */
@@ -85,8 +93,8 @@ export async function asCsv(source: Source, template: TemplateFacts | null, opti
     return "";
   };
   for await (const _ of converted(source.name, source.text(), noteKeys));
-  const fields = Array.from(found, (key) => {
-    const { heading, stream } = meaningOf(key, options);
+  const fields = [...found].map((key, _, keys) => {
+    const { heading, stream } = meaningOf(key, keys, options);
     const isKey =
       key === (options.timeColumn ?? "time") ||
       (!options.wide && key === (options.componentColumn ?? "component") && !options.component);

@@ -24,7 +24,7 @@ export interface Mapping {
 
 const refuse = (message: string) => new Refusal("BAD_VALUE", message);
 
-function splitAtEquals(argument: string): [string, string | undefined] {
+export function splitAtEquals(argument: string): [string, string | undefined] {
   const at = argument.indexOf("=");
   return at < 0 ? [argument, undefined] : [argument.slice(0, at), argument.slice(at + 1)];
 }
@@ -113,7 +113,8 @@ export function mappingsOf(template: TemplateFacts, header: string[], keys: Keys
   const seen = new Set<string>();
   for (const { column, component } of mappings) {
     if (column.derived) {
-      throw new Refusal("READ_ONLY", `${template.name}.${column.name} is derived, so it cannot be written.`);
+      const fix = options.wide ? "Leave its columns out of the file" : "Name the other streams with --stream";
+      throw new Refusal("READ_ONLY", `${template.name}.${column.name} is derived, so it cannot be written. ${fix}.`);
     }
     const path = component === null ? column.name : `${component}/${column.name}`;
     if (seen.has(path)) throw refuse(`Two columns go to ${path}. Give each stream one column.`);
