@@ -33,6 +33,11 @@ test.each([ROUNDED, `{"id":-${ROUNDED}}`, `{"ids": [1, 1748736000123456789 ]}`])
   expect(await codeOf(withVariable("JSON", load, `{"key":${json}}`))).toBe("BAD_VALUE");
 });
 
+test("a device is told which number lost digits", async () => {
+  const response = await fetch(new URL(`/api/feed?compTmplId=t&compId=a&j=${ROUNDED}`, server.url), { method: "PUT" });
+  expect(await response.text()).toContain(ROUNDED);
+});
+
 test("it is refused in the query's text, and over a socket", async () => {
   await expect(server.call(`mutation { ${writing("j", `[{ id: ${ROUNDED} }]`)} }`)).rejects.toMatchObject({
     code: "BAD_VALUE",

@@ -21,7 +21,6 @@ type Namesakes = Map<string, { template: number }[]>;
 /** 20250601, 202506011030 or 20250601103000, which as milliseconds are in 1970, 1976 and 2611. */
 const COMPACT_DATE = /^20\d\d(0[1-9]|1[0-2])[0-3]\d(\d{4}|\d{6})?$/;
 
-/** What a time more likely is than milliseconds. */
 const isCompactDate = (time: unknown) =>
   typeof time === "number" && !(time >= 1e12 && time < 1e13) && COMPACT_DATE.test(String(time));
 
@@ -79,6 +78,10 @@ function seriesOf({ catalog, namesakes, boundsOf }: Surroundings, readings: Read
   for (let i = 0; i < givenValues.length; i++) {
     const value = valueFor(column, givenValues[i], readings.isText);
     if (value === null) continue;
+    if (Number.isNaN(value)) {
+      const problem = `${shown(givenValues[i])} has more digits than a number in JSON keeps`;
+      throw new Refusal("BAD_VALUE", `${pathOf(ref)}: ${problem}; put it in quotes`);
+    }
     const given = givenTimes?.[i];
     const time = timeOf(given ?? arrivedAt, ref, bounds);
     times.push(given == null ? NaN : time);

@@ -26,7 +26,7 @@ function fromText({ type, values }: Column, text: string): unknown {
 /** Parsing the JSON has rounded such a number, so its digits are no longer the device's. */
 const isRounded = (value: unknown) => Number.isInteger(value) && !Number.isSafeInteger(value);
 
-/** The value as the write path takes it, or null if the device had none. */
+/** The value as the write path takes it, null if the device had none, or NaN for JSON that has lost digits. */
 export function valueFor(column: Column, value: unknown, isText: boolean): unknown {
   if (value === null) return null;
   if (column.type === "JSON" && !isText) return isRounded(value) ? NaN : value;
