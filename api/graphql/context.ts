@@ -9,12 +9,17 @@ import type { Column } from "../language/definitions.ts";
 import { Hold } from "../memory.ts";
 import type { RawVariables } from "./spelled-times.ts";
 
-/** Made at its first use, as most requests need one or none. */
+/** Made for each batch, as most requests need one or none. */
 function batched<Key, Value>(loadMany: DataLoader.BatchLoadFn<Key, Value>) {
   let loader: DataLoader<Key, Value> | undefined;
+  function loadBatch(keys: readonly Key[]) {
+    // A loader refers to its last batch's values, which a subscription would then hold until its next event.
+    loader = undefined;
+    return loadMany(keys);
+  }
   return {
     load(key: Key): Promise<Value> {
-      loader ??= new DataLoader(loadMany, { cache: false });
+      loader ??= new DataLoader(loadBatch, { cache: false });
       return loader.load(key);
     },
   };

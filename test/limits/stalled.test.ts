@@ -5,7 +5,7 @@ import { finished } from "node:stream/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
 import { listOf } from "../support/random.ts";
-import { socketClient } from "../support/subscriptions.ts";
+import { overSocket, overSse, socketClient } from "../support/subscriptions.ts";
 import { cappedServer } from "./capped.ts";
 
 const server = await cappedServer({}, 256);
@@ -93,4 +93,20 @@ test("long answers and events reach a socket whole, among short ones", async () 
   expect(textsIn(event.value.data.sampleUpdates).join() === TEXTS.join()).toBe(true);
   expect(textsIn(long).join() === TEXTS.join()).toBe(true);
   expect(short).toEqual(listOf(20, () => ({ __typename: "Query" })));
+});
+
+test.each([overSse, overSocket])("subscribers that have read a long event hold none of it (%#)", async (subscribe) => {
+  for (let i = 0; i < CLIENTS; i++) {
+    const id = `${subscribe.name}${i}`;
+    const text = 'component { stream(name: "text") { samples { next } } }';
+    await server.call(
+      `mutation { componentCopy(template: "t", id: "a", newId: "${id}", withSamples: true) { __typename } }`,
+    );
+    const events = await subscribe(
+      server.url,
+      `subscription { sampleUpdates(component: "${id}") { stream { ${text} } } }`,
+    );
+    await server.write(`t/${id}/poke`, [JUNE], [-1]);
+    expect(await events.next()).toEqual({ stream: { component: { stream: { samples: { next: null } } } } });
+  }
 });
