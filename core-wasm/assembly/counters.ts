@@ -1,6 +1,6 @@
 // What a register's readings mean: which of them are bad, and how far it moved from one good reading to the next.
 // docs/values.md has the rules.
-import { get, isGap, set } from "./cells";
+import { copyCells, fillCells, get, isGap, set } from "./cells";
 import { isBelow } from "./formula-round";
 import { plus } from "./sums";
 
@@ -25,28 +25,42 @@ export enum Finding {
   exchange,
 }
 
-// A scan's cells, all gaps at first: the last kept reading, and the last three rises, the latest first. Each rise has
-// the number of its later reading, counted from the first reading that the scan has not seen, so they are negative.
+// A scan's cells, all gaps at first: the last kept reading, and the last three rises, the latest first. A rise is its
+// two values and the number of its later reading, which counts from the first reading that the scan has not seen.
 const OLD_TIME = 0;
 const OLD = 1;
 const RISES = 2;
-const RISE_NUMBERS = 5;
-export const SCAN_CELLS = 8;
+const RISE_CELLS = 3;
+const RISE_NUMBER = 2;
+export const SCAN_CELLS = 11;
 
 const SPARE_SCAN = memory.data(SCAN_CELLS * 8, 8);
 
 /** The latest rise for 0, the one before it for 1. It is 0 if there is none in sight of the reading. */
 function riseBefore(scan: usize, reading: i32, back: i32): f64 {
-  return reading - get(scan, RISE_NUMBERS + back) <= READINGS_IN_SIGHT ? get(scan, RISES + back) : 0;
+  const rise = RISES + back * RISE_CELLS;
+  return reading - get(scan, rise + RISE_NUMBER) <= READINGS_IN_SIGHT ? plus(get(scan, rise + 1), -get(scan, rise)) : 0;
 }
 
-function noteRise(scan: usize, reading: i32, rise: f64): void {
-  for (let back = 2; back > 0; back--) {
-    set(scan, RISES + back, get(scan, RISES + back - 1));
-    set(scan, RISE_NUMBERS + back, get(scan, RISE_NUMBERS + back - 1));
-  }
-  set(scan, RISES, rise);
-  set(scan, RISE_NUMBERS, reading);
+function noteRise(scan: usize, reading: i32, from: f64, to: f64): void {
+  for (let cell = SCAN_CELLS - 1; cell >= RISES + RISE_CELLS; cell--) set(scan, cell, get(scan, cell - RISE_CELLS));
+  set(scan, RISES, from);
+  set(scan, RISES + 1, to);
+  set(scan, RISES + RISE_NUMBER, reading);
+}
+
+/** The position of the first value after `from` that is a fall or a gap, or `count`. */
+function endOfClimb(values: usize, from: i32, count: i32): i32 {
+  let end = from + 1;
+  while (end < count && get(values, end) >= get(values, end - 1)) end++;
+  return end;
+}
+
+/** The position in a climb after which it has so many rises, or its start. */
+function beforeLastRises(values: usize, from: i32, end: i32, rises: i32): i32 {
+  let at = end - 1;
+  for (; at > from && rises > 0; at--) rises -= <i32>(get(values, at) > get(values, at - 1));
+  return at;
 }
 
 function isUnderHalf(value: f64, old: f64): bool {
@@ -88,7 +102,16 @@ function returnAfter(scan: usize, values: usize, first: i32, end: i32): i32 {
 function keepOfCounter(given: usize, values: usize, count: i32, kept: usize): void {
   const scan = SPARE_SCAN;
   memory.copy(scan, given, SCAN_CELLS * 8);
-  for (let at = 0, oldAt = -1; at < count; ) {
+  for (let at = 0, oldAt = -1, climbEnd = 0; at < count; ) {
+    if (oldAt >= climbEnd) {
+      // Only the last three values of a climb can be bad, and only the three rises before those are remembered.
+      climbEnd = endOfClimb(values, oldAt, count);
+      oldAt = beforeLastRises(values, oldAt, climbEnd, 6);
+      copyCells(kept, at, values, at, oldAt + 1 - at);
+      set(scan, OLD, get(values, oldAt));
+      at = oldAt + 1;
+      continue;
+    }
     const old = get(scan, OLD);
     const end = min(count, oldAt + READINGS_IN_SIGHT + 1);
     const returned = isGap(old) ? at : inline.always(returnAfter(scan, values, at, end));
@@ -97,7 +120,7 @@ function keepOfCounter(given: usize, values: usize, count: i32, kept: usize): vo
       continue;
     }
     const value = get(values, at);
-    if (value > old) inline.always(noteRise(scan, at, inline.always(plus(value, -old))));
+    if (value > old) noteRise(scan, at, old, value);
     set(scan, OLD, value);
     set(kept, at, value);
     oldAt = at++;
@@ -160,6 +183,32 @@ function stepOfFall(scan: usize, kept: usize, count: i32, at: i32, wraps: f64): 
   return isCorrection ? -fall : 0;
 }
 
+/** The steps of the readings `[from, to)`, which do not fall and are followed by three rises, so that no rule applies. */
+function takeClimb(
+  scan: usize,
+  longestSpreadMs: f64,
+  times: usize,
+  kept: usize,
+  from: i32,
+  to: i32,
+  steps: usize,
+  froms: usize,
+): void {
+  let old = get(scan, OLD);
+  let oldTime = get(scan, OLD_TIME);
+  for (let at = from; at < to; at++) {
+    const value = get(kept, at);
+    const time = get(times, at);
+    const step = inline.always(plus(value, -old));
+    set(steps, at, isGap(step) ? Infinity : step);
+    set(froms, at, time - oldTime > longestSpreadMs ? time - 1 : oldTime);
+    old = value;
+    oldTime = time;
+  }
+  set(scan, OLD, old);
+  set(scan, OLD_TIME, oldTime);
+}
+
 /**
  * Takes the scan through the readings, up to the first kept one that is not among the first `wanted`. The later ones
  * serve to judge those. `times` are when they count as read. `wraps` and `maxRate` (for each millisecond) may be gaps.
@@ -188,7 +237,14 @@ export function findSteps(
   searchedTo = 0;
   foundAny = false;
   let at = 0;
-  for (let isDone = false; at < count && !isDone; at++) {
+  for (let isDone = false, climbEnd = 0; at < count && !isDone; at++) {
+    if (at >= climbEnd && at < wanted && get(kept, at) >= get(scan, OLD) && Number.isNaN(maxRate)) {
+      climbEnd = endOfClimb(kept, at, wanted);
+      const end = beforeLastRises(kept, at, climbEnd, 3);
+      takeClimb(scan, longestSpreadMs, times, kept, at, end, steps, froms);
+      fillCells(findings, at, end, <f64>Finding.none);
+      at = end;
+    }
     const value = get(kept, at);
     const old = get(scan, OLD);
     const time = get(times, at);
@@ -201,7 +257,7 @@ export function findSteps(
       if (isFall) finding = Finding.reset;
       if (!Number.isFinite(step)) step = Infinity;
       else if (isFall) step = register === Register.counter ? stepOfFall(scan, kept, count, at, wraps) : value;
-      if (value > old && register === Register.counter) inline.always(noteRise(scan, at, step));
+      if (value > old && register === Register.counter) noteRise(scan, at, old, value);
       if (step < Infinity && inline.always(isBelow(maxRate * (time - from), abs(step)))) {
         step = 0;
         finding = Finding.exchange;
@@ -218,6 +274,6 @@ export function findSteps(
     set(findings, at, <f64>finding);
     if (finding !== Finding.none) foundAny = true;
   }
-  for (let back = 0; back < 3; back++) set(scan, RISE_NUMBERS + back, get(scan, RISE_NUMBERS + back) - at);
+  for (let cell = RISES + RISE_NUMBER; cell < SCAN_CELLS; cell += RISE_CELLS) set(scan, cell, get(scan, cell) - at);
   return at;
 }

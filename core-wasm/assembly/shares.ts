@@ -19,11 +19,18 @@ export function shareOut(
 ): i32 {
   let made = 0;
   let intervalEnd = grid ? -Infinity : Infinity;
+  // The end of the range and of the interval in which the last share lay. Most amounts end before it, and stay whole.
+  let wholeUntil = -Infinity;
   for (let i = 0, range = 0; i < count; i++) {
     const amount = get(amounts, i);
     if (isGap(amount)) continue;
     const start = get(froms, i);
     const end = get(tos, i);
+    if (end <= wholeUntil) {
+      set(times, made, end - 1);
+      set(shares, made++, amount);
+      continue;
+    }
     while (range < rangeCount && get(rangeEnds, range) <= start) range++;
     for (let r = range; r < rangeCount && get(rangeStarts, r) < end; r++) {
       let from = start;
@@ -37,6 +44,7 @@ export function shareOut(
         set(times, made, until - 1);
         set(shares, made++, until - from === end - start ? amount : (amount * (until - from)) / (end - start));
         from = until;
+        wholeUntil = min(intervalEnd, get(rangeEnds, r));
       }
     }
   }

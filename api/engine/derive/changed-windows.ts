@@ -37,10 +37,12 @@ async function findChanges({ pool, prefetcher }: Page, windows: Grid, target: Ta
   return starts;
 }
 
-/** Many streams of a run read the same price over the same range. */
+/** Many streams of a run read the same price. One that is short is looked through once, for all of them. */
 const lastFound = new WeakMap<StreamReader, Range & { windows: Grid; starts: number[] }>();
 
-async function changesIn(page: Page, { windows }: Binding, target: Target, range: Range): Promise<number[]> {
+async function changesIn(page: Page, { windows }: Binding, target: Target, read: Range): Promise<number[]> {
+  const { first, last, tailFrom } = target.reader.head;
+  const range = first === tailFrom ? { from: first, to: last + 1 } : read;
   const known = lastFound.get(target.reader);
   if (known?.windows === windows && known.from === range.from && known.to === range.to) return known.starts;
   const starts = await findChanges(page, windows, target, range);
