@@ -32,6 +32,7 @@ export const MOST_HEAP_PER_BYTE = 64;
 
 const QUOTE = 0x22;
 const COMMA = 0x2c;
+const MINUS = 0x2d;
 const ZERO = 0x30;
 const NINE = 0x39;
 const COLON = 0x3a;
@@ -78,8 +79,9 @@ export function weighJson(bytes: Uint8Array): JsonWeight {
     const byte = bytes[at] as number;
     if (byte > COMMA && byte <= NINE) continue;
     if (byte === COMMA || byte === CLOSE_LIST || byte === CLOSE_OBJECT) {
-      // A number of one or two characters is whole, and needs no box.
-      if (at - itemFrom > 2 && (bytes[at - 1] as number) <= NINE && bytes[at - 1] !== QUOTE) boxed++;
+      // A number of one or two characters is whole and needs no box, unless it is -0.
+      const isLong = at - itemFrom > 2 || (bytes[itemFrom] === MINUS && bytes[at - 1] === ZERO);
+      if (isLong && (bytes[at - 1] as number) <= NINE && bytes[at - 1] !== QUOTE) boxed++;
       itemFrom = at + 1;
       if (byte === COMMA) {
         commas++;
@@ -155,7 +157,7 @@ export function roughLength(value: unknown, limit: number, depthLeft = DEPTHS): 
   return length;
 }
 
-/** Numbers take at most 6 bytes for each of theirs. A string takes 2, and as much again for each of 3 copies of it. */
+/** Numbers take at most 8 bytes for each of theirs. A string takes 2, and as much again for each of 3 copies of it. */
 const MOST_HEAP_PER_PLAIN_BYTE = 8;
 
 /**

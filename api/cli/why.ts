@@ -42,6 +42,7 @@ interface Branch {
 function fieldsTo(depth: number): string {
   const targets = () => `targetCount targets(first: $limit) { ranges { from to } stream { ${fieldsTo(depth - 1)} } }`;
   const variables = depth > 0 ? `variables { name source unresolved ${targets()} }` : "";
+  // The text shows the stream's notices. `--json` also promises them under `derivation`.
   const derivation = `derivation { state formula script { name } calculatedUpTo notices { ${NOTICE} } ${variables} }`;
   return `${NAMED} count tail notices { ${NOTICE} } ${derivation}`;
 }

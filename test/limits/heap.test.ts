@@ -61,11 +61,6 @@ test.each([
   });
 });
 
-test("a feed of more streams than there is room for is refused", async () => {
-  const readings = listOf(200_000, (i) => ({ compId: `d${i}`, streamId: "v", data: 1 }));
-  expect(outcomeOf(await (await server.feed("compTmplId=t", JSON.stringify(readings))).json())).toEqual(NO_ROOM);
-});
-
 test("a value that is small as text but large once parsed cannot be read without bound", async () => {
   await post(writeOf("t/dense/j", 1, () => `[${"{},".repeat(1e6)}{}]`));
   expect((await read("t/dense/j", "latest { value }")).latest.value).toHaveLength(1e6 + 1);

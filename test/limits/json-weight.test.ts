@@ -18,10 +18,15 @@ const COUNT = 100_000;
 const list = (item: (i: number) => string) => () => `[${listOf(COUNT, item)}]`;
 const map = (entry: (i: number) => string) => () => `{${listOf(COUNT, entry)}}`;
 
-test.each([
+const COLUMNS: [string, () => string][] = [
   ["whole numbers", list((i) => `${i % 100}`)],
   ["fractions", list((i) => `${i}.5`)],
   ["fractions among nulls", list((i) => (i % 9 ? `${i}.5` : "null"))],
+  ["negative zeros among nulls", list((i) => (i % 9 ? "-0" : "null"))],
+];
+
+test.each([
+  ...COLUMNS,
   ["short texts", list((i) => `"id${i}"`)],
   ["texts beyond Latin-1", list((i) => `"€${"x".repeat(50)}${i}"`)],
   ["empty objects", list(() => "{}")],
@@ -31,7 +36,7 @@ test.each([
   ["objects with numbers as keys", list((i) => `{"${i % 40}":1}`)],
   ["a map", map((i) => `"key${i}":${i}.5`)],
   ["a map of numbers", map((i) => `"${i * 1000}":true`)],
-])("the weight of %s is near the heap that they take, and not far below it", (_, make) => {
+])("the weight of %s is near the heap that they take, and not far below it", (name, make) => {
   const text = Buffer.from(make()).toString();
   const weight = weighJsonText(text);
   const before = heapUsed();
@@ -41,7 +46,9 @@ test.each([
   expect(weight / taken).toBeGreaterThan(0.85);
   expect(weight / taken).toBeLessThan(4);
   expect(taken).toBeLessThan(text.length * MOST_HEAP_PER_BYTE);
-  expect(taken).toBeLessThan(mostHeapOfColumns(Buffer.from(text)));
+  const bound = mostHeapOfColumns(Buffer.from(text));
+  expect(bound < Infinity).toBe(COLUMNS.some(([column]) => column === name));
+  expect(taken).toBeLessThan(bound);
 });
 
 test("the pieces of any JSON are short, and join to the same value", () => {

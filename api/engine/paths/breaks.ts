@@ -1,10 +1,12 @@
 // When, where and why a path leads nowhere.
 
 import type { Transaction } from "../../../db/database.ts";
+import { loadHeads } from "../../../db/heads.ts";
 import type { LinkRow } from "../../../db/links.ts";
 import { danglingLinks } from "../../../db/status.ts";
 import type { Hop, Template } from "../../language/definitions.ts";
-import { clip, normalize, type Range, subtract } from "../../time/ranges.ts";
+import { MAX_TIME, MIN_TIME } from "../../limits.ts";
+import { ALL_TIME, clip, NO_TIME, normalize, overlap, type Range, subtract } from "../../time/ranges.ts";
 import { groupBy } from "../groups.ts";
 import { TooWide } from "./edges.ts";
 import { atOrigin, type Reached, walk } from "./walk.ts";
@@ -36,10 +38,15 @@ function breaksIn(holes: readonly Range[], hop: Hop, at: number, dangling: reado
   ];
 }
 
-async function breaksOfAll(tx: Transaction, path: readonly Hop[], components: readonly number[]): Promise<Break[][]> {
+async function breaksOfAll(
+  tx: Transaction,
+  path: readonly Hop[],
+  components: readonly number[],
+  range: Range,
+): Promise<Break[][]> {
   const breaks = components.map((): Break[] => []);
   // Each branch is followed as if it were an origin, since `walk` merges the branches of one.
-  let branches = components.map((key, i): Reached => ({ ...atOrigin(key, null), origin: i }));
+  let branches = components.map((key, i): Reached => ({ ...atOrigin(key, null), origin: i, spans: [range] }));
   for (const hop of path) {
     const here = branches;
     const next = await walk(
@@ -65,22 +72,38 @@ async function breaksOfAll(tx: Transaction, path: readonly Hop[], components: re
   return breaks;
 }
 
+/** Where to cut a range in two: in the middle of the changes of the component's own link, while it has some there. */
+async function middleOf(tx: Transaction, hop: Hop | undefined, component: number, range: Range): Promise<number> {
+  const [head] = hop?.kind === "forward" ? await loadHeads(tx, [{ component, column: hop.link.id }]) : [];
+  const changing = overlap(range, head ? { from: head.first, to: head.last + 1 } : NO_TIME);
+  const { from, to } = changing.to - changing.from > 1 ? changing : overlap(range, { from: MIN_TIME, to: MAX_TIME });
+  return Math.floor((from + to) / 2);
+}
+
 /**
- * The breaks of each component's path over all time, in the order given. Those of several branches may overlap.
- * A path that is too wide to walk has none: the streams that read along it fail, and say why.
+ * The breaks of each component's path, in the order given. Those of several branches may overlap. What is too wide to
+ * walk at once is halved: by components, and then by time. A path that fans out too widely has none,
+ * as the streams that read along it fail, and say why.
  */
 export async function breaksAlong(
   tx: Transaction,
   path: readonly Hop[],
   components: readonly number[],
+  range = ALL_TIME,
 ): Promise<Break[][]> {
   try {
-    return await breaksOfAll(tx, path, components);
+    return await breaksOfAll(tx, path, components, range);
   } catch (error) {
     if (!(error instanceof TooWide)) throw error;
-    if (components.length === 1) return [[]];
     const half = components.length >> 1;
-    const first = await breaksAlong(tx, path, components.slice(0, half));
-    return first.concat(await breaksAlong(tx, path, components.slice(half)));
+    if (half > 0) {
+      const first = await breaksAlong(tx, path, components.slice(0, half));
+      return first.concat(await breaksAlong(tx, path, components.slice(half)));
+    }
+    if (path.some(({ kind }) => kind !== "forward")) return [[]];
+    const middle = await middleOf(tx, path[0], components[0] as number, range);
+    const [earlier = []] = await breaksAlong(tx, path, components, { from: range.from, to: middle });
+    const [later = []] = await breaksAlong(tx, path, components, { from: middle, to: range.to });
+    return [earlier.concat(later)];
   }
 }

@@ -1,4 +1,5 @@
 // Puts the names of links, inputs and keys into notices. They are looked up as a notice is read, so they are never stale.
+
 import { componentsByKey } from "../../../db/components.ts";
 import { Refusal } from "../../errors.ts";
 import type { Column, Variable } from "../../language/definitions.ts";
@@ -8,6 +9,7 @@ import type { Context } from "../context.ts";
 import { groupBy } from "../groups.ts";
 import { pathOf, shown } from "../names.ts";
 import { type Break, breaksAlong } from "../paths/breaks.ts";
+import { TooWide } from "../paths/edges.ts";
 import { isDerived } from "../readers.ts";
 import { Damage } from "../storage/damage.ts";
 import type { Notice } from "./api.ts";
@@ -130,7 +132,11 @@ export async function withDetails(context: Context, all: readonly Notice[]): Pro
   const facts = await inGroups(
     detailed,
     ({ stream, cause }) => `${stream.column.id} ${cause}`,
-    (_, group) => factsOf(context, group),
+    // A stream whose path has grown too wide keeps its notices, with their plain messages.
+    (_, group) =>
+      factsOf(context, group).catch((error) =>
+        error instanceof TooWide && group.length === 1 ? [null] : Promise.reject(error),
+      ),
   );
   const messages = new Map<Notice, string>();
   for (const [i, notice] of detailed.entries()) {

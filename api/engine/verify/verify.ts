@@ -7,7 +7,6 @@ import type { Column } from "../../language/definitions.ts";
 import { SCRIPT_PAGE_ROWS } from "../../limits.ts";
 import type { Inspecting } from "../inspect/replay.ts";
 import { templateNamed } from "../names.ts";
-import { TooWide } from "../paths/edges.ts";
 import { variablesOnItself } from "../paths/loops.ts";
 import { isDerived } from "../readers.ts";
 import { ChunkCache } from "../storage/cache.ts";
@@ -31,7 +30,7 @@ const ANY_COMPONENT = { folder: null, hasOwnZone: null, name: null, linked: null
 
 /** Unlike an outage or a bug of ours, which end the verification. A script's error comes as a refusal. */
 const isOfStream = (error: unknown): error is Error =>
-  [Damage, DamagedChunk, TooWide, Refusal].some((kind) => error instanceof kind);
+  [Damage, DamagedChunk, Refusal].some((kind) => error instanceof kind);
 
 const finding = (kind: Finding["kind"], column: Column, { component }: Comparison, message: string): Finding => ({
   kind,
