@@ -1,6 +1,6 @@
 // What happens to a worker between calls is never blamed on the next script.
 import { execFileSync } from "node:child_process";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { callFrame, createRunner } from "../../api/scripts/runner.ts";
 import { inBothLanguages, python } from "./languages.ts";
 
@@ -28,8 +28,10 @@ inBothLanguages((language) => {
   test("a worker that died while idle is replaced", async () => {
     const run = runnerOf(language);
     await run("y = 1");
-    process.kill(workerIds()[0], "SIGKILL");
-    await expect.poll(workerIds).toEqual([]);
+    const [worker] = workerIds();
+    process.kill(worker, "SIGKILL");
+    // A dying process loses its arguments before it has ended, so `ps` would call it gone too soon.
+    await vi.waitFor(() => expect(() => process.kill(worker, 0)).toThrow("ESRCH"));
     expect(await run("y = 2")).toBe(2);
   });
 
