@@ -168,3 +168,12 @@ test("counting a register's readings does not make its first and closing ones le
   await write("meter/m/x", hours(11), [111]);
   expect(await noticed()).toEqual(["meter/m/x leftOutNoLink 1"]);
 });
+
+test("a link that a fan reads does not have its own null left out", async () => {
+  const { engine, write, noticed } = await scene(`CREATE TABLE meter (owner LONG REFERENCES customer);
+    CREATE TABLE customer (least DOUBLE DERIVED DEPENDS ON (x VIA meter(owner).owner FAN MIN NO_FILL_FORWARD))`);
+  await write("meter/m/owner", hours(0, 6), [null, 2]);
+  await noticed();
+  await engine.createComponents("customer", ["2"]);
+  expect(await noticed()).toEqual([]);
+});

@@ -1,6 +1,6 @@
 // Works out the hidden streams that hold the times of a stream's samples that are left out. It stores nothing.
 import { scratch } from "../../../core-wasm/host.ts";
-import { dropGaps, timesInRanges, timesWithin } from "../../../core-wasm/samples.ts";
+import { concatenate, dropGaps, timesInRanges, timesWithin } from "../../../core-wasm/samples.ts";
 import { type ComponentRow, componentsByKey } from "../../../db/components.ts";
 import { type Head, loadHeads } from "../../../db/heads.ts";
 import { componentsWithFaults } from "../../../db/notices.ts";
@@ -13,7 +13,7 @@ import { type Break, breaksAlong } from "../paths/breaks.ts";
 import { Damage } from "../storage/damage.ts";
 import { timeBefore, timeFrom } from "../storage/neighbours.ts";
 import { Prefetcher } from "../storage/prefetcher.ts";
-import { StreamReader } from "../storage/reader.ts";
+import { FEWEST_CHUNKS, type Run, StreamReader } from "../storage/reader.ts";
 import { type Rewrite, rewrite } from "../storage/rewrite.ts";
 import { decode } from "../storage/typed-chunks.ts";
 import type { Routed } from "./routes.ts";
@@ -84,8 +84,14 @@ async function check(
   const read = [...leftOut.values()].flatMap((ranges) => clip(ranges, { from: range.from, to })).reduce(hull, NO_TIME);
   const piece = isEmpty(read) ? null : await reader.piece(read);
   if (piece && piece.to < read.to) to = piece.to;
-  const samples = piece ? scratch(() => timesWithin(dropGaps(decode(piece.chunks)).times, piece).slice()) : [];
-  const candidates = Float64Array.from([...new Set([earliest, previous].filter(Number.isFinite)), ...samples]);
+  const pieces: Run[] = [];
+  for (const from of new Set([earliest, previous].filter(Number.isFinite))) {
+    pieces.push(await reader.piece({ from, to: from + 1 }, FEWEST_CHUNKS));
+  }
+  if (piece) pieces.push(piece);
+  // A link's null is no sample that a fan could take.
+  const timesOf = (run: Run) => timesWithin(dropGaps(decode(run.chunks)).times, run);
+  const candidates = scratch(() => concatenate(pieces.map(timesOf)).slice());
 
   const cleared = { from: earliest, to };
   const rewrites: Rewrite[] = [];
