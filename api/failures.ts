@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import { Outage } from "../db/outage.ts";
+import { Outage } from "../db/connection/outage.ts";
 
 const OUTAGE_LOG_MS = 10_000;
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { splitUrl } from "../db/url.ts";
+import { splitUrl } from "../db/connection/url.ts";
 import { Refusal } from "./errors.ts";
 import { MAX_BACKLOG, MAX_DERIVATION_INTVLS } from "./limits.ts";
 

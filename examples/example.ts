@@ -1,5 +1,5 @@
 // What an example's generator gives, and the means to make it.
-import type { SeriesInput, StreamRef } from "../api/engine/api.ts";
+import type { SeriesInput, StreamRef } from "../api/engine/model/nouns.ts";
 
 export interface Example {
   /** Components that have a folder or a zone, or that no write would create. */

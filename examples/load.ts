@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
-import type { Client } from "../api/cli/client.ts";
-import { applyDdl, settle, writeRequest } from "../api/cli/operations.ts";
+import type { Client } from "../api/client/client.ts";
+import { applyDdl, settle, writeRequest } from "../api/client/operations.ts";
 import type { Example } from "./example.ts";
 
 /** Each has its definitions in NAME.sql and its data in NAME.ts. No two share a table, so one server takes them all. */

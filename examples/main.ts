@@ -1,6 +1,6 @@
 import { Argument, Command } from "commander";
-import { connect, Failure } from "../api/cli/client.ts";
-import { readPages } from "../api/cli/operations.ts";
+import { connect, Failure } from "../api/client/client.ts";
+import { readPages } from "../api/client/operations.ts";
 import { Refusal } from "../api/errors.ts";
 import { DEFAULT_URL } from "../api/settings.ts";
 import { writeStamp } from "../api/time/stamps.ts";

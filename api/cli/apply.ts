@@ -1,8 +1,8 @@
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
+import { type Client, connect, Failure } from "../client/client.ts";
+import { applyDdl } from "../client/operations.ts";
 import { Refusal } from "../errors.ts";
-import { type Client, connect, Failure } from "./client.ts";
-import { applyDdl } from "./operations.ts";
 import { counted, readText } from "./text.ts";
 
 interface ApplyOptions {

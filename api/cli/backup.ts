@@ -3,10 +3,10 @@ import { rename, rm, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { checkBackup } from "../../db/backup/file.ts";
-import { flush } from "../../db/flush.ts";
+import { flush } from "../../db/connection/flush.ts";
+import { download, Failure } from "../client/client.ts";
 import { Refusal } from "../errors.ts";
 import { writeStamp } from "../time/stamps.ts";
-import { download, Failure } from "./client.ts";
 import { counted } from "./text.ts";
 
 /** The file gets its name only once it is whole, checked and on the disk. */

@@ -1,6 +1,6 @@
-import { distribute } from "../../db/citus-distribute.ts";
+import { distribute } from "../../db/citus/distribute.ts";
+import { Failure } from "../client/client.ts";
 import { readSettings } from "../settings.ts";
-import { Failure } from "./client.ts";
 
 export async function distributeDatabase(options: { shards?: number }): Promise<void> {
   const { databaseUrl } = readSettings(process.env);

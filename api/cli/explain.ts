@@ -1,9 +1,9 @@
+import { connect } from "../client/client.ts";
+import { followServerZones } from "../client/operations.ts";
+import { createTimeReader } from "../client/times.ts";
 import { Refusal } from "../errors.ts";
-import { connect } from "./client.ts";
 import { NAMED, type Named, pathOf } from "./diagnosis.ts";
-import { followServerZones } from "./operations.ts";
 import { parseStreamPath } from "./streams.ts";
-import { createTimeReader } from "./times.ts";
 
 interface Span {
   from: string | null;

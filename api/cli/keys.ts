@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import Papa from "papaparse";
+import { connect } from "../client/client.ts";
+import { guardFormula } from "../client/spreadsheet.ts";
 import { Refusal } from "../errors.ts";
 import type { Scope } from "../keys/scopes.ts";
 import type { Key, KeyStore } from "../keys/store.ts";
-import { connect } from "./client.ts";
-import { guardFormula } from "./spreadsheet.ts";
 
 interface Place {
   url: string;
@@ -52,7 +52,7 @@ async function withKeys(place: Place, work: (keys: KeyStore) => Promise<void>, m
   if (!place.direct && place.data === undefined) return work(keysAt(place.url));
   const [{ explainFailure, storageOf }, { openStorage }, { keyStoreOn }] = await Promise.all([
     import("./serve.ts"),
-    import("../../db/open.ts"),
+    import("../../db/connection/open.ts"),
     import("../keys/store.ts"),
   ]);
   const storage = storageOf(place.data);

@@ -2,14 +2,14 @@
 import { createRequire } from "node:module";
 import { inspect } from "node:util";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { UnusableDatabase } from "../../db/unusable.ts";
+import { UnusableDatabase } from "../../db/connection/unusable.ts";
+import { Failure } from "../client/client.ts";
 import { Refusal } from "../errors.ts";
 import { withoutKeys } from "../keys/redact.ts";
 import { SCOPES } from "../keys/scopes.ts";
 import { MAX_PAGE_SIZE } from "../limits.ts";
 import { DEFAULT_DATA_FOLDER, DEFAULT_PORT, DEFAULT_URL } from "../settings.ts";
 import { isIanaName } from "../time/zone-names.ts";
-import { Failure } from "./client.ts";
 
 // Unless told otherwise, graphql-js checks every type against copies of itself, which slows each request.
 process.env.NODE_ENV ??= "production";

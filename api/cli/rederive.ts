@@ -1,11 +1,11 @@
 import { setTimeout } from "node:timers/promises";
+import { type Client, connect } from "../client/client.ts";
+import { settle } from "../client/operations.ts";
+import { createTimeReader } from "../client/times.ts";
 import { Refusal } from "../errors.ts";
 import { UTC } from "../time/zones.ts";
-import { type Client, connect } from "./client.ts";
-import { settle } from "./operations.ts";
 import { parseStreamPath } from "./streams.ts";
 import { counted } from "./text.ts";
-import { createTimeReader } from "./times.ts";
 
 interface Options {
   url: string;

@@ -1,5 +1,5 @@
 import { restore } from "../../db/backup/restore.ts";
-import { openStorage } from "../../db/open.ts";
+import { openStorage } from "../../db/connection/open.ts";
 import { writeStamp } from "../time/stamps.ts";
 import { explainFailure, storageOf } from "./serve.ts";
 

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import type { Storage } from "../../db/open.ts";
-import { Outage } from "../../db/outage.ts";
+import type { Storage } from "../../db/connection/open.ts";
+import { Outage } from "../../db/connection/outage.ts";
+import { Failure } from "../client/client.ts";
 import { Refusal } from "../errors.ts";
 import { createLog } from "../server/log.ts";
 import { type ServerOptions, type StartedServer, startServer } from "../server/server.ts";
 import { DEFAULT_DATA_FOLDER, readSettings } from "../settings.ts";
-import { Failure } from "./client.ts";
 
 /** Resolves at the first SIGTERM or SIGINT. A second one ends the process at once, as usual. */
 export function stopRequested(): Promise<void> {

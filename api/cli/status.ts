@@ -1,4 +1,4 @@
-import { type Client, connect } from "./client.ts";
+import { type Client, connect } from "../client/client.ts";
 import { NAMED, type Named, NOTICE, type NoticeFacts, noticeText, pathOf, printLines } from "./diagnosis.ts";
 import { counted } from "./text.ts";
 

@@ -1,4 +1,4 @@
-import type { StreamRef } from "../engine/api.ts";
+import type { StreamRef } from "../engine/model/nouns.ts";
 import { Refusal } from "../errors.ts";
 
 /** `template/component/stream`. Only the component's id may hold a slash. */

@@ -1,8 +1,8 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import type { Finding, Verified } from "../engine/verify/findings.ts";
+import { download, Failure } from "../client/client.ts";
+import type { Finding, Verified } from "../engine/diagnose/verify/findings.ts";
 import { writeStamp } from "../time/stamps.ts";
-import { download, Failure } from "./client.ts";
 import { counted } from "./text.ts";
 
 const MAX_SKIPPED_SHOWN = 10;

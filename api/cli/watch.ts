@@ -1,10 +1,10 @@
 import { setTimeout } from "node:timers/promises";
 import { CloseCode, createClient, type Client as SocketClient } from "graphql-ws";
 import { WebSocket } from "ws";
-import type { DerivationState } from "../engine/api.ts";
+import { type Client, connect, credentials, endpointOf, Failure } from "../client/client.ts";
+import { describeTemplate } from "../client/operations.ts";
+import type { DerivationState } from "../engine/model/nouns.ts";
 import { Refusal } from "../errors.ts";
-import { type Client, connect, credentials, endpointOf, Failure } from "./client.ts";
-import { describeTemplate } from "./operations.ts";
 import { parseStreamPath } from "./streams.ts";
 
 interface Filter {

@@ -1,5 +1,5 @@
+import { connect } from "../client/client.ts";
 import { Refusal } from "../errors.ts";
-import { connect } from "./client.ts";
 import { NAMED, type Named, NOTICE, type NoticeFacts, noticeText, pathOf, printLines } from "./diagnosis.ts";
 import { parseStreamPath } from "./streams.ts";
 import { counted } from "./text.ts";

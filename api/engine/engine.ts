@@ -1,33 +1,34 @@
-import type { Database } from "../../db/database.ts";
-import { READING, RESTRUCTURING } from "../../db/openings.ts";
+import type { Database } from "../../db/connection/database.ts";
+import { READING, RESTRUCTURING } from "../../db/connection/openings.ts";
 import { applyDdl as applyToCatalog } from "../language/apply.ts";
 import { createRunner } from "../scripts/runner.ts";
 import type { Engine } from "./api.ts";
-import { copyComponent, copyFolder } from "./components/copy.ts";
-import { updateComponents } from "./components/update.ts";
-import { createComponents, deleteComponents, findComponent, findStreams } from "./components.ts";
-import { type Context, type EngineOptions, transactOn } from "./context.ts";
-import { columnBacklogs, haveBeenDerived, rederive } from "./control.ts";
-import { dashboardOn } from "./dashboard/dashboard.ts";
-import { listComponents } from "./dashboard/listing.ts";
-import { applyDdl } from "./ddl.ts";
-import { planDdl } from "./ddl-plan.ts";
+import { columnBacklogs, haveBeenDerived, rederive } from "./derive/control.ts";
 import { startDeriver } from "./derive/deriver.ts";
-import { devicesOn } from "./devices/devices.ts";
-import { inspectionOn } from "./inspect/inspection.ts";
-import { createMetrics } from "./operations/metrics.ts";
+import { createMetrics } from "./derive/metrics.ts";
+import { surveyIfAsked } from "./derive/survey.ts";
+import { inspectionOn } from "./diagnose/inspect/inspection.ts";
+import { diagnosisOn } from "./diagnose/status/diagnosis.ts";
+import type { Context, EngineOptions } from "./model/context.ts";
 import { operationsOn } from "./operations/operations.ts";
-import { readSamples } from "./read.ts";
-import { referenceMapsOn } from "./references/references.ts";
-import { checkScripts } from "./scripts/check.ts";
-import { diagnosisOn } from "./status/diagnosis.ts";
-import { typesOverTime } from "./stream-types.ts";
-import { surveyIfAsked } from "./survey.ts";
+import { listComponents } from "./query/listing.ts";
+import { queriesOn } from "./query/queries.ts";
+import { readSamples } from "./query/read.ts";
+import { typesOverTime } from "./query/stream-types.ts";
+import { zonesOn } from "./query/zones.ts";
+import { transactOn } from "./storage/transact.ts";
 import { createHub } from "./updates/hub.ts";
 import { createBacklogGate } from "./write/backlog.ts";
+import { checkScripts } from "./write/check-scripts.ts";
+import { copyComponent, copyFolder } from "./write/component-copies.ts";
+import { updateComponents } from "./write/component-updates.ts";
+import { createComponents, deleteComponents, findComponent, findStreams } from "./write/components.ts";
+import { applyDdl } from "./write/ddl.ts";
+import { planDdl } from "./write/ddl-plan.ts";
 import { deleteSamples } from "./write/delete.ts";
+import { devicesOn } from "./write/devices/devices.ts";
+import { referenceMapsOn } from "./write/references.ts";
 import { createWriter } from "./write/writer.ts";
-import { zonesOn } from "./zones/api.ts";
 import { underNewestRules } from "./zones/upgrade.ts";
 
 /** Starts deriving whatever the database has left to do. */
@@ -83,7 +84,7 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     backlogs: (columns) => read((context) => columnBacklogs(context, columns)),
     deleteSamples: (ref, range) => thenDerive(writer.inTurn((context) => deleteSamples(context, ref, range))),
     readSamples: (requests) => read((context) => readSamples(context, requests)),
-    ...dashboardOn(transact),
+    ...queriesOn(transact),
     typesOverTime: (stream) => read((context) => typesOverTime(context, stream)),
     ...inspectionOn(transact, runner, checkCode),
     ...referenceMapsOn(transact, thenDerive),

@@ -1,4 +1,4 @@
-import type { Blocker } from "../engine/status/api.ts";
+import type { Blocker } from "../engine/diagnose/status/api.ts";
 import { builder } from "./builder.ts";
 import { DerivationType } from "./derivation.ts";
 import { StreamType } from "./stream.ts";

@@ -1,4 +1,5 @@
-import type { Column, ValueType } from "../language/definitions.ts";
+import type { Column } from "../language/definitions.ts";
+import type { ValueType } from "../language/value-types.ts";
 import { builder } from "./builder.ts";
 import { ScriptType } from "./script.ts";
 

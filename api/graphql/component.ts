@@ -1,4 +1,4 @@
-import type { Component } from "../engine/api.ts";
+import type { Component } from "../engine/model/nouns.ts";
 import { Refusal } from "../errors.ts";
 import { builder } from "./builder.ts";
 import { loadOrderedPage } from "./ordered-paging.ts";

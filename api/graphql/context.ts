@@ -1,8 +1,9 @@
 import DataLoader from "dataloader";
-import type { Engine, SamplesRequest, Stream, StreamRef } from "../engine/api.ts";
-import type { DownsampleRequest } from "../engine/dashboard/downsample.ts";
-import type { LinkSpansRequest } from "../engine/dashboard/links.ts";
-import type { RollupRequest } from "../engine/dashboard/rollup.ts";
+import type { Engine } from "../engine/api.ts";
+import type { SamplesRequest, Stream, StreamRef } from "../engine/model/nouns.ts";
+import type { DownsampleRequest } from "../engine/query/downsample.ts";
+import type { LinkSpansRequest } from "../engine/query/links.ts";
+import type { RollupRequest } from "../engine/query/rollup.ts";
 import type { Caller } from "../keys/gate.ts";
 import type { KeyStore } from "../keys/store.ts";
 import type { Column } from "../language/definitions.ts";

@@ -1,4 +1,4 @@
-import type { ColumnBacklog } from "../engine/api.ts";
+import type { ColumnBacklog } from "../engine/model/nouns.ts";
 import { builder } from "./builder.ts";
 import { ColumnType } from "./column.ts";
 import { rangeOf } from "./sample.ts";

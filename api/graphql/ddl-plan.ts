@@ -1,5 +1,5 @@
 import { counted } from "../counted.ts";
-import type { DdlPlan, Removal } from "../engine/ddl-plan.ts";
+import type { DdlPlan, Removal } from "../engine/write/ddl-plan.ts";
 import { builder } from "./builder.ts";
 
 const CauseEnum = builder.enumType("RemovalCause", {

@@ -1,4 +1,4 @@
-import type { DerivationState, DerivationStatus, Stream } from "../engine/api.ts";
+import type { DerivationState, DerivationStatus, Stream } from "../engine/model/nouns.ts";
 import { Refusal } from "../errors.ts";
 import type { Derivation } from "../language/definitions.ts";
 import { builder } from "./builder.ts";

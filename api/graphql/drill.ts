@@ -1,6 +1,6 @@
-import { take } from "../engine/allowance.ts";
-import { bytesOfValue } from "../engine/dashboard/cells.ts";
-import type { DrillPage } from "../engine/inspect/api.ts";
+import type { DrillPage } from "../engine/diagnose/inspect/api.ts";
+import { take } from "../engine/model/allowance.ts";
+import { bytesOfValue } from "../engine/query/cells.ts";
 import { MAX_DRILL_ROWS } from "../limits.ts";
 import { builder } from "./builder.ts";
 import { DerivationType } from "./derivation.ts";

@@ -5,7 +5,7 @@ import type {
   ExplainedPart,
   ExplainedVariable,
   Explanation,
-} from "../engine/inspect/api.ts";
+} from "../engine/diagnose/inspect/api.ts";
 import { MAX_PAGE_SIZE } from "../limits.ts";
 import type { Range } from "../time/ranges.ts";
 import { finiteOrNull } from "../time/ranges.ts";

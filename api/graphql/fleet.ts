@@ -1,4 +1,4 @@
-import type { DerivationState, Stream } from "../engine/api.ts";
+import type { DerivationState, Stream } from "../engine/model/nouns.ts";
 import { builder } from "./builder.ts";
 import { DerivationStateEnum } from "./derivation.ts";
 import { connectionOf } from "./paging.ts";

@@ -1,4 +1,4 @@
-import type { Folder } from "../engine/dashboard/dashboard.ts";
+import type { Folder } from "../engine/query/queries.ts";
 import { builder } from "./builder.ts";
 import { loadOrderedPage } from "./ordered-paging.ts";
 import { connectionOf, pageArguments } from "./paging.ts";

@@ -1,4 +1,4 @@
-import type { LatestSample } from "../engine/dashboard/latest.ts";
+import type { LatestSample } from "../engine/query/latest.ts";
 import { builder } from "./builder.ts";
 import { ComponentType } from "./component.ts";
 import { StreamType } from "./stream.ts";

@@ -1,4 +1,4 @@
-import type { LinkSpan, LinkSpansRequest } from "../engine/dashboard/links.ts";
+import type { LinkSpan, LinkSpansRequest } from "../engine/query/links.ts";
 import { builder } from "./builder.ts";
 import { ComponentType } from "./component.ts";
 import type { Context } from "./context.ts";

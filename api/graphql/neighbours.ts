@@ -1,5 +1,5 @@
 // A stream and its derivation both lead to the streams that it reads and that read it.
-import type { Stream } from "../engine/api.ts";
+import type { Stream } from "../engine/model/nouns.ts";
 import { builder } from "./builder.ts";
 import { DerivationType } from "./derivation.ts";
 import { checkSlice, sliceArguments } from "./places.ts";

@@ -1,4 +1,4 @@
-import type { Notice, NoticeCause } from "../engine/status/api.ts";
+import type { Notice, NoticeCause } from "../engine/diagnose/status/api.ts";
 import type { Objection } from "../language/definitions.ts";
 import { builder } from "./builder.ts";
 import { DerivationType } from "./derivation.ts";

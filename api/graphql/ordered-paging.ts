@@ -1,5 +1,5 @@
 // Relay connections over things that are ordered by a value and then a key. A cursor holds both, so it outlives its item.
-import type { Rank } from "../engine/dashboard/ranking.ts";
+import type { Rank } from "../engine/query/ranking.ts";
 import { MAX_PAGE_SIZE } from "../limits.ts";
 import { checkFirst, notACursor } from "./paging.ts";
 

@@ -1,5 +1,5 @@
 // Paging for lists that belong to a stream, and for lists across the fleet.
-import type { FleetRequest, Placed } from "../engine/status/api.ts";
+import type { FleetRequest, Placed } from "../engine/diagnose/status/api.ts";
 import { Refusal } from "../errors.ts";
 import { MAX_PAGE_SIZE } from "../limits.ts";
 import { builder } from "./builder.ts";

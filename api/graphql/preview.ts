@@ -1,5 +1,5 @@
-import { take } from "../engine/allowance.ts";
-import type { Preview } from "../engine/inspect/api.ts";
+import type { Preview } from "../engine/diagnose/inspect/api.ts";
+import { take } from "../engine/model/allowance.ts";
 import {
   MAX_DRILL_ROWS,
   MAX_PREVIEW_COMPONENTS,

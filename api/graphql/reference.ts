@@ -1,4 +1,4 @@
-import type { ReferenceLoad } from "../engine/api.ts";
+import type { ReferenceLoad } from "../engine/model/nouns.ts";
 import { builder } from "./builder.ts";
 import { connectionOf, loadPage, pageArguments } from "./paging.ts";
 

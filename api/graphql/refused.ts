@@ -1,4 +1,4 @@
-import type { RefusedMessages } from "../engine/devices/api.ts";
+import type { RefusedMessages } from "../engine/write/devices/api.ts";
 import { Refusal } from "../errors.ts";
 import { MAX_REFUSAL_CAUSES } from "../limits.ts";
 import { builder } from "./builder.ts";

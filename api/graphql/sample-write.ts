@@ -1,4 +1,4 @@
-import type { WriteResult } from "../engine/api.ts";
+import type { WriteResult } from "../engine/model/nouns.ts";
 import { Refusal } from "../errors.ts";
 import { builder } from "./builder.ts";
 import { rangeOf } from "./sample.ts";

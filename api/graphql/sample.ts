@@ -1,4 +1,4 @@
-import type { SamplePage } from "../engine/api.ts";
+import type { SamplePage } from "../engine/model/nouns.ts";
 import { cite, Refusal } from "../errors.ts";
 import { ROLLUPS } from "../language/check/rollups.ts";
 import { MAX_CHART_WIDTH, MAX_DERIVATION_INTVLS, MAX_SAMPLES_PER_READ } from "../limits.ts";

@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { type GraphQLScalarLiteralParser, print, valueFromASTUntyped } from "graphql";
-import { noteRounding } from "../engine/json.ts";
+import { noteRounding } from "../engine/model/json.ts";
 import { Refusal } from "../errors.ts";
 import { isTime, readInstant } from "../time/instants.ts";
 import { writeStamp } from "../time/stamps.ts";

@@ -1,6 +1,6 @@
 // The scalars turn every time into a number. Only the request itself still shows which were spelled out as dates.
 import { type GraphQLResolveInfo, valueFromASTUntyped } from "graphql";
-import type { WriteOptions } from "../engine/api.ts";
+import type { WriteOptions } from "../engine/model/nouns.ts";
 
 export type RawVariables = Readonly<Record<string, unknown>> | null | undefined;
 

@@ -1,4 +1,4 @@
-import type { Stream, TypeWindow } from "../engine/api.ts";
+import type { Stream, TypeWindow } from "../engine/model/nouns.ts";
 import { builder } from "./builder.ts";
 import { ColumnType, ValueTypeEnum } from "./column.ts";
 import { ComponentType } from "./component.ts";

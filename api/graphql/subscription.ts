@@ -1,4 +1,4 @@
-import type { StreamEvent } from "../engine/api.ts";
+import type { StreamEvent } from "../engine/model/nouns.ts";
 import { builder } from "./builder.ts";
 import { nothingSpent } from "./context.ts";
 import { StreamType } from "./stream.ts";

@@ -1,5 +1,5 @@
-import type { Stream } from "../engine/api.ts";
-import type { ResolvedTarget } from "../engine/status/api.ts";
+import type { ResolvedTarget } from "../engine/diagnose/status/api.ts";
+import type { Stream } from "../engine/model/nouns.ts";
 import type { Variable } from "../language/definitions.ts";
 import { sourceDdl } from "../language/variable-ddl.ts";
 import { clip, normalize, type Range } from "../time/ranges.ts";

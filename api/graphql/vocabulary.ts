@@ -1,4 +1,5 @@
-import { type FormulaFunction, FUNCTIONS, usageOf } from "../language/formula/functions.ts";
+import type { FormulaFunction } from "../language/formula/declaration.ts";
+import { FUNCTIONS, usageOf } from "../language/formula/functions.ts";
 import { DDL_WORDS } from "../language/vocabulary.ts";
 import { builder } from "./builder.ts";
 

@@ -1,4 +1,4 @@
-import type { ZoneRecord } from "../engine/zones/api.ts";
+import type { ZoneRecord } from "../engine/query/zones.ts";
 import type { DisplacedSamples } from "../engine/zones/displaced.ts";
 import { builder } from "./builder.ts";
 import { StreamType } from "./stream.ts";

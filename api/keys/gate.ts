@@ -1,6 +1,6 @@
 // The one check of keys, for every way into the server.
 import type { Logger } from "pino";
-import type { Database } from "../../db/database.ts";
+import type { Database } from "../../db/connection/database.ts";
 import { Refusal } from "../errors.ts";
 import { openKeyring } from "./keyring.ts";
 import { grants, type Scope } from "./scopes.ts";

@@ -1,8 +1,8 @@
 // A server's copy of the keys, so that checking one asks nothing of the database.
 import type { Logger } from "pino";
-import type { Database } from "../../db/database.ts";
-import { type KeyRow, keysChangedAfter } from "../../db/keys.ts";
-import { READING } from "../../db/openings.ts";
+import type { Database } from "../../db/connection/database.ts";
+import { READING } from "../../db/connection/openings.ts";
+import { type KeyRow, keysChangedAfter } from "../../db/queries/keys.ts";
 import { type Key, keyOf } from "./store.ts";
 
 /** Asking, unlike listening, misses nothing when a connection is lost without a word. */

@@ -1,8 +1,8 @@
 // Keys in the database, which holds only their hashes.
 import { hash, randomBytes } from "node:crypto";
-import type { Database } from "../../db/database.ts";
-import { CHANGING_KEYS, insertKey, type KeyRow, keysChangedAfter, markRevoked } from "../../db/keys.ts";
-import { READING } from "../../db/openings.ts";
+import type { Database } from "../../db/connection/database.ts";
+import { READING } from "../../db/connection/openings.ts";
+import { CHANGING_KEYS, insertKey, type KeyRow, keysChangedAfter, markRevoked } from "../../db/queries/keys.ts";
 import { Refusal } from "../errors.ts";
 import { MAX_KEY_NAME_LENGTH } from "../limits.ts";
 import { KEY_PREFIX, withoutKeys } from "./redact.ts";

@@ -1,10 +1,9 @@
 // Checked definitions: names are resolved and every default is applied, so the engine decides nothing about them.
+
 import type { AnchorYear, Cycle } from "../time/cycles.ts";
 import type { TimeFilter } from "../time/filters.ts";
 import type { Formula } from "./formula/formula.ts";
-
-export type ValueType =
-  "BOOLEAN" | "INTEGER" | "LONG" | "FLOAT" | "DOUBLE" | "STRING" | "DATETIME" | "JSON" | "FLOAT[]" | "DOUBLE[]";
+import type { ValueType } from "./value-types.ts";
 
 export type RollupFunction =
   | "SUM"
@@ -184,3 +183,5 @@ export interface Variable {
   /** A boolean is 0 or 1, and a time is epoch milliseconds. */
   default: number | string | null;
 }
+
+export type DerivedColumn = Column & { derivation: Derivation };

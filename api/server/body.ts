@@ -2,7 +2,7 @@ import { isAscii, isUtf8 } from "node:buffer";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { finished, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { noteRounding } from "../engine/json.ts";
+import { noteRounding } from "../engine/model/json.ts";
 import { busy, cite, Refusal } from "../errors.ts";
 import { MOST_HEAP_PER_BYTE, mostHeapOfColumns, weighJson } from "../json-weight.ts";
 import {

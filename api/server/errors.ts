@@ -2,7 +2,7 @@ import type { ServerResponse } from "node:http";
 import type { ExecutionResult, GraphQLError } from "graphql";
 import { createGraphQLError, isAsyncIterable, mapAsyncIterator, type Plugin } from "graphql-yoga";
 import type { Logger } from "pino";
-import { Outage } from "../../db/outage.ts";
+import { Outage } from "../../db/connection/outage.ts";
 import { Damage } from "../engine/storage/damage.ts";
 import { Refusal, type RefusalCode } from "../errors.ts";
 import { logFailure } from "../failures.ts";

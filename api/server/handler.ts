@@ -2,7 +2,7 @@ import assert from "node:assert";
 import type { RequestListener } from "node:http";
 import { createYoga, type GraphQLParams, type Plugin } from "graphql-yoga";
 import type { Logger } from "pino";
-import { Outage } from "../../db/outage.ts";
+import { Outage } from "../../db/connection/outage.ts";
 import type { Engine } from "../engine/api.ts";
 import { Refusal } from "../errors.ts";
 import { createContext } from "../graphql/context.ts";

@@ -2,7 +2,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import type { Logger } from "pino";
-import { openStorage } from "../../db/open.ts";
+import { openStorage } from "../../db/connection/open.ts";
 import { openEngine } from "../engine/engine.ts";
 import { openGate } from "../keys/gate.ts";
 import { drainable } from "./drain.ts";

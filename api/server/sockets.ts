@@ -9,7 +9,7 @@ import { type Extra, useServer } from "graphql-ws/use/ws";
 import type { Logger } from "pino";
 import { type RawData, type WebSocket, WebSocketServer } from "ws";
 import type { Engine } from "../engine/api.ts";
-import { noteRounding } from "../engine/json.ts";
+import { noteRounding } from "../engine/model/json.ts";
 import type { Refusal } from "../errors.ts";
 import { type Context, createContext } from "../graphql/context.ts";
 import { makeRoomFor } from "../graphql/room.ts";

@@ -1,11 +1,11 @@
 // Reads all that db/schema.ts declares, so a new table or sequence is in a backup without a change here.
 import { getTableName, is, sql } from "drizzle-orm";
 import { PgSequence, PgTable } from "drizzle-orm/pg-core";
-import type { Transaction } from "../database.ts";
-import { appliedMigrations, areKnown, shippedMigrations } from "../migrate.ts";
+import type { Transaction } from "../connection/database.ts";
+import { appliedMigrations, areKnown, shippedMigrations } from "../connection/migrate.ts";
+import { UnusableDatabase } from "../connection/unusable.ts";
+import { executorOf, select } from "../queries/statements.ts";
 import * as schema from "../schema.ts";
-import { executorOf, select } from "../statements.ts";
-import { UnusableDatabase } from "../unusable.ts";
 import { BACKUP_FORMAT, type Part } from "./file.ts";
 
 const DECLARED: unknown[] = Object.values(schema);

@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { pipeline, type Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { constants, createGunzip, createGzip } from "node:zlib";
-import { UnusableDatabase } from "../unusable.ts";
+import { UnusableDatabase } from "../connection/unusable.ts";
 
 export const BACKUP_FORMAT = 1;
 

@@ -1,11 +1,11 @@
 import { sql } from "drizzle-orm";
 import type { MigrationMeta } from "drizzle-orm/migrator";
-import { copyEncodedRows } from "../copy.ts";
-import type { Database, Transaction } from "../database.ts";
-import { applyMigrations, areKnown, lockMigrations, shippedMigrations } from "../migrate.ts";
-import { NO_SNAPSHOT, RESTRUCTURING } from "../openings.ts";
-import { executorOf, select } from "../statements.ts";
-import { UnusableDatabase } from "../unusable.ts";
+import type { Database, Transaction } from "../connection/database.ts";
+import { applyMigrations, areKnown, lockMigrations, shippedMigrations } from "../connection/migrate.ts";
+import { NO_SNAPSHOT, RESTRUCTURING } from "../connection/openings.ts";
+import { UnusableDatabase } from "../connection/unusable.ts";
+import { copyEncodedRows } from "../queries/copy.ts";
+import { executorOf, select } from "../queries/statements.ts";
 import { BACKUP_FORMAT, checkBackup, readParts, UnusableBackup } from "./file.ts";
 
 const quoted = (name: string) => `"${name.replaceAll('"', '""')}"`;

@@ -1,7 +1,7 @@
 // The benchmark reaches Headrace only as the command does: through GraphQL.
-import * as command from "../../api/cli/client.ts";
-import { applyDdl, readPages, settle, writeRequest } from "../../api/cli/operations.ts";
-import type { SeriesInput, StreamRef } from "../../api/engine/api.ts";
+import * as command from "../../api/client/client.ts";
+import { applyDdl, readPages, settle, writeRequest } from "../../api/client/operations.ts";
+import type { SeriesInput, StreamRef } from "../../api/engine/model/nouns.ts";
 import { timeMs } from "./measures.ts";
 
 export interface Samples {

@@ -1,5 +1,5 @@
 // A call of any declared function, on the variables `x`, `count`, `time`, `label` and `json`.
-import type { FormulaFunction } from "../../api/language/formula/functions.ts";
+import type { FormulaFunction } from "../../api/language/formula/declaration.ts";
 
 /** By the function's and the parameter's name, or else the parameter's, or else its type. */
 const ARGUMENTS: Record<string, string> = {

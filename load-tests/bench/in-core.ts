@@ -1,5 +1,5 @@
 // The three jobs on columns in the core's memory, with the wrappers that the deriver calls.
-import { evaluateFormula } from "../../api/engine/formula/evaluate.ts";
+import { evaluateFormula } from "../../api/engine/evaluate/formula/evaluate.ts";
 import { compileFormula } from "../../api/language/formula/compile.ts";
 import { BUILT_IN_CYCLES, type Cycle } from "../../api/time/cycles.ts";
 import { gridOf } from "../../api/time/grid.ts";

@@ -1,4 +1,4 @@
-import type { SeriesInput } from "../../api/engine/api.ts";
+import type { SeriesInput } from "../../api/engine/model/nouns.ts";
 import type { Client } from "./client.ts";
 import { HOUR_MS, type LazyFleet, type Period } from "./fleet.ts";
 import { type Ingest, timeMs } from "./measures.ts";

@@ -1,7 +1,7 @@
 // A scratch database for Headrace, which outlives the servers that are started on it.
 import { mkdtemp, readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { distribute } from "../../db/citus-distribute.ts";
+import { distribute } from "../../db/citus/distribute.ts";
 import { administer, createDatabase, workersOf } from "./scratch-database.ts";
 
 export interface Storage {

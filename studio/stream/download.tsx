@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
-import { cellTypeOf, csv } from "../../api/cli/export/formats.ts";
-import { linesOf } from "../../api/cli/export/lines.ts";
-import { createStampWriter } from "../../api/cli/export/stamps.ts";
-import type { ValueType } from "../../api/language/definitions.ts";
+import { cellTypeOf, csv } from "../../api/client/formats.ts";
+import { linesOf } from "../../api/client/lines.ts";
+import { createStampWriter } from "../../api/client/stamps.ts";
+import type { ValueType } from "../../api/language/value-types.ts";
 import { EXPORT_BATCH_SAMPLES } from "../../api/limits.ts";
 import type { Range } from "../../api/time/ranges.ts";
 import { counted } from "../ui/format.ts";

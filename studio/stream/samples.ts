@@ -1,7 +1,7 @@
 // Reads samples as `headrace export` does, so that a link's unlinkings are among them.
 import type { TypedDocumentNode } from "@graphql-typed-document-node/core";
 import { parse } from "graphql";
-import { createPageReader, type Source } from "../../api/cli/export/pages.ts";
+import { createPageReader, type Source } from "../../api/client/pages.ts";
 import type { Range } from "../../api/time/ranges.ts";
 import { call } from "../api/client.ts";
 import type { ShownStream } from "../ui/stream-page.tsx";

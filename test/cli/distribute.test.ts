@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test } from "vitest";
-import { emptyHead, saveHeads } from "../../db/heads.ts";
-import { shippedMigrations } from "../../db/migrate.ts";
-import { WRITING } from "../../db/openings.ts";
-import { openPostgres } from "../../db/postgres.ts";
+import { shippedMigrations } from "../../db/connection/migrate.ts";
+import { WRITING } from "../../db/connection/openings.ts";
+import { openPostgres } from "../../db/connection/postgres.ts";
+import { emptyHead, saveHeads } from "../../db/queries/heads.ts";
 import { administer, createDatabase } from "../../load-tests/bench/scratch-database.ts";
 import { headrace } from "../support/command.ts";
 import { TEST_DATABASE_URL, WORKERS } from "../support/database.ts";

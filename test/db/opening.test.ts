@@ -2,9 +2,9 @@ import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { openEmbedded } from "../../db/embedded.ts";
-import { checkPostgresVersion } from "../../db/migrate.ts";
-import { openPostgres } from "../../db/postgres.ts";
+import { openEmbedded } from "../../db/connection/embedded.ts";
+import { checkPostgresVersion } from "../../db/connection/migrate.ts";
+import { openPostgres } from "../../db/connection/postgres.ts";
 import { administer } from "../../load-tests/bench/scratch-database.ts";
 import { emptyFolder, freshFolder, freshStorage, TEST_DATABASE_URL } from "../support/database.ts";
 

@@ -1,11 +1,11 @@
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
-import { chunkedExtents, deleteChunks, insertChunks, loadChunks } from "../../db/chunks.ts";
-import { findComponents, insertComponents } from "../../db/components.ts";
-import { emptyHead, loadHeads, saveHeads } from "../../db/heads.ts";
-import { visitLastChunks } from "../../db/last-chunks.ts";
-import { edgesFromTargets, edgesToTargets, insertLinkRows, takeLinkRows } from "../../db/links.ts";
-import { areStale, claimStale, insertStale } from "../../db/stale.ts";
+import { chunkedExtents, deleteChunks, insertChunks, loadChunks } from "../../db/queries/chunks.ts";
+import { findComponents, insertComponents } from "../../db/queries/components.ts";
+import { emptyHead, loadHeads, saveHeads } from "../../db/queries/heads.ts";
+import { visitLastChunks } from "../../db/queries/last-chunks.ts";
+import { edgesFromTargets, edgesToTargets, insertLinkRows, takeLinkRows } from "../../db/queries/links.ts";
+import { areStale, claimStale, insertStale } from "../../db/queries/stale.ts";
 import { freshDatabase, WORKERS } from "../support/database.ts";
 
 const ALWAYS = { from: -Infinity, to: Infinity };

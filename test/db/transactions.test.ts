@@ -4,8 +4,8 @@ import { sql } from "drizzle-orm";
 import { bigint, pgTable } from "drizzle-orm/pg-core";
 import postgres from "postgres";
 import { afterAll, beforeEach, expect, test } from "vitest";
-import { Outage } from "../../db/outage.ts";
-import { runTransaction } from "../../db/session.ts";
+import { Outage } from "../../db/connection/outage.ts";
+import { runTransaction } from "../../db/connection/session.ts";
 import { freshDatabase, TEST_DATABASE_URL } from "../support/database.ts";
 
 const { database, drop } = await freshDatabase([]);

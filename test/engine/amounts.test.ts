@@ -1,8 +1,8 @@
 // Registers and long intervals, against figures worked out on paper.
 import { expect, test } from "vitest";
 import { saveCatalog } from "../../api/language/stored.ts";
-import { replaceCatalog } from "../../db/catalog.ts";
-import { RESTRUCTURING } from "../../db/openings.ts";
+import { RESTRUCTURING } from "../../db/connection/openings.ts";
+import { replaceCatalog } from "../../db/queries/catalog.ts";
 import { enginesOnOneDatabase, HOUR, refused } from "../support/engine.ts";
 
 const open = enginesOnOneDatabase();

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { nameOf } from "../../api/engine/status/obstacles.ts";
+import { nameOf } from "../../api/engine/diagnose/status/obstacles.ts";
 import { enginesOnOneDatabase, HOUR } from "../support/engine.ts";
 
 const open = enginesOnOneDatabase();

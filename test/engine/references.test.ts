@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
-import { referencesOf } from "../../api/engine/references/lookup.ts";
+import { referencesOf } from "../../api/engine/storage/reference-lookup.ts";
 import { enginesOnOneDatabase, HOUR, NOW, refused } from "../support/engine.ts";
 
 const open = enginesOnOneDatabase();

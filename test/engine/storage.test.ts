@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
-import type { Stream } from "../../api/engine/api.ts";
-import type { Database } from "../../db/database.ts";
-import { select } from "../../db/statements.ts";
+import type { Stream } from "../../api/engine/model/nouns.ts";
+import type { Database } from "../../db/connection/database.ts";
+import { select } from "../../db/queries/statements.ts";
 import { enginesOnOneDatabase } from "../support/engine.ts";
 import { listOf, seeded } from "../support/random.ts";
 

@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { DateTime } from "luxon";
 import { afterAll, expect, test } from "vitest";
-import { connect } from "../../api/cli/client.ts";
+import { connect } from "../../api/client/client.ts";
 import { DAY, HOUR, MINUTE } from "../../examples/example.ts";
 import { EXAMPLE_NAMES, loadExample } from "../../examples/load.ts";
 import { freshServer } from "../support/server.ts";

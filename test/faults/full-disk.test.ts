@@ -4,7 +4,7 @@ import { cpSync, mkdtempSync, rmdirSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
-import { writeRequest } from "../../api/cli/operations.ts";
+import { writeRequest } from "../../api/client/operations.ts";
 import { spawnServer } from "../support/command.ts";
 import { listOf } from "../support/random.ts";
 import { refOf } from "../support/server.ts";

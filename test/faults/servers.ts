@@ -1,6 +1,6 @@
 // Server processes on one database, and a client that goes on through their faults.
 import { setTimeout } from "node:timers/promises";
-import { Failure } from "../../api/cli/client.ts";
+import { Failure } from "../../api/client/client.ts";
 import { spawnServer } from "../support/command.ts";
 import { listOf } from "../support/random.ts";
 

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { evaluateFormula } from "../../api/engine/formula/evaluate.ts";
+import { evaluateFormula } from "../../api/engine/evaluate/formula/evaluate.ts";
 import { exclusively, inCore } from "../../core-wasm/host.ts";
 import { TextPool } from "../../core-wasm/pool.ts";
 import { compile, FAULT } from "./slicing.ts";

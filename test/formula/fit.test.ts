@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fitRows } from "../../api/engine/formula/fit.ts";
+import { fitRows } from "../../api/engine/evaluate/formula/fit.ts";
 import { MAX_JSON_DEPTH, MAX_TIME, MIN_TIME } from "../../api/limits.ts";
 import { inCore, scratch } from "../../core-wasm/host.ts";
 import { TextPool } from "../../core-wasm/pool.ts";

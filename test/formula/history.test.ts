@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { carryFromText, carryToText } from "../../api/engine/formula/carry.ts";
+import { carryFromText, carryToText } from "../../api/engine/evaluate/formula/carry.ts";
 import { hasHistory } from "../../api/language/formula/formula.ts";
 import { TextPool } from "../../core-wasm/pool.ts";
 import { SUM_CELLS } from "../../core-wasm/sums.ts";

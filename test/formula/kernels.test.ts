@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fitRows } from "../../api/engine/formula/fit.ts";
+import { fitRows } from "../../api/engine/evaluate/formula/fit.ts";
 import { assemble, run } from "../../core-wasm/formula.ts";
 import { inCore, newColumn, scratch } from "../../core-wasm/host.ts";
 import { TextPool } from "../../core-wasm/pool.ts";

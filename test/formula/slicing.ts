@@ -1,7 +1,7 @@
 import { expect } from "vitest";
-import { carryFromText, carrySize, carryToText } from "../../api/engine/formula/carry.ts";
-import { evaluateFormula } from "../../api/engine/formula/evaluate.ts";
-import { sliceRows } from "../../api/engine/formula/rows.ts";
+import { carryFromText, carrySize, carryToText } from "../../api/engine/evaluate/formula/carry.ts";
+import { evaluateFormula } from "../../api/engine/evaluate/formula/evaluate.ts";
+import { sliceRows } from "../../api/engine/evaluate/formula/rows.ts";
 import { compileFormula } from "../../api/language/formula/compile.ts";
 import { BUILT_IN_CYCLES } from "../../api/time/cycles.ts";
 import { exclusively } from "../../core-wasm/host.ts";

@@ -11,7 +11,7 @@ import { planImport } from "../../api/cli/import/plan.ts";
 import { scanFile } from "../../api/cli/import/scan.ts";
 import { openSource } from "../../api/cli/import/source.ts";
 import { findTable } from "../../api/cli/import/table.ts";
-import { describeTemplate } from "../../api/cli/operations.ts";
+import { describeTemplate } from "../../api/client/operations.ts";
 import { openEngine } from "../../api/engine/engine.ts";
 import { createContext } from "../../api/graphql/context.ts";
 import { schema } from "../../api/graphql/schema.ts";

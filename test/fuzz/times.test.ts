@@ -1,6 +1,6 @@
 import assert from "node:assert";
 import { createSpellingReader } from "../../api/cli/import/spellings.ts";
-import { createTimeReader } from "../../api/cli/times.ts";
+import { createTimeReader } from "../../api/client/times.ts";
 import { Refusal } from "../../api/errors.ts";
 import { durationMs } from "../../api/time/durations.ts";
 import { isTime, readInstant } from "../../api/time/instants.ts";

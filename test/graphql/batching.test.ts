@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { openEngine } from "../../api/engine/engine.ts";
 import { createContext } from "../../api/graphql/context.ts";
 import { schema } from "../../api/graphql/schema.ts";
-import type { Database } from "../../db/database.ts";
+import type { Database } from "../../db/connection/database.ts";
 import { accessTo } from "../support/access.ts";
 import { freshDatabase } from "../support/database.ts";
 import { NOW, series } from "../support/engine.ts";

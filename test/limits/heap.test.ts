@@ -1,7 +1,7 @@
 // What a server with a small heap serves and refuses. `cappedServer` checks that it never aborts.
 
 import { expect, test } from "vitest";
-import { writeRequest } from "../../api/cli/operations.ts";
+import { writeRequest } from "../../api/client/operations.ts";
 import { MAX_ERRORS, MAX_REWRITTEN_BYTES } from "../../api/limits.ts";
 import { headrace } from "../support/command.ts";
 import { listOf } from "../support/random.ts";

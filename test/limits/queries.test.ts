@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { getIntrospectionQuery, parse, print, separateOperations } from "graphql";
 import { describe, expect, test } from "vitest";
-import { ask } from "../../api/cli/export/ask.ts";
+import { ask } from "../../api/client/ask.ts";
 import { parseQuery } from "../../api/graphql/document.ts";
 import {
   EXPORT_BATCH_STREAMS,

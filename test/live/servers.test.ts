@@ -1,7 +1,7 @@
 import postgres from "postgres";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { connect } from "../../api/cli/client.ts";
-import { writeRequest } from "../../api/cli/operations.ts";
+import { connect } from "../../api/client/client.ts";
+import { writeRequest } from "../../api/client/operations.ts";
 import { startServer } from "../../api/server/server.ts";
 import { freshStorage, TEST_DATABASE_URL } from "../support/database.ts";
 import { listOf } from "../support/random.ts";

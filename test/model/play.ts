@@ -2,7 +2,7 @@
 import { pino } from "pino";
 import type { Engine } from "../../api/engine/api.ts";
 import { openEngine } from "../../api/engine/engine.ts";
-import type { Database } from "../../db/database.ts";
+import type { Database } from "../../db/connection/database.ts";
 import { isDerived, templatesOf, type Value } from "./definitions.ts";
 import { deriveAll, type Outcome } from "./derive.ts";
 import { namesIn, outcomeText, type Script, setupDdl, stepDdl, teardownDdl } from "./script.ts";

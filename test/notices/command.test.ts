@@ -1,7 +1,7 @@
 // Notices as the API and the command give them.
 import { expect, onTestFinished, test, vi } from "vitest";
-import { connect } from "../../api/cli/client.ts";
 import { tellStory } from "../../api/cli/demo/story.ts";
+import { connect } from "../../api/client/client.ts";
 import { EXAMPLE_NAMES, type ExampleName, loadExample } from "../../examples/load.ts";
 import { headrace } from "../support/command.ts";
 import { freshServer } from "../support/server.ts";

@@ -1,7 +1,7 @@
 // Samples that no fan takes, on meters that derive nothing themselves.
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
-import { DERIVING } from "../../db/openings.ts";
+import { DERIVING } from "../../db/connection/openings.ts";
 import { HOUR } from "../support/engine.ts";
 import { listOf } from "../support/random.ts";
 import { DAY, findingsOf, hours, JUNE, scenes } from "./scene.ts";

@@ -1,7 +1,7 @@
 // Search further with, for example, SEED=7 RUNS=200 npx vitest run test/notices/property.test.ts
 import { expect, test } from "vitest";
 import type { Engine } from "../../api/engine/api.ts";
-import { nameOf } from "../../api/engine/status/obstacles.ts";
+import { nameOf } from "../../api/engine/diagnose/status/obstacles.ts";
 import { type Dice, diceFor } from "../model/dice.ts";
 import { HOUR, series } from "../support/engine.ts";
 import { refOf } from "../support/server.ts";

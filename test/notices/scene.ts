@@ -1,6 +1,6 @@
 import type { Engine } from "../../api/engine/api.ts";
-import type { EngineOptions } from "../../api/engine/context.ts";
-import { nameOf } from "../../api/engine/status/obstacles.ts";
+import { nameOf } from "../../api/engine/diagnose/status/obstacles.ts";
+import type { EngineOptions } from "../../api/engine/model/context.ts";
 import { enginesOnOneDatabase, HOUR } from "../support/engine.ts";
 
 export const DAY = 24 * HOUR;

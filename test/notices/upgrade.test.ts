@@ -2,8 +2,8 @@
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
 import { startServer } from "../../api/server/server.ts";
-import { shippedMigrations } from "../../db/migrate.ts";
-import { RESTRUCTURING } from "../../db/openings.ts";
+import { shippedMigrations } from "../../db/connection/migrate.ts";
+import { RESTRUCTURING } from "../../db/connection/openings.ts";
 import { headrace } from "../support/command.ts";
 import { freshStorage } from "../support/database.ts";
 import { listOf } from "../support/random.ts";

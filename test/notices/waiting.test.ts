@@ -1,6 +1,6 @@
 // Streams behind a failed one, and whom `why` blames for a wait.
 import { expect, test } from "vitest";
-import { nameOf } from "../../api/engine/status/obstacles.ts";
+import { nameOf } from "../../api/engine/diagnose/status/obstacles.ts";
 import { hours, scenes } from "./scene.ts";
 
 const open = scenes();

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { openStorage, type Storage } from "../../db/open.ts";
+import { openStorage, type Storage } from "../../db/connection/open.ts";
 
 /** Runs statements on a database without migrating it. `work` gets the way to run one. */
 export async function inDatabase<T>(

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
-import { trackLag } from "../../api/engine/operations/lag.ts";
+import { trackLag } from "../../api/engine/derive/lag.ts";
 import { readinessOf } from "../../api/server/operations/readiness.ts";
 import { startServer } from "../../api/server/server.ts";
 import { headrace } from "../support/command.ts";

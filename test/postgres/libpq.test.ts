@@ -2,7 +2,7 @@
 import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { openConnection } from "../../db/connections.ts";
+import { openConnection } from "../../db/connection/connections.ts";
 import { type Cluster, freePort, HAS_POSTGRES, psql, startCluster } from "../faults/cluster.ts";
 import { emptyFolder } from "../support/database.ts";
 import { HAS_OPENSSL, KEY_PASSWORD, makeCertificates } from "./certificates.ts";

@@ -1,7 +1,7 @@
 // What no server shows of a URL. libpq.test.ts has the rest.
 import { expect, test } from "vitest";
 import { createHeadrace } from "../../api/server/headrace.ts";
-import { routesOf } from "../../db/routes.ts";
+import { routesOf } from "../../db/connection/routes.ts";
 import { listOf } from "../support/random.ts";
 
 const firstRoute = (url: string, environment = {}) => routesOf(url, environment).hosts[0][0];

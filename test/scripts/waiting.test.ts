@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
-import { evaluateSeries } from "../../api/engine/derive/series.ts";
+import { evaluateSeries } from "../../api/engine/evaluate/scripts/series-mode.ts";
 import { enginesOnOneDatabase, series } from "../support/engine.ts";
 import { listOf } from "../support/random.ts";
 
-vi.mock("../../api/engine/derive/series.ts", { spy: true });
+vi.mock("../../api/engine/evaluate/scripts/series-mode.ts", { spy: true });
 
 const open = enginesOnOneDatabase();
 

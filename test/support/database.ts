@@ -2,10 +2,10 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { MigrationMeta } from "drizzle-orm/migrator";
 import { inject } from "vitest";
-import { distribute } from "../../db/citus-distribute.ts";
-import type { Database } from "../../db/database.ts";
-import { openEmbedded } from "../../db/embedded.ts";
-import { openPostgres } from "../../db/postgres.ts";
+import { distribute } from "../../db/citus/distribute.ts";
+import type { Database } from "../../db/connection/database.ts";
+import { openEmbedded } from "../../db/connection/embedded.ts";
+import { openPostgres } from "../../db/connection/postgres.ts";
 import { createDatabase, workersOf } from "../../load-tests/bench/scratch-database.ts";
 
 /** A Postgres server on which tests may create databases. Without one they use the embedded database. */

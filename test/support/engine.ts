@@ -1,10 +1,10 @@
 import { pino } from "pino";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import type { Stream } from "../../api/engine/api.ts";
-import type { EngineOptions } from "../../api/engine/context.ts";
 import { openEngine } from "../../api/engine/engine.ts";
+import type { EngineOptions } from "../../api/engine/model/context.ts";
+import type { Stream } from "../../api/engine/model/nouns.ts";
 import { ALL_TIME } from "../../api/time/ranges.ts";
-import type { Database } from "../../db/database.ts";
+import type { Database } from "../../db/connection/database.ts";
 import { freshDatabase } from "./database.ts";
 import { refOf } from "./server.ts";
 

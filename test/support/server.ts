@@ -1,5 +1,5 @@
-import { connect } from "../../api/cli/client.ts";
-import { applyDdl, readPages, settle, writeRequest } from "../../api/cli/operations.ts";
+import { connect } from "../../api/client/client.ts";
+import { applyDdl, readPages, settle, writeRequest } from "../../api/client/operations.ts";
 import { type ServerOptions, startServer } from "../../api/server/server.ts";
 import { freshStorage } from "./database.ts";
 

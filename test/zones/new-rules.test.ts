@@ -7,7 +7,7 @@ import { startServer } from "../../api/server/server.ts";
 import { DAY_MS as DAY } from "../../api/time/cycles.ts";
 import { parseRules } from "../../api/time/zone-rules.ts";
 import { NODE_ZONE_DATA, offerEdition, offsetMs, rulesOf } from "../../api/time/zones.ts";
-import { loadZoneRecords } from "../../db/zones.ts";
+import { loadZoneRecords } from "../../db/queries/zones.ts";
 import { headrace, spawnServer } from "../support/command.ts";
 import { emptyFolder, freshStorage } from "../support/database.ts";
 import { enginesOnOneDatabase, HOUR, refused } from "../support/engine.ts";

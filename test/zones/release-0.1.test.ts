@@ -12,7 +12,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startServer } from "../../api/server/server.ts";
 import { DAY_MS as DAY } from "../../api/time/cycles.ts";
 import { restore } from "../../db/backup/restore.ts";
-import { openStorage } from "../../db/open.ts";
+import { openStorage } from "../../db/connection/open.ts";
 import { inDatabase } from "../operations/contents.ts";
 import { headrace } from "../support/command.ts";
 import { emptyFolder, freshStorage } from "../support/database.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { DAY_MS as DAY } from "../../api/time/cycles.ts";
 import { restore } from "../../db/backup/restore.ts";
-import { openStorage } from "../../db/open.ts";
+import { openStorage } from "../../db/connection/open.ts";
 import { headrace, spawnServer } from "../support/command.ts";
 import { emptyFolder, freshStorage, TEST_DATABASE_URL } from "../support/database.ts";
 import { HOUR, refused } from "../support/engine.ts";

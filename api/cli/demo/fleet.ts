@@ -1,5 +1,5 @@
 // The made-up meters and customers that the demo bills.
-import type { SeriesInput } from "../../engine/api.ts";
+import type { SeriesInput } from "../../engine/model/nouns.ts";
 
 export const DEFINITIONS = `
 CREATE TABLE meter (

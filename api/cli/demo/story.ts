@@ -1,5 +1,5 @@
-import { type Client, connect } from "../client.ts";
-import { applyDdl, readPages, settle, writeRequest } from "../operations.ts";
+import { type Client, connect } from "../../client/client.ts";
+import { applyDdl, readPages, settle, writeRequest } from "../../client/operations.ts";
 import { counted } from "../text.ts";
 import {
   countCustomers,

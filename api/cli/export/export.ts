@@ -1,15 +1,15 @@
 import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
+import { longBlocks, wideBlocks } from "../../client/blocks.ts";
+import { connect, patient } from "../../client/client.ts";
+import { cellTypeOf, csv, jsonLines } from "../../client/formats.ts";
+import { linesOf } from "../../client/lines.ts";
+import { describeTemplate } from "../../client/operations.ts";
+import { createPageReader } from "../../client/pages.ts";
+import { headingsOf, type SelectionOptions, select } from "../../client/selection.ts";
+import { createStampWriter } from "../../client/stamps.ts";
+import { createTimeReader } from "../../client/times.ts";
 import { UTC } from "../../time/zones.ts";
-import { connect, patient } from "../client.ts";
-import { describeTemplate } from "../operations.ts";
-import { createTimeReader } from "../times.ts";
-import { longBlocks, wideBlocks } from "./blocks.ts";
-import { cellTypeOf, csv, jsonLines } from "./formats.ts";
-import { linesOf } from "./lines.ts";
-import { createPageReader } from "./pages.ts";
-import { headingsOf, type SelectionOptions, select } from "./selection.ts";
-import { createStampWriter } from "./stamps.ts";
 
 export interface ExportOptions extends SelectionOptions {
   url: string;

@@ -1,4 +1,4 @@
-import type { StreamRef } from "../../engine/api.ts";
+import type { StreamRef } from "../../engine/model/nouns.ts";
 import { IMPORT_BATCH_BYTES } from "../../limits.ts";
 import type { Batch } from "./request.ts";
 import type { Spool } from "./spool.ts";

@@ -1,12 +1,12 @@
-import { type JsonValue, parseJsonValue } from "../../engine/json.ts";
-import { ID_RULE, isId } from "../../engine/names.ts";
-import { ruleOf } from "../../engine/write/value-rules.ts";
+import type { ColumnFacts } from "../../client/operations.ts";
+import { textOfCell } from "../../client/spreadsheet.ts";
+import { type JsonValue, parseJsonValue } from "../../engine/model/json.ts";
+import { ID_RULE, isId } from "../../engine/model/names.ts";
+import { ruleOf } from "../../engine/model/value-rules.ts";
 import { Refusal } from "../../errors.ts";
 import { isDecimal, isNoValue } from "../../language/cell-text.ts";
-import type { ValueType } from "../../language/definitions.ts";
+import type { ValueType } from "../../language/value-types.ts";
 import { MAX_ID_LENGTH } from "../../limits.ts";
-import type { ColumnFacts } from "../operations.ts";
-import { textOfCell } from "../spreadsheet.ts";
 import { plainNumber } from "./decimals.ts";
 import type { DecimalMark } from "./options.ts";
 import { readShortDecimal } from "./short-decimal.ts";

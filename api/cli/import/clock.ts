@@ -1,7 +1,8 @@
 // From what one component's rows say to instants. It remembers the rows before, which settle the repeated hour.
+
+import { checkedTime, refuseTime, type WallClock } from "../../client/times.ts";
 import { Refusal } from "../../errors.ts";
 import { DAY_MS } from "../../time/cycles.ts";
-import { checkedTime, refuseTime, type WallClock } from "../times.ts";
 import type { ImportOptions } from "./options.ts";
 import type { Spelled } from "./spellings.ts";
 

@@ -1,9 +1,10 @@
 // The grids that the server will hold times to, so that a file is refused before its first write.
+
+import type { Client } from "../../client/client.ts";
+import { allNodes, type TemplateFacts } from "../../client/operations.ts";
 import { type Cycle, inAnchorYear } from "../../time/cycles.ts";
 import { type Grid, gridOf } from "../../time/grid.ts";
 import { UTC } from "../../time/zones.ts";
-import type { Client } from "../client.ts";
-import { allNodes, type TemplateFacts } from "../operations.ts";
 
 export type GridFinder = (cycle: string, component: string) => Grid;
 

@@ -1,8 +1,8 @@
-import type { Overwritten } from "../../engine/api.ts";
+import { type Client, connect, Failure, patient } from "../../client/client.ts";
+import { describeTemplate } from "../../client/operations.ts";
+import type { Overwritten } from "../../engine/model/nouns.ts";
 import { Refusal } from "../../errors.ts";
 import { MAX_PAGE_SIZE } from "../../limits.ts";
-import { type Client, connect, Failure, patient } from "../client.ts";
-import { describeTemplate } from "../operations.ts";
 import { counted } from "../text.ts";
 import { asCsv, isJsonLines } from "./json-lines.ts";
 import { headingsAskedFor, keysOf } from "./layout.ts";

@@ -1,9 +1,10 @@
 // JSON Lines, as `export` writes them, read as the CSV that it would have written.
-import { isJson, JSON_RULE, parseJsonValue, wasRounded } from "../../engine/json.ts";
+
+import { cellTypeOf, csvCell, quoted } from "../../client/formats.ts";
+import type { ColumnFacts, TemplateFacts } from "../../client/operations.ts";
+import { exactText, spellId } from "../../client/spreadsheet.ts";
+import { isJson, JSON_RULE, parseJsonValue, wasRounded } from "../../engine/model/json.ts";
 import { Refusal } from "../../errors.ts";
-import { cellTypeOf, csvCell, quoted } from "../export/formats.ts";
-import type { ColumnFacts, TemplateFacts } from "../operations.ts";
-import { exactText, spellId } from "../spreadsheet.ts";
 import { isNumeric } from "./cells.ts";
 import { decimalMarkShownBy } from "./decimals.ts";
 import { splitAtEquals } from "./layout.ts";

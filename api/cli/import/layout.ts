@@ -1,6 +1,7 @@
 // Which cell of a row holds what.
+
+import { type ColumnFacts, columnOf, type TemplateFacts } from "../../client/operations.ts";
 import { Refusal } from "../../errors.ts";
-import { type ColumnFacts, columnOf, type TemplateFacts } from "../operations.ts";
 import { readId } from "./cells.ts";
 import type { ImportOptions } from "./options.ts";
 import { looksLikeTime } from "./spellings.ts";

@@ -1,4 +1,4 @@
-import type { EpochUnit } from "../times.ts";
+import type { EpochUnit } from "../../client/times.ts";
 
 export type DateOrder = "dmy" | "mdy" | "ymd";
 export type DecimalMark = "point" | "comma";

@@ -1,9 +1,10 @@
 // Decides once, for the file and for each column, all that the rows are then read by.
+
+import type { Client } from "../../client/client.ts";
+import type { TemplateFacts } from "../../client/operations.ts";
+import { createWallClock, type WallClock } from "../../client/times.ts";
 import { Refusal } from "../../errors.ts";
 import { boundsAt, type TimeBounds } from "../../time/bounds.ts";
-import type { Client } from "../client.ts";
-import type { TemplateFacts } from "../operations.ts";
-import { createWallClock, type WallClock } from "../times.ts";
 import { type CellReader, cellReaderOf, isNumeric } from "./cells.ts";
 import { type Clock, type ClockRules, createClock, intervalMs } from "./clock.ts";
 import { type GridFinder, gridsOf, ownZonesOf } from "./grids.ts";

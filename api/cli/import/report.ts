@@ -1,6 +1,6 @@
 // What the command prints.
 import { SingleBar } from "cli-progress";
-import type { Overwritten } from "../../engine/api.ts";
+import type { Overwritten } from "../../engine/model/nouns.ts";
 import { isNoValue } from "../../language/cell-text.ts";
 import { writeStamp } from "../../time/stamps.ts";
 import { counted } from "../text.ts";

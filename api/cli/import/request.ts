@@ -1,9 +1,9 @@
 // A batch of samples, and the request that writes it.
 import { setImmediate } from "node:timers/promises";
-import type { StreamRef } from "../../engine/api.ts";
+import { type SentSeries, writeRequest } from "../../client/operations.ts";
+import type { StreamRef } from "../../engine/model/nouns.ts";
 import { readsAsEpochSeconds } from "../../time/bounds.ts";
 import { writeStamp } from "../../time/stamps.ts";
-import { type SentSeries, writeRequest } from "../operations.ts";
 
 /** Samples that are turned into text before the event loop has a turn, in which it uploads the last request. */
 const SAMPLES_A_TURN = 4096;

@@ -1,9 +1,9 @@
 // What a time's text says. Luxon is too slow for each row, so it sees each date and each time of day once.
 import { DateTime } from "luxon";
+import { type EpochUnit, readEpoch, refuseTime } from "../../client/times.ts";
 import { Refusal } from "../../errors.ts";
 import { DAY_MS } from "../../time/cycles.ts";
 import { readStamp, type Stamp } from "../../time/stamps.ts";
-import { type EpochUnit, readEpoch, refuseTime } from "../times.ts";
 import type { DateOrder } from "./options.ts";
 
 export type Spelled = Omit<Stamp, "isRfc3339">;

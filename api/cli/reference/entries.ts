@@ -1,7 +1,7 @@
 // A map's file as the JSON text of an object.
 import { extname } from "node:path";
 import { text } from "node:stream/consumers";
-import { shown } from "../../engine/names.ts";
+import { shown } from "../../engine/model/names.ts";
 import { Refusal } from "../../errors.ts";
 import { readRows } from "../import/rows.ts";
 import { counted, readText } from "../text.ts";

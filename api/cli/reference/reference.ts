@@ -1,11 +1,11 @@
 import { parse } from "node:path";
 import Papa from "papaparse";
+import { connect } from "../../client/client.ts";
+import { allNodes } from "../../client/operations.ts";
+import { guardFormula } from "../../client/spreadsheet.ts";
+import { createTimeReader } from "../../client/times.ts";
 import { writeStamp } from "../../time/stamps.ts";
-import { connect } from "../client.ts";
-import { allNodes } from "../operations.ts";
-import { guardFormula } from "../spreadsheet.ts";
 import { counted } from "../text.ts";
-import { createTimeReader } from "../times.ts";
 import { type CsvOptions, readEntries } from "./entries.ts";
 
 interface LoadOptions {

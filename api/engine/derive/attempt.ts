@@ -3,25 +3,25 @@
 import { exclusively } from "../../../core-wasm/host.ts";
 import { TextPool } from "../../../core-wasm/pool.ts";
 import { NO_SAMPLES } from "../../../core-wasm/samples.ts";
-import type { Head } from "../../../db/heads.ts";
-import { outageOf } from "../../../db/outage.ts";
+import { outageOf } from "../../../db/connection/outage.ts";
+import type { Head } from "../../../db/queries/heads.ts";
 import { isEmpty, NO_TIME } from "../../time/ranges.ts";
-import type { Context } from "../context.ts";
-import { StillRunning } from "../scripts/background.ts";
-import { type RunScript, ScriptError } from "../scripts/calls.ts";
+import { loopError } from "../batch/errors.ts";
+import { behindFailure } from "../batch/failed-precedents.ts";
+import type { Outcome } from "../batch/job.ts";
+import type { Job } from "../batch/jobs.ts";
+import { oversizeError } from "../batch/oversize.ts";
+import { deriveInRoom } from "../batch/text-room.ts";
+import { type RunScript, ScriptError } from "../evaluate/scripts/calls.ts";
+import { StillRunning } from "../evaluate/scripts/interruption.ts";
+import { evaluateSeries } from "../evaluate/scripts/series-mode.ts";
+import type { Context } from "../model/context.ts";
+import { type Progress, storable } from "../model/progress.ts";
 import { Damage, explainDamage } from "../storage/damage.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { rewrite } from "../storage/rewrite.ts";
-import { loopError } from "./errors.ts";
-import { behindFailure } from "./failed-precedents.ts";
-import { heldUntil, SLOW_RUN_MS, strikesOf, struck } from "./holding.ts";
-import type { Outcome } from "./job.ts";
-import type { Job } from "./jobs.ts";
-import { oversizeError } from "./oversize.ts";
+import { heldUntil, SLOW_RUN_MS, strikesOf, struck } from "./deferral.ts";
 import type { PausedJobs } from "./paused.ts";
-import { type Progress, storable } from "./progress.ts";
-import { evaluateSeries } from "./series.ts";
-import { deriveInRoom } from "./text-room.ts";
 
 export interface Done {
   job: Job;
@@ -35,7 +35,7 @@ function postponed(job: Job, changes: Progress): Done {
   const waiting = (before.changes ?? 0) + claim.stale.filter(({ from, to }) => from < to).length;
   const progress = { ...before, sweptTo: undefined, retry: job.stale.map(storable), changes: waiting, ...changes };
   const output = { old: claim.head, head: { ...claim.head }, removed: [], added: [], changed: [], lostEdge: false };
-  const outcome = { output, rows: 0, faults: new Map(), cleared: NO_TIME, checkpoints: [], rest: [], alarm: Infinity };
+  const outcome = { output, rows: 0, faults: new Map(), cleared: NO_TIME, checkpoints: [], rest: [], timer: Infinity };
   return { job, outcome, progress };
 }
 

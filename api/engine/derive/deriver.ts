@@ -1,14 +1,14 @@
 import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
-import { DERIVING } from "../../../db/openings.ts";
+import { DERIVING } from "../../../db/connection/openings.ts";
 import { logFailure } from "../../failures.ts";
 import type { Runner } from "../../scripts/runner.ts";
-import type { Transact } from "../context.ts";
-import type { Metrics } from "../operations/metrics.ts";
-import { createBackground } from "../scripts/background.ts";
+import type { Transact } from "../model/context.ts";
+import type { Metrics } from "./metrics.ts";
 import { createPausedJobs } from "./paused.ts";
 import { wouldHappenAgain } from "./poison.ts";
-import { type Habits, takeTurn } from "./turn.ts";
+import { createBackground } from "./script-calls.ts";
+import { type SchedulerState, takeTurn } from "./turn.ts";
 
 export interface Deriver {
   /** Says that something may have become stale. */
@@ -20,7 +20,7 @@ export interface Deriver {
   stop(): Promise<void>;
 }
 
-/** Rings alarms, finds the work that another server left when it died, and paces the retries after a database error. */
+/** Fires timers, finds the work that another server left when it died, and paces the retries after a database error. */
 const POLL_MS = 1000;
 
 /** When writes keep coming during turns, the deriver lets them gather: a turn costs much the same for one as for many. */
@@ -42,7 +42,7 @@ export function startDeriver(
   isDatabaseContended: () => boolean,
   { noteTurn, noteRun, noteFailedTurn }: Metrics,
 ): Deriver {
-  const habits: Habits = { runs: 0, claimSizes: new Map(), suspect: null, probation: [] };
+  const state: SchedulerState = { runs: 0, claimSizes: new Map(), suspect: null, probation: [] };
   const waiters = new Set<Waiter>();
   let woken = false;
   let changed = false;
@@ -66,7 +66,7 @@ export function startDeriver(
     const hurry = earlier.some(({ ticket, isDone }) => ticket === null && !isDone);
     const terms = { hurry, isContended, scripts, paused, noteRun };
     const began = performance.now();
-    const report = await transact(DERIVING, (context) => takeTurn(context, habits, terms));
+    const report = await transact(DERIVING, (context) => takeTurn(context, state, terms));
     noteTurn(report, began);
     for (const waiter of earlier) {
       waiter.ticket ??= report.newestTicket;
@@ -80,8 +80,8 @@ export function startDeriver(
     paused.clear();
     noteFailedTurn();
     logFailure(log, error, "deriving failed, and will be retried");
-    if (!habits.suspect || !wouldHappenAgain(error)) return false;
-    habits.suspect.error = error.message;
+    if (!state.suspect || !wouldHappenAgain(error)) return false;
+    state.suspect.error = error.message;
     return true;
   }
 

@@ -3,16 +3,16 @@
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
 import { exclusively } from "../../../core-wasm/host.ts";
-import { setAlarms } from "../../../db/alarms.ts";
-import type { StaleRange } from "../../../db/stale.ts";
+import type { StaleRange } from "../../../db/queries/stale.ts";
+import { setTimers } from "../../../db/queries/timers.ts";
 import { MAX_SCRIPT_OUTPUT_BYTES } from "../../limits.ts";
 import type { Range } from "../../time/ranges.ts";
-import type { Context } from "../context.ts";
-import { type Call, KEPT_MS, type StillRunning } from "../scripts/background.ts";
+import type { Job } from "../batch/jobs.ts";
+import { type Call, pageOf, type Snapshot, type StillRunning } from "../evaluate/scripts/interruption.ts";
+import { nextTimer } from "../evaluate/timers.ts";
+import type { Context } from "../model/context.ts";
 import { StreamReader } from "../storage/reader.ts";
-import { nextAlarm } from "./alarms.ts";
-import { pageOf, type Snapshot } from "./interruption.ts";
-import type { Job } from "./jobs.ts";
+import { KEPT_MS } from "./script-calls.ts";
 
 interface Paused {
   call: Call;
@@ -74,8 +74,8 @@ export function createPausedJobs(): PausedJobs {
       jobs.set(streamOf(job), { call, snapshot, mark: markOf(job), queued: claim.stale, range: page.range, plan });
       if (!bounds.clocked) return;
       // The rows that the clock adds meanwhile must join the queue too.
-      const due = await exclusively(() => nextAlarm(page, bounds, now));
-      await setAlarms(tx, page.column.id, [{ component: claim.component.key, due, held: false }]);
+      const due = await exclusively(() => nextTimer(page, bounds, now));
+      await setTimers(tx, page.column.id, [{ component: claim.component.key, due, held: false }]);
     },
     callOf: (job) => pausedOf(job)?.call,
     resume(context, job) {

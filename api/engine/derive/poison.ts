@@ -1,15 +1,15 @@
 // Most errors fail one stream within a run. These deal with one that fails the whole transaction, again and again.
 
-import { componentsByKey } from "../../../db/components.ts";
-import { loadHeads, saveHeads } from "../../../db/heads.ts";
-import { Outage } from "../../../db/outage.ts";
-import { deleteStale, staleOf } from "../../../db/stale.ts";
+import { Outage } from "../../../db/connection/outage.ts";
+import { componentsByKey } from "../../../db/queries/components.ts";
+import { loadHeads, saveHeads } from "../../../db/queries/heads.ts";
+import { deleteStale, staleOf } from "../../../db/queries/stale.ts";
 import { Refusal } from "../../errors.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
-import { recordChanges, sampleChanges } from "../changes.ts";
-import type { Context } from "../context.ts";
-import { updateOf } from "../updates/update.ts";
-import { progressOf, storable } from "./progress.ts";
+import { recordChanges, sampleChanges } from "../invalidate/changes.ts";
+import type { Context } from "../model/context.ts";
+import { progressOf, storable } from "../model/progress.ts";
+import { updateOf } from "../model/update.ts";
 
 export interface Suspect {
   column: number;

@@ -1,24 +1,25 @@
 // A run derives a page of each of many stale streams of one column.
-import { componentsByKey } from "../../../db/components.ts";
-import type { StaleRange } from "../../../db/stale.ts";
-import type { Script } from "../../language/definitions.ts";
-import type { Context } from "../context.ts";
-import { groupBy } from "../groups.ts";
-import { handledLater } from "../pacing.ts";
-import { TooWide } from "../paths/edges.ts";
-import { variablesOnItself } from "../paths/loops.ts";
-import { type DerivedColumn, readersOf } from "../readers.ts";
-import { type Background, StillRunning } from "../scripts/background.ts";
-import type { RunScript } from "../scripts/calls.ts";
+import { componentsByKey } from "../../../db/queries/components.ts";
+import type { StaleRange } from "../../../db/queries/stale.ts";
+import { groupBy } from "../../groups.ts";
+import type { DerivedColumn, Script } from "../../language/definitions.ts";
+import { loadClaims } from "../batch/claims.ts";
+import { severalMembersError } from "../batch/errors.ts";
+import { type Job, planJobs, surroundingsOf } from "../batch/jobs.ts";
+import type { RunScript } from "../evaluate/scripts/calls.ts";
+import { StillRunning } from "../evaluate/scripts/interruption.ts";
+import { TooWide } from "../graph/edges.ts";
+import { variablesOnItself } from "../graph/loops.ts";
+import type { Context } from "../model/context.ts";
+import { dependentsOf } from "../model/dependents.ts";
+import { handledLater } from "../model/pacing.ts";
+import { updateOf } from "../model/update.ts";
 import { Outbox } from "../storage/outbox.ts";
-import { updateOf } from "../updates/update.ts";
 import { attempt, type Done, startEarly } from "./attempt.ts";
-import { loadClaims } from "./claims.ts";
-import { severalMembersError } from "./errors.ts";
-import { restingState } from "./holding.ts";
-import { type Job, planJobs, surroundingsOf } from "./jobs.ts";
-import { addLeavings, noLeavings, storeLeavings } from "./leavings.ts";
+import { restingState } from "./deferral.ts";
 import type { PausedJobs } from "./paused.ts";
+import { addRunEffects, noRunEffects, storeRunEffects } from "./run-effects.ts";
+import type { Background } from "./script-calls.ts";
 
 /** Puts the stream's progress and state into its new head, and tells subscribers if it has changed. */
 async function recordState(context: Context, { job, progress, outcome: { output, faults } }: Done): Promise<void> {
@@ -104,14 +105,14 @@ export async function runColumn(
     keys && handledLater(load(keys).catch((error) => (error instanceof TooWide ? undefined : Promise.reject(error))));
 
   const surroundings = await surroundingsOf(context, column, runScript);
-  const isRead = readersOf(context.catalog, column.id).length > 0;
+  const isRead = dependentsOf(context.catalog, column.id).length > 0;
   const outbox = new Outbox(context);
   const storing: Promise<unknown>[] = [];
   const report: RunReport = { finished: [], skipped: 0, started: [] };
   let goesOn = true;
   for (let i = 1, group = groups[0] && (await load(groups[0])); group && goesOn; i++) {
     const next = loadAhead(groups[i]);
-    const left = noLeavings(group.gone);
+    const left = noRunEffects(group.gone);
     const jobs = await planJobs(context, surroundings, group.claims);
     for (const [at, job] of jobs.entries()) {
       const upcoming = script?.series && jobs.length > 1 ? jobs.slice(at === 0 ? 0 : at + 1, at + 2) : [];
@@ -120,7 +121,7 @@ export async function runColumn(
         await recordState(context, done);
         outbox.add(done.outcome.output);
         for (const fault of done.outcome.faults.values()) if (fault.changed.length > 0) outbox.add(fault);
-        addLeavings(left, done, isRead);
+        addRunEffects(left, done, isRead);
         for (const range of job.requeued) left.rest.push(range);
       } else {
         report.skipped++;
@@ -130,7 +131,7 @@ export async function runColumn(
       goesOn = !isOver();
       if (!goesOn) break;
     }
-    storing.push(handledLater(storeLeavings(context, column, left)));
+    storing.push(handledLater(storeRunEffects(context, column, left)));
     report.finished.push(...left.finished);
     group = await next;
   }

@@ -1,18 +1,27 @@
 // A turn is one transaction of the deriver: it expands changes and runs stale streams until they or its time run out.
-import { currentTickets, hurryUpTo, ringAlarms } from "../../../db/alarms.ts";
-import { type Change, oldestChangeTicket, takeChanges } from "../../../db/changes.ts";
-import { type Backlog, backlogs, claimStale, insertStale, type StaleRange, staleOf } from "../../../db/stale.ts";
-import type { Context } from "../context.ts";
-import { rangesToCheck } from "../left-out/queue.ts";
-import { routedIn } from "../left-out/routes.ts";
-import { runChecks } from "../left-out/run.ts";
-import { TooWide } from "../paths/edges.ts";
-import { type DerivedColumn, derivedAmong, isDerived } from "../readers.ts";
-import type { Background } from "../scripts/background.ts";
-import { expand } from "./expand.ts";
+
+import { type Change, oldestChangeTicket, takeChanges } from "../../../db/queries/changes.ts";
+import {
+  type Backlog,
+  backlogs,
+  claimStale,
+  insertStale,
+  type StaleRange,
+  staleOf,
+} from "../../../db/queries/stale.ts";
+import { currentTickets, fireTimers, hurryUpTo } from "../../../db/queries/timers.ts";
+import type { DerivedColumn } from "../../language/definitions.ts";
+import { TooWide } from "../graph/edges.ts";
+import { expand } from "../invalidate/expand.ts";
+import { rangesToCheck } from "../invalidate/left-out/queue.ts";
+import { routedIn } from "../invalidate/left-out/routes.ts";
+import { runChecks } from "../invalidate/left-out/run.ts";
+import type { Context } from "../model/context.ts";
+import { derivedAmong, isDerived } from "../model/dependents.ts";
 import type { PausedJobs } from "./paused.ts";
 import { giveUp, type Suspect } from "./poison.ts";
 import { type RunTerms, runColumn } from "./run.ts";
+import type { Background } from "./script-calls.ts";
 
 export const CHANGES_PER_EXPANSION = 10_000;
 /** A commit stalls the work, so a turn is short only when somebody is waiting for its end. */
@@ -20,7 +29,7 @@ const TURN_MS = { contended: 25, alone: 500 };
 const LARGEST_CLAIM = 2048;
 
 /** What the deriver remembers between turns. It only steers the order and size of runs. */
-export interface Habits {
+export interface SchedulerState {
   runs: number;
   /** By column: about how many streams a turn gets through. */
   claimSizes: Map<number, number>;
@@ -59,26 +68,26 @@ async function runOutputs(context: Context, column: DerivedColumn, claimed: Stal
 }
 
 /** Gives the column's id if all its streams wait for their script. */
-async function runOnce(context: Context, waiting: readonly Backlog[], habits: Habits, terms: RunTerms) {
-  const { queue, end } = choose(context, waiting, habits.runs++);
+async function runOnce(context: Context, waiting: readonly Backlog[], state: SchedulerState, terms: RunTerms) {
+  const { queue, end } = choose(context, waiting, state.runs++);
   const routed = routedIn(context.catalog).find((each) => each.queue === queue);
   if (routed) return runChecks(context, routed, end, terms.isOver).then(() => null);
   const column = context.catalog.columns.get(queue) as DerivedColumn;
-  const size = habits.claimSizes.get(column.id) ?? LARGEST_CLAIM;
+  const size = state.claimSizes.get(column.id) ?? LARGEST_CLAIM;
   const claimed = await claimStale(context.tx, column.id, end, size);
-  habits.suspect = { column: column.id, components: [...new Set(claimed.map(({ component }) => component))] };
+  state.suspect = { column: column.id, components: [...new Set(claimed.map(({ component }) => component))] };
   let isStalled = false;
   try {
     const { finished, skipped } = await runOutputs(context, column, claimed, terms);
     const dealt = finished.length + skipped;
-    const tookAll = dealt >= habits.suspect.components.length;
-    habits.claimSizes.set(column.id, Math.max(1, Math.min(LARGEST_CLAIM, 2 * (tookAll ? size : dealt))));
+    const tookAll = dealt >= state.suspect.components.length;
+    state.claimSizes.set(column.id, Math.max(1, Math.min(LARGEST_CLAIM, 2 * (tookAll ? size : dealt))));
     isStalled = finished.length === 0 && tookAll && (claimed.length < size || size === LARGEST_CLAIM);
   } catch (error) {
     if (!(error instanceof TooWide) || size === 1) throw error;
-    habits.claimSizes.set(column.id, Math.ceil(Math.min(size, claimed.length) / 4));
+    state.claimSizes.set(column.id, Math.ceil(Math.min(size, claimed.length) / 4));
   }
-  habits.suspect = null;
+  state.suspect = null;
   return isStalled ? column.id : null;
 }
 
@@ -86,9 +95,9 @@ async function runOnce(context: Context, waiting: readonly Backlog[], habits: Ha
  * The streams of a run that failed its whole turn are tried in ever smaller groups, until one alone is to blame.
  * Gives whether it did anything: each step is committed by itself, so that the next failure cannot undo it.
  */
-async function narrowDown(context: Context, habits: Habits, terms: RunTerms): Promise<boolean> {
-  const { suspect, probation } = habits;
-  habits.suspect = null;
+async function narrowDown(context: Context, state: SchedulerState, terms: RunTerms): Promise<boolean> {
+  const { suspect, probation } = state;
+  state.suspect = null;
   if (suspect?.error) {
     const { column, components } = suspect;
     if (components.length === 1) return giveUp(context, suspect).then(() => true);
@@ -98,14 +107,14 @@ async function narrowDown(context: Context, habits: Habits, terms: RunTerms): Pr
   const group = probation.pop();
   const column = group && context.catalog.columns.get(group.column);
   if (!group || !column || !isDerived(column)) return false;
-  habits.suspect = group;
+  state.suspect = group;
   const { finished, skipped } = await runColumn(
     context,
     column,
     await staleOf(context.tx, column.id, group.components),
     terms,
   );
-  habits.suspect = null;
+  state.suspect = null;
   // Streams whose script is still running have not been tried yet.
   if (skipped > 0)
     probation.unshift({ ...group, components: group.components.filter((key) => !finished.includes(key)) });
@@ -131,7 +140,7 @@ export interface TurnTerms {
 
 export async function takeTurn(
   context: Context,
-  habits: Habits,
+  state: SchedulerState,
   { hurry, isContended, scripts, paused, noteRun }: TurnTerms,
 ): Promise<TurnReport> {
   const { tx, catalog } = context;
@@ -140,7 +149,7 @@ export async function takeTurn(
   const turnBegan = performance.now();
   const queues = [...derivedAmong(catalog.columns).map(({ id }) => id), ...routedIn(catalog).map(({ queue }) => queue)];
   let [, tickets, changes] = await Promise.all([
-    ringAlarms(tx, context.now, hurry),
+    fireTimers(tx, context.now, hurry),
     currentTickets(tx),
     takeChanges(tx, CHANGES_PER_EXPANSION),
   ]);
@@ -154,7 +163,7 @@ export async function takeTurn(
     noteRun,
     runScript: scripts.runUntil(isOver),
   });
-  const isVerdict = await narrowDown(context, habits, {
+  const isVerdict = await narrowDown(context, state, {
     ...termsOf(() => lastedSince(turnBegan)),
     isOver: () => false,
   });
@@ -174,7 +183,7 @@ export async function takeTurn(
       runBegan ??= performance.now();
       return lastedSince(runBegan);
     };
-    stalled.add(await runOnce(context, ready, habits, termsOf(isOver)));
+    stalled.add(await runOnce(context, ready, state, termsOf(isOver)));
     changes = await takeChanges(tx, CHANGES_PER_EXPANSION);
   }
 }

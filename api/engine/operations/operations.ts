@@ -3,9 +3,9 @@ import { pipeline } from "node:stream/promises";
 import type { Registry } from "prom-client";
 import { dump } from "../../../db/backup/dump.ts";
 import { compressed, frameOf } from "../../../db/backup/file.ts";
-import type { Database, Transaction } from "../../../db/database.ts";
-import { READING } from "../../../db/openings.ts";
-import type { Metrics } from "./metrics.ts";
+import type { Database, Transaction } from "../../../db/connection/database.ts";
+import { READING } from "../../../db/connection/openings.ts";
+import type { Metrics } from "../derive/metrics.ts";
 import { spooled } from "./spool.ts";
 
 /** One lost connection or deadlock fails a turn too, and passes. */

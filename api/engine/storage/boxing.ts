@@ -2,8 +2,8 @@
 import { inCore } from "../../../core-wasm/host.ts";
 import type { TextPool } from "../../../core-wasm/pool.ts";
 import { lowerBound, REMOVED, type Samples } from "../../../core-wasm/samples.ts";
-import type { Chunk } from "../../../db/chunks.ts";
-import type { ValueType } from "../../language/definitions.ts";
+import type { Chunk } from "../../../db/queries/chunks.ts";
+import type { ValueType } from "../../language/value-types.ts";
 import { CHUNK_TEXT_LENGTH } from "../../limits.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
 import {

@@ -1,12 +1,12 @@
 // A chunk whose bytes are not those that were stored.
 
-import type { Chunk } from "../../../db/chunks.ts";
-import { componentsByKey } from "../../../db/components.ts";
-import type { StreamKey } from "../../../db/statements.ts";
+import type { Chunk } from "../../../db/queries/chunks.ts";
+import { componentsByKey } from "../../../db/queries/components.ts";
+import type { StreamKey } from "../../../db/queries/statements.ts";
 import type { Range } from "../../time/ranges.ts";
 import { writeStamp } from "../../time/stamps.ts";
-import type { Context } from "../context.ts";
-import { ownerOfColumn } from "../derive/faults.ts";
+import type { Context } from "../model/context.ts";
+import { ownerOfColumn } from "../model/faults.ts";
 
 export const spanOf = ({ first, last }: Chunk): Range => ({ from: first, to: last + 1 });
 

@@ -1,7 +1,7 @@
 // The times of the samples on either side of a time, whatever their type.
 import { scratch } from "../../../core-wasm/host.ts";
 import { lowerBound } from "../../../core-wasm/samples.ts";
-import type { Chunk } from "../../../db/chunks.ts";
+import type { Chunk } from "../../../db/queries/chunks.ts";
 import { FEWEST_CHUNKS, type StreamReader } from "./reader.ts";
 import { decode } from "./typed-chunks.ts";
 

@@ -1,10 +1,10 @@
-import { type Chunk, chunkedExtents, deleteChunks, insertChunks } from "../../../db/chunks.ts";
-import { type Head, saveHeads } from "../../../db/heads.ts";
-import type { StreamKey } from "../../../db/statements.ts";
-import type { Context } from "../context.ts";
-import { breathe, handledLater } from "../pacing.ts";
-import { readersOf } from "../readers.ts";
-import { newStamp } from "./cache.ts";
+import { type Chunk, chunkedExtents, deleteChunks, insertChunks } from "../../../db/queries/chunks.ts";
+import { type Head, saveHeads } from "../../../db/queries/heads.ts";
+import type { StreamKey } from "../../../db/queries/statements.ts";
+import { newStamp } from "../model/chunk-cache.ts";
+import type { Context } from "../model/context.ts";
+import { dependentsOf } from "../model/dependents.ts";
+import { breathe, handledLater } from "../model/pacing.ts";
 import type { Rewrite } from "./rewrite.ts";
 
 /** Another transaction changed a stream first. */
@@ -30,7 +30,7 @@ export class Outbox {
       // A backfill that no definition reads would only push useful chunks out of the cache.
       const isWanted =
         old.count > 0 ||
-        readersOf(this.context.catalog, column).length > 0 ||
+        dependentsOf(this.context.catalog, column).length > 0 ||
         !this.context.catalog.columns.get(column)?.derivation;
       const gone = new Set(removed.map(({ first }) => first));
       const kept = isWanted && this.context.cache.get(old)?.filter(({ first }) => !gone.has(first));

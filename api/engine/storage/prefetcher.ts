@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import { loadChunks } from "../../../db/chunks.ts";
+import { loadChunks } from "../../../db/queries/chunks.ts";
 import { ALL_TIME, normalize, type Range } from "../../time/ranges.ts";
-import type { Context } from "../context.ts";
-import { handledLater } from "../pacing.ts";
+import type { Context } from "../model/context.ts";
+import { handledLater } from "../model/pacing.ts";
 import { estimateSamples, FEWEST_CHUNKS, type StreamReader } from "./reader.ts";
 
 interface Batch {

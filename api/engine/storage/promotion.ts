@@ -1,6 +1,6 @@
 // Samples keep the type that they were written in. These rules say which can stand for, or beside, which.
-import type { Chunk } from "../../../db/chunks.ts";
-import type { ValueType } from "../../language/definitions.ts";
+import type { Chunk } from "../../../db/queries/chunks.ts";
+import type { ValueType } from "../../language/value-types.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
 import { type Cell, forEachCell, typeOf } from "./typed-chunks.ts";
 

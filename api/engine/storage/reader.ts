@@ -1,8 +1,9 @@
-import { type Chunk, type ChunkRequest, FEWEST_CHUNKS, LOAD_BYTES, loadChunks } from "../../../db/chunks.ts";
-import type { Head } from "../../../db/heads.ts";
+import { type Chunk, type ChunkRequest, FEWEST_CHUNKS, LOAD_BYTES, loadChunks } from "../../../db/queries/chunks.ts";
+import type { Head } from "../../../db/queries/heads.ts";
+import { isText } from "../../language/value-types.ts";
 import { firstWhere, overlap, type Range } from "../../time/ranges.ts";
-import type { Context } from "../context.ts";
-import { claimedCount, isText } from "./typed-chunks.ts";
+import type { Context } from "../model/context.ts";
+import { claimedCount } from "./typed-chunks.ts";
 
 /** The last chunk that begins before `from`, and all that begin in the range. The tail counts as a chunk. */
 export interface Run extends Range {

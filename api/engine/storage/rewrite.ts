@@ -2,12 +2,12 @@
 
 import { scratch } from "../../../core-wasm/host.ts";
 import { lowerBound, overlay, type Samples, samplesWithin, sliceSamples } from "../../../core-wasm/samples.ts";
-import type { Chunk } from "../../../db/chunks.ts";
-import { copyHead, type Head } from "../../../db/heads.ts";
+import type { Chunk } from "../../../db/queries/chunks.ts";
+import { copyHead, type Head } from "../../../db/queries/heads.ts";
 import { cite, Refusal } from "../../errors.ts";
 import { CHUNK_TEXT_LENGTH, MAX_REWRITTEN_BYTES, TAIL_BYTES } from "../../limits.ts";
 import { ALL_TIME, hull, isEmpty, NO_TIME, normalize, overlap, type Range } from "../../time/ranges.ts";
-import type { Sizes } from "../context.ts";
+import type { Sizes } from "../model/context.ts";
 import { box, type TypedSamples } from "./boxing.ts";
 import { spanOf } from "./damage.ts";
 import { type StreamReader, tailCount } from "./reader.ts";

@@ -1,12 +1,12 @@
 // Marks a written stream whose first or last sample lies over a year from the next one. That is usually a wrong clock,
 // and it stretches every stream that is derived from it. The mark is kept in the head, so a write knows of it for free.
-import { type Head, loadHeads, saveHeads } from "../../../db/heads.ts";
-import { STRAY, streamsWithFarEnds } from "../../../db/notices.ts";
-import type { StreamKey } from "../../../db/statements.ts";
+import { type Head, loadHeads, saveHeads } from "../../../db/queries/heads.ts";
+import { STRAY, streamsWithFarEnds } from "../../../db/queries/notices.ts";
+import type { StreamKey } from "../../../db/queries/statements.ts";
 import type { Column } from "../../language/definitions.ts";
 import { DAY_MS, meanLengthMs } from "../../time/cycles.ts";
 import { isEmpty } from "../../time/ranges.ts";
-import type { Context } from "../context.ts";
+import type { Context } from "../model/context.ts";
 import { Damage } from "./damage.ts";
 import { timeBefore, timeFrom } from "./neighbours.ts";
 import { Conflict } from "./outbox.ts";

@@ -4,9 +4,11 @@ import { decodeChunks, describeChunk, encodeChunk, verifyChunk } from "../../../
 import { inCore, scratch } from "../../../core-wasm/host.ts";
 import { TextPool } from "../../../core-wasm/pool.ts";
 import { type Samples, samplesWithin } from "../../../core-wasm/samples.ts";
-import type { Chunk } from "../../../db/chunks.ts";
-import type { ValueType } from "../../language/definitions.ts";
+import type { Chunk } from "../../../db/queries/chunks.ts";
+import type { ValueType } from "../../language/value-types.ts";
+import { isJsonText } from "../../language/value-types.ts";
 import type { Range } from "../../time/ranges.ts";
+import { writeStamp } from "../../time/stamps.ts";
 import { Damage } from "./damage.ts";
 
 /** A type's position is stored, so new ones go at the end. */
@@ -22,11 +24,6 @@ const TAGGED: readonly ValueType[] = [
   "FLOAT[]",
   "DOUBLE[]",
 ];
-
-/** Whether its values are stored as their JSON text. */
-export const isJsonText = (type: ValueType): boolean => type === "JSON" || type === "FLOAT[]" || type === "DOUBLE[]";
-
-export const isText = (type: ValueType): boolean => type === "STRING" || isJsonText(type);
 
 /** Its bytes, of which not even the header is believed before the checksum has matched. */
 function verified(chunk: Chunk): Uint8Array {
@@ -109,4 +106,11 @@ export function forEachCell(chunk: Chunk, range: Range, visit: (time: number, ce
       visit(times[i] as number, Number.isNaN(value) ? null : dictionary ? (dictionary[value] as Cell) : value);
     }
   });
+}
+
+export function valueOfCell(cell: Cell, type: ValueType): unknown {
+  if (cell === null) return null;
+  if (typeof cell === "string") return isJsonText(type) ? JSON.parse(cell) : cell;
+  if (type === "BOOLEAN") return cell === 1;
+  return type === "DATETIME" ? writeStamp(cell) : cell;
 }

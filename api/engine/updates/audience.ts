@@ -1,4 +1,4 @@
-import type { Update, UpdateFilter } from "./update.ts";
+import type { Update, UpdateFilter } from "../model/update.ts";
 
 type ByName<T> = Map<string | null, T>;
 

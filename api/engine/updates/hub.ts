@@ -1,15 +1,16 @@
 // Hands committed updates, this server's and the others', to the subscribers that they match.
+
 import DataLoader from "dataloader";
 import type { Logger } from "pino";
-import type { Database } from "../../../db/database.ts";
+import type { Database } from "../../../db/connection/database.ts";
 import { cite, Refusal } from "../../errors.ts";
 import { MAX_SUBSCRIPTIONS } from "../../limits.ts";
-import type { Engine, Subscriptions } from "../api.ts";
+import type { Stream, StreamRef, Subscriptions } from "../model/nouns.ts";
+import type { Update, UpdateFilter } from "../model/update.ts";
 import { Audience } from "./audience.ts";
 import { UpdateLog } from "./log.ts";
 import { createRelay } from "./relay.ts";
 import { createSubscriber, refetch, type Subscriber } from "./subscriber.ts";
-import type { Update, UpdateFilter } from "./update.ts";
 
 export interface Hub {
   subscriptions: Subscriptions;
@@ -18,7 +19,9 @@ export interface Hub {
   close(): Promise<void>;
 }
 
-export function createHub(database: Database, logger: Logger, findStreams: Engine["findStreams"]): Hub {
+type FindStreams = (refs: readonly StreamRef[]) => Promise<(Stream | null)[]>;
+
+export function createHub(database: Database, logger: Logger, findStreams: FindStreams): Hub {
   const streams = new DataLoader(findStreams, { cache: false });
   const subscribers = new Set<Subscriber>();
   const audience = new Audience<Subscriber>();

@@ -1,6 +1,6 @@
 import { MAX_UNMERGED_UPDATES } from "../../limits.ts";
 import { hull } from "../../time/ranges.ts";
-import type { Update } from "./update.ts";
+import type { Update } from "../model/update.ts";
 
 export interface Waiting {
   update: Update;

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { MAX_LOGGED_UPDATES } from "../../limits.ts";
-import type { Update } from "./update.ts";
+import type { Update } from "../model/update.ts";
 
 /** The newest updates that this server has heard of, numbered from 1. A cursor means nothing to any other log. */
 export class UpdateLog {

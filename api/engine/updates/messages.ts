@@ -1,6 +1,6 @@
 // Updates as the payloads of notifications.
-import { MAX_PAYLOAD_BYTES } from "../../../db/notifications.ts";
-import type { Update } from "./update.ts";
+import { MAX_PAYLOAD_BYTES } from "../../../db/connection/notifications.ts";
+import type { Update } from "../model/update.ts";
 
 /** JSON spells the infinite ends of an empty range as null. */
 type Row = [

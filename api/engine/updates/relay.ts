@@ -2,12 +2,12 @@
 
 import { randomUUID } from "node:crypto";
 import type { Logger } from "pino";
-import type { Database } from "../../../db/database.ts";
-import { outageOf } from "../../../db/outage.ts";
+import type { Database } from "../../../db/connection/database.ts";
+import { outageOf } from "../../../db/connection/outage.ts";
 import { logFailure } from "../../failures.ts";
 import { MAX_LOGGED_UPDATES } from "../../limits.ts";
+import type { Update } from "../model/update.ts";
 import { decodeMessage, encodeMessage } from "./messages.ts";
-import type { Update } from "./update.ts";
 
 export const UPDATES_CHANNEL = "headrace_updates";
 

@@ -3,10 +3,10 @@ import { MAX_TIME, MAX_WAITING_UPDATES } from "../../limits.ts";
 import { Hold } from "../../memory.ts";
 import { gridIfKnown } from "../../time/grid.ts";
 import { isEmpty, type Range } from "../../time/ranges.ts";
-import type { Stream, StreamEvent, StreamRef, Subscription } from "../api.ts";
+import type { Stream, StreamEvent, StreamRef, Subscription } from "../model/nouns.ts";
+import type { Update } from "../model/update.ts";
 import { Inbox } from "./inbox.ts";
 import type { UpdateLog } from "./log.ts";
-import type { Update } from "./update.ts";
 
 const STREAMS_PER_LOOK_UP = 64;
 

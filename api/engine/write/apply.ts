@@ -1,15 +1,15 @@
-import type { Change } from "../../../db/changes.ts";
-import type { StreamKey } from "../../../db/statements.ts";
+import type { Change } from "../../../db/queries/changes.ts";
+import type { StreamKey } from "../../../db/queries/statements.ts";
 import type { Column } from "../../language/definitions.ts";
 import { extent } from "../../time/ranges.ts";
-import { movedBetween, recordChanges, sampleChanges } from "../changes.ts";
-import type { Context } from "../context.ts";
+import { movedBetween, recordChanges, sampleChanges } from "../invalidate/changes.ts";
+import type { Context } from "../model/context.ts";
+import { updateOf } from "../model/update.ts";
 import { Outbox } from "../storage/outbox.ts";
 import { Prefetcher } from "../storage/prefetcher.ts";
 import type { StreamReader } from "../storage/reader.ts";
 import { type Edit, type Rewrite, rangesToRead, rewrite } from "../storage/rewrite.ts";
 import { canStray, markStrays, mayMoveFarSamples } from "../storage/strays.ts";
-import { updateOf } from "../updates/update.ts";
 import { updateLinkRows } from "./link-rows.ts";
 
 export interface StreamEdit {

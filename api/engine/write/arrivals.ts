@@ -1,5 +1,5 @@
 // Gives each value that came without a time a millisecond of its own, so that a burst of them is stored whole.
-import { groupBy } from "../groups.ts";
+import { groupBy } from "../../groups.ts";
 import { FEWEST_CHUNKS, type StreamReader } from "../storage/reader.ts";
 import { forEachCell } from "../storage/typed-chunks.ts";
 import type { CheckedSeries } from "./series.ts";

@@ -1,10 +1,10 @@
 // Refuses writes while the deriver is too far behind. A write looks only at the last count, which is taken on the side.
 import type { Logger } from "pino";
-import { READING } from "../../../db/openings.ts";
-import { countQueue } from "../../../db/queue.ts";
+import { READING } from "../../../db/connection/openings.ts";
+import { countQueue } from "../../../db/queries/queue.ts";
 import { busy, cite } from "../../errors.ts";
 import { MAX_BACKLOG } from "../../limits.ts";
-import type { Transact } from "../context.ts";
+import type { Transact } from "../model/context.ts";
 
 const SERIES_BETWEEN_COUNTS = 1_000;
 const SHORTEST_PAUSE_MS = 1_000;

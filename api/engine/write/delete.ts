@@ -1,13 +1,13 @@
 import { NO_SAMPLES } from "../../../core-wasm/samples.ts";
-import type { ComponentRow } from "../../../db/components.ts";
-import { type Head, loadHeads } from "../../../db/heads.ts";
+import type { ComponentRow } from "../../../db/queries/components.ts";
+import { type Head, loadHeads } from "../../../db/queries/heads.ts";
 import { Refusal } from "../../errors.ts";
 import type { Range } from "../../time/ranges.ts";
-import type { StreamRef } from "../api.ts";
-import { existingComponents } from "../components.ts";
-import type { Context } from "../context.ts";
+import type { Context } from "../model/context.ts";
+import type { StreamRef } from "../model/nouns.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { applyEdits } from "./apply.ts";
+import { existingComponents } from "./components.ts";
 import { writableColumn } from "./write.ts";
 
 /** Removes a step's worth of samples at a time, and gives their count. */

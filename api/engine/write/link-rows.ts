@@ -1,16 +1,16 @@
 // Keeps a link's rows, one for each stretch of time with one target, in step with its samples.
 
-import type { Change } from "../../../db/changes.ts";
-import type { Head } from "../../../db/heads.ts";
-import { insertLinkRows, type LinkRow, takeLinkRows } from "../../../db/links.ts";
+import type { Change } from "../../../db/queries/changes.ts";
+import type { Head } from "../../../db/queries/heads.ts";
+import { insertLinkRows, type LinkRow, takeLinkRows } from "../../../db/queries/links.ts";
 import { cite, Refusal } from "../../errors.ts";
+import { groupBy } from "../../groups.ts";
 import { MAX_MOVES_HEAP_PERCENT } from "../../limits.ts";
 import { MORE_HEAP, shareOfHeap } from "../../memory.ts";
 import { ALL_TIME, clip, type Range, subtract } from "../../time/ranges.ts";
-import { linkChange } from "../changes.ts";
-import type { Context } from "../context.ts";
-import { groupBy } from "../groups.ts";
-import { isId } from "../names.ts";
+import { linkChange } from "../invalidate/changes.ts";
+import type { Context } from "../model/context.ts";
+import { isId } from "../model/names.ts";
 import { Prefetcher } from "../storage/prefetcher.ts";
 import { FEWEST_CHUNKS, StreamReader } from "../storage/reader.ts";
 import { forEachCell } from "../storage/typed-chunks.ts";

@@ -1,11 +1,11 @@
 // Finds the amounts that are lost when SNAP or the time of arrival puts different values into one interval.
 import { lowerBound, REMOVED } from "../../../core-wasm/samples.ts";
+import { groupBy } from "../../groups.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
 import { writeStamp } from "../../time/stamps.ts";
-import type { Overwritten } from "../api.ts";
-import type { Sizes } from "../context.ts";
-import { groupBy } from "../groups.ts";
-import { pathOf } from "../names.ts";
+import type { Sizes } from "../model/context.ts";
+import { pathOf } from "../model/names.ts";
+import type { Overwritten } from "../model/nouns.ts";
 import { chunksFor, type Edit, rangesToRead } from "../storage/rewrite.ts";
 import { type Cell, cellOfText, forEachCell } from "../storage/typed-chunks.ts";
 import type { WrittenStream } from "./arrivals.ts";

@@ -1,8 +1,8 @@
 // Checks what a caller wrote to one stream, and brings it into time order.
 import { firstWhere, NO_TIME } from "../../time/ranges.ts";
 import { writeStamp } from "../../time/stamps.ts";
-import type { SeriesInput, StreamRef } from "../api.ts";
-import { shown } from "../names.ts";
+import { shown } from "../model/names.ts";
+import type { SeriesInput, StreamRef } from "../model/nouns.ts";
 import type { Edit } from "../storage/rewrite.ts";
 import { inTimeOrder } from "../storage/time-order.ts";
 import { badSeries, type Destination, type Placement, placeSeries } from "./times.ts";

@@ -7,8 +7,8 @@ import { MAX_DEVICE_LATENESS_MS, MAX_TIME, MIN_TIME } from "../../limits.ts";
 import { isSafe, objectionTo, type TimeBounds } from "../../time/bounds.ts";
 import { type Grid, gridOf } from "../../time/grid.ts";
 import { writeStamp } from "../../time/stamps.ts";
-import type { SeriesInput } from "../api.ts";
-import { pathOf, shown } from "../names.ts";
+import { pathOf, shown } from "../model/names.ts";
+import type { SeriesInput } from "../model/nouns.ts";
 import { storesNull } from "./values.ts";
 
 export interface Destination {

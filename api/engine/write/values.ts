@@ -1,10 +1,10 @@
 import { REMOVED } from "../../../core-wasm/samples.ts";
 import type { Column } from "../../language/definitions.ts";
-import { wasRounded } from "../json.ts";
+import { isText } from "../../language/value-types.ts";
+import { wasRounded } from "../model/json.ts";
+import { ruleOf } from "../model/value-rules.ts";
+import { isTooLarge, tooLarge } from "../model/value-size.ts";
 import type { Texts } from "../storage/boxing.ts";
-import { isText } from "../storage/typed-chunks.ts";
-import { isTooLarge, tooLarge } from "../value-size.ts";
-import { ruleOf } from "./value-rules.ts";
 
 export interface CheckedValues {
   values: Float64Array;

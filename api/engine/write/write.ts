@@ -1,16 +1,16 @@
-import { type ComponentName, type ComponentRow, findComponents } from "../../../db/components.ts";
-import { type Head, loadHeads } from "../../../db/heads.ts";
+import { type ComponentName, type ComponentRow, findComponents } from "../../../db/queries/components.ts";
+import { type Head, loadHeads } from "../../../db/queries/heads.ts";
 import { Refusal } from "../../errors.ts";
+import { groupBy } from "../../groups.ts";
 import type { Catalog, Column } from "../../language/definitions.ts";
 import { boundsAt } from "../../time/bounds.ts";
-import type { Overwritten, SeriesInput, StreamRef, WriteOptions } from "../api.ts";
-import { addComponents } from "../components.ts";
-import type { Context } from "../context.ts";
-import { groupBy } from "../groups.ts";
-import { checkId, columnNamed, noComponent, pathOf, zoneOf } from "../names.ts";
+import type { Context } from "../model/context.ts";
+import { checkId, columnNamed, noComponent, pathOf, zoneOf } from "../model/names.ts";
+import type { Overwritten, SeriesInput, StreamRef, WriteOptions } from "../model/nouns.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { applyEdits } from "./apply.ts";
 import { stampArrivals } from "./arrivals.ts";
+import { addComponents } from "./components.ts";
 import { findOverwrites } from "./overwrites.ts";
 import { asOneEdit, checkSeries } from "./series.ts";
 

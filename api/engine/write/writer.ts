@@ -1,11 +1,11 @@
 import { setTimeout } from "node:timers/promises";
-import type { Change } from "../../../db/changes.ts";
-import { WRITING } from "../../../db/openings.ts";
-import { Outage } from "../../../db/outage.ts";
+import { WRITING } from "../../../db/connection/openings.ts";
+import { Outage } from "../../../db/connection/outage.ts";
+import type { Change } from "../../../db/queries/changes.ts";
 import { cite, Refusal } from "../../errors.ts";
 import { MAX_SAMPLES_PER_WRITE } from "../../limits.ts";
-import type { WriteResult } from "../api.ts";
-import type { Context, Transact } from "../context.ts";
+import type { Context, Transact } from "../model/context.ts";
+import type { WriteResult } from "../model/nouns.ts";
 import { Conflict } from "../storage/outbox.ts";
 import { storeWrites, type Write } from "./write.ts";
 

@@ -1,14 +1,14 @@
 // Before zone rules were recorded, the default anchor took a zone's offset of 2001. Stored intervals keep that grid.
-import { componentsWithSamples } from "../../../db/heads.ts";
+import { componentsWithSamples } from "../../../db/queries/heads.ts";
 import type { Catalog, Column } from "../../language/definitions.ts";
 import { setAnchorYear } from "../../language/stored.ts";
 import { type Cycle, takesOffsetOf2025 } from "../../time/cycles.ts";
 import { hasRules } from "../../time/zones.ts";
-import type { Context } from "../context.ts";
-import { zoneOf } from "../names.ts";
-import { readersOf } from "../readers.ts";
+import type { Context } from "../model/context.ts";
+import { dependentsOf } from "../model/dependents.ts";
+import { zoneOf } from "../model/names.ts";
+import { differsFrom2001 } from "../write/zone-uses.ts";
 import type { ZoneGroup } from "./repair.ts";
-import { differsFrom2001 } from "./uses.ts";
 
 /** The cycles of a column's rows and windows whose grid `ANCHOR_YEAR` decides. */
 const anchoredCycles = ({ cycle, derivation }: Column): Cycle[] =>
@@ -36,7 +36,7 @@ export async function keepingStoredGrids({ tx, catalog }: Context, groups: reado
   }
   // A set's iterator also visits what is added on the way, so this reaches any depth.
   for (const { id, template, derivation } of kept) {
-    for (const { column, variable } of readersOf(catalog, id)) {
+    for (const { column, variable } of dependentsOf(catalog, id)) {
       if ([column.cycle, variable.cycle].some((cycle) => cycle && takesOffsetOf2025(cycle))) kept.add(column);
     }
     // The setting holds for the whole table, and the intervals that it reads must stay in line with its own.

@@ -1,13 +1,13 @@
 // Samples that a move onto the grid found no room for, because their interval had been written again with another value.
-import type { Head } from "../../../db/heads.ts";
-import { insertDisplaced, loadDisplaced } from "../../../db/zones.ts";
-import type { Column, ValueType } from "../../language/definitions.ts";
-import type { Stream } from "../api.ts";
-import type { Context } from "../context.ts";
-import { valueOfCell } from "../dashboard/cells.ts";
-import { pathOf } from "../names.ts";
-import { keyOf } from "../status/batches.ts";
+import type { Head } from "../../../db/queries/heads.ts";
+import { insertDisplaced, loadDisplaced } from "../../../db/queries/zones.ts";
+import type { Column } from "../../language/definitions.ts";
+import type { ValueType } from "../../language/value-types.ts";
+import type { Context } from "../model/context.ts";
+import { keyOf, pathOf } from "../model/names.ts";
+import type { Stream } from "../model/nouns.ts";
 import type { Cell } from "../storage/typed-chunks.ts";
+import { valueOfCell } from "../storage/typed-chunks.ts";
 
 export interface Displaced {
   time: number;

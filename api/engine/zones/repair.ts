@@ -1,20 +1,20 @@
 // What a change of zone rules does to stored streams: written intervals move, and derived rows become stale.
-import { type Head, loadHeads } from "../../../db/heads.ts";
-import { insertStale } from "../../../db/stale.ts";
-import type { StreamKey } from "../../../db/statements.ts";
-import { takeTicket } from "../../../db/tickets.ts";
-import { componentsInOwnZone, failedStreams } from "../../../db/zones.ts";
+import { type Head, loadHeads } from "../../../db/queries/heads.ts";
+import { insertStale } from "../../../db/queries/stale.ts";
+import type { StreamKey } from "../../../db/queries/statements.ts";
+import { takeTicket } from "../../../db/queries/tickets.ts";
+import { componentsInOwnZone, failedStreams } from "../../../db/queries/zones.ts";
 import type { Column, Template } from "../../language/definitions.ts";
 import { type Cycle, DEFAULT_ANCHOR } from "../../time/cycles.ts";
 import { anchorIn, gridOf } from "../../time/grid.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
 import { rulesOf, zoneKey } from "../../time/zones.ts";
-import { recordChanges, sampleChanges } from "../changes.ts";
-import type { Context } from "../context.ts";
-import { zoneOf } from "../names.ts";
-import { derivedAmong, isDerived } from "../readers.ts";
+import { recordChanges, sampleChanges } from "../invalidate/changes.ts";
+import type { Context } from "../model/context.ts";
+import { derivedAmong, isDerived } from "../model/dependents.ts";
+import { zoneOf } from "../model/names.ts";
+import { gridMayMove, rowsMayChange, type ZoneChanges } from "../write/zone-uses.ts";
 import { type Holder, moveOntoGrid } from "./move.ts";
-import { gridMayMove, rowsMayChange, type ZoneChanges } from "./uses.ts";
 
 const COMPONENTS_PER_BATCH = 256;
 

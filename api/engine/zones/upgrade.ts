@@ -1,16 +1,17 @@
 // Brings a database under the zone rules of this process where those are newer, before any other work is done on it.
-import { replaceCatalog } from "../../../db/catalog.ts";
-import { READING, RESTRUCTURING } from "../../../db/openings.ts";
-import { ownZonesByTemplate, saveZoneRecords } from "../../../db/zones.ts";
+
+import { READING, RESTRUCTURING } from "../../../db/connection/openings.ts";
+import { replaceCatalog } from "../../../db/queries/catalog.ts";
+import { ownZonesByTemplate, saveZoneRecords } from "../../../db/queries/zones.ts";
 import type { Catalog } from "../../language/definitions.ts";
 import { EMPTY_CATALOG, saveCatalog } from "../../language/stored.ts";
 import { parseRules } from "../../time/zone-rules.ts";
 import { rulesOf, UTC, zoneKey, zonesMet } from "../../time/zones.ts";
-import type { Context, Transact } from "../context.ts";
+import type { Context, Transact } from "../model/context.ts";
+import { currentRecords, isOutdated, unrecordedAmong } from "../storage/zone-records.ts";
+import { computesZones, type ZoneChanges, zonesNamed } from "../write/zone-uses.ts";
 import { keepingStoredGrids } from "./anchor-year.ts";
-import { currentRecords, isOutdated, unrecordedAmong } from "./records.ts";
 import { repairGroup, retryFailed, type ZoneGroup } from "./repair.ts";
-import { computesZones, type ZoneChanges, zonesNamed } from "./uses.ts";
 
 async function zoneGroups({ tx, catalog }: Context): Promise<ZoneGroup[]> {
   const templates = new Map([...catalog.templates.values()].map((template) => [template.id, template]));

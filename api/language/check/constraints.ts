@@ -1,7 +1,8 @@
 // The clauses that say which values a column takes, and how they behave.
-import type { Column, Counter, ValueType } from "../definitions.ts";
+import type { Column, Counter } from "../definitions.ts";
 import { Mistake } from "../mistakes.ts";
 import type { Choice, Literal } from "../syntax/tree.ts";
+import type { ValueType } from "../value-types.ts";
 import { expected, numberOf, textOf, wholeNumberOf } from "./literals.ts";
 import { unitMs } from "./rollups.ts";
 import type { Scope } from "./scope.ts";

@@ -1,6 +1,7 @@
 // What a variable gives its formula: the type, and the value that stands in for a gap.
-import type { Column, ValueType, Variable } from "../definitions.ts";
+import type { Column, Variable } from "../definitions.ts";
 import type { Literal } from "../syntax/tree.ts";
+import type { ValueType } from "../value-types.ts";
 import { booleanOf, expected, numberOf, textOf, timeOf } from "./literals.ts";
 import { ROLLUPS } from "./rollups.ts";
 

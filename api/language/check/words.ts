@@ -1,7 +1,8 @@
 // Words that name one of a fixed set.
-import type { Fan, ValueType } from "../definitions.ts";
+import type { Fan } from "../definitions.ts";
 import { alternatives, didYouMean, Mistake } from "../mistakes.ts";
 import type { Word } from "../syntax/tree.ts";
+import type { ValueType } from "../value-types.ts";
 
 export const VALUE_TYPES: ValueType[] = [
   "BOOLEAN",

@@ -1,46 +1,14 @@
 // Checks the types of an operator or a call, and appends the steps that compute it.
+
 import type { IToken } from "chevrotain";
 import { Mistake } from "../mistakes.ts";
-import {
-  type FormulaScope,
-  type FormulaType,
-  type HostOp,
-  isHistoryOp,
-  type KernelOp,
-  type Literals,
-  type Step,
-} from "./formula.ts";
-import { type FormulaFunction, isRequired, type Parameter, usageOf } from "./functions.ts";
+import type { FormulaFunction, Parameter } from "./declaration.ts";
+import type { Draft, Expression, OpenType, Span } from "./expression.ts";
+import { type FormulaType, type HostOp, isHistoryOp, type KernelOp, type Literals, type Step } from "./formula.ts";
+import { isRequired, usageOf } from "./functions.ts";
 import { checkQuoted, checkWeight, resolveLiteral } from "./literals.ts";
 import type { Operator } from "./operators.ts";
 import { numberTerm, type Term } from "./terms.ts";
-
-export interface Span {
-  from: number;
-  to: number;
-}
-
-/** A formula being compiled. */
-export interface Draft {
-  text: string;
-  scope: FormulaScope;
-  steps: Step[];
-}
-
-/** A part of the formula, with its brackets, and the position of the step that gives its value. */
-export interface Expression extends Span {
-  step: number;
-  type: FormulaType;
-  /** Set while its type waits for its context, as a `lookup`'s does. Until then `type` is "null". */
-  open?: OpenType;
-}
-
-interface OpenType {
-  /** The operands that will take the same type. */
-  operands: Expression[];
-  /** The step's operation for each type that it can take, if that depends on the type. */
-  ops?: Operator["ops"];
-}
 
 const NOUNS: Record<FormulaType, string> = { number: "a number", boolean: "a boolean", text: "text", null: "null" };
 const LONGEST_QUOTE = 40;

@@ -1,6 +1,7 @@
 // The part of the table of functions that works on text, times, JSON and reference maps.
+
+import type { Declaration, Parameter } from "./declaration.ts";
 import type { HostOp } from "./formula.ts";
-import type { Declaration, Parameter } from "./functions.ts";
 import { readJsonPath, readRegex, readTimePattern } from "./patterns.ts";
 
 const number = (name: string): Parameter => ({ name, type: "number" });

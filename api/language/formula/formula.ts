@@ -1,6 +1,6 @@
 import type { Cycle } from "../../time/cycles.ts";
 import type { TimeFilter } from "../../time/filters.ts";
-import type { ValueType } from "../definitions.ts";
+import type { ValueType } from "../value-types.ts";
 
 /** `null` is the type of the literal `null` alone, which fits wherever any other type does. */
 export type FormulaType = "number" | "boolean" | "text" | "null";

@@ -1,9 +1,9 @@
 // Arguments that are checked on save because they are written as quoted text.
 import { durationMs } from "../../time/durations.ts";
 import { didYouMean, Mistake } from "../mistakes.ts";
-import type { Draft, Expression } from "./check.ts";
+import type { Parameter } from "./declaration.ts";
+import type { Draft, Expression } from "./expression.ts";
 import type { Formula, Literals, Step } from "./formula.ts";
-import type { Parameter } from "./functions.ts";
 
 const EXAMPLES: Record<keyof Literals, string> = { map: "prices", filter: "peak", cycle: "day", durationMs: "PT15M" };
 

@@ -1,5 +1,5 @@
 // The three forms of a feed: in the URL, as a list, and nested by component.
-import type { Readings } from "../../engine/devices/api.ts";
+import type { Readings } from "../../engine/write/devices/api.ts";
 import { Refusal } from "../../errors.ts";
 import { parseJson } from "../body.ts";
 import { type Fields, fieldsOf, listOf, nameOf, present, refuseMisnamedTime, templateOf } from "./fields.ts";

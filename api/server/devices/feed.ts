@@ -1,8 +1,9 @@
 // PUT /api/feed, in the forms of GroveStreams' feed API.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Logger } from "pino";
-import type { Engine, StreamRef } from "../../engine/api.ts";
-import type { Readings } from "../../engine/devices/api.ts";
+import type { Engine } from "../../engine/api.ts";
+import type { StreamRef } from "../../engine/model/nouns.ts";
+import type { Readings } from "../../engine/write/devices/api.ts";
 import { Refusal } from "../../errors.ts";
 import type { Gate } from "../../keys/gate.ts";
 import { MAX_DEVICE_WAIT_S } from "../../limits.ts";

@@ -1,6 +1,6 @@
 // The parts of a device's JSON, checked as they are taken.
 
-import { shown } from "../../engine/names.ts";
+import { shown } from "../../engine/model/names.ts";
 import { cite, Refusal } from "../../errors.ts";
 import { MAX_DEVICE_FIELDS } from "../../limits.ts";
 

@@ -1,5 +1,5 @@
 // A long message lists its readings one by one. As columns, they take a small part of the memory and the time.
-import type { Readings } from "../../engine/devices/api.ts";
+import type { Readings } from "../../engine/write/devices/api.ts";
 import { countOfWrite } from "../../engine/write/writer.ts";
 import { weighJsonText } from "../../json-weight.ts";
 import { type Hold, SERIES_BYTES } from "../../memory.ts";

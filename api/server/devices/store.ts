@@ -1,4 +1,5 @@
-import type { Engine, SeriesInput, WriteResult } from "../../engine/api.ts";
+import type { Engine } from "../../engine/api.ts";
+import type { SeriesInput, WriteResult } from "../../engine/model/nouns.ts";
 
 /** Stores a message, and records under its source any amounts that it overwrote: few devices show anyone the answer. */
 export async function storeSeries(

@@ -1,6 +1,6 @@
 // What an MQTT message says, by its topic and payload.
 import { isUtf8 } from "node:buffer";
-import type { Readings } from "../../engine/devices/api.ts";
+import type { Readings } from "../../engine/write/devices/api.ts";
 import { Refusal } from "../../errors.ts";
 import { type Hold, SERIES_BYTES } from "../../memory.ts";
 import { heapForJson, parseJson } from "../body.ts";

@@ -2,7 +2,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Logger } from "pino";
 import { Histogram, Registry } from "prom-client";
-import { SECONDS_BUCKETS, secondsSince } from "../../engine/operations/metrics.ts";
+import { SECONDS_BUCKETS, secondsSince } from "../../engine/derive/metrics.ts";
 
 /** `route` is one of a few fixed names. */
 type Observe = (route: string, request: IncomingMessage, response: ServerResponse) => void;

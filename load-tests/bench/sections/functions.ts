@@ -1,8 +1,8 @@
 // Every formula function on a few rows and on many, in this process. Storage is not timed: the reference map is in memory.
 import assert from "node:assert";
-import type { Carry } from "../../../api/engine/formula/carry.ts";
-import { evaluateFormula } from "../../../api/engine/formula/evaluate.ts";
-import type { References } from "../../../api/engine/formula/rows.ts";
+import type { Carry } from "../../../api/engine/evaluate/formula/carry.ts";
+import { evaluateFormula } from "../../../api/engine/evaluate/formula/evaluate.ts";
+import type { References } from "../../../api/engine/evaluate/formula/rows.ts";
 import { compileFormula } from "../../../api/language/formula/compile.ts";
 import type { Formula, FormulaScope } from "../../../api/language/formula/formula.ts";
 import { FUNCTIONS } from "../../../api/language/formula/functions.ts";

@@ -1,7 +1,7 @@
 // Compares what Headrace gives with a shape's plain calculation, so that a fast wrong answer fails.
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { connect } from "../../../api/cli/client.ts";
-import type { StreamRef } from "../../../api/engine/api.ts";
+import { connect } from "../../../api/client/client.ts";
+import type { StreamRef } from "../../../api/engine/model/nouns.ts";
 import { MAX_SAMPLES_PER_READ } from "../../../api/limits.ts";
 import { listOf } from "./series.ts";
 

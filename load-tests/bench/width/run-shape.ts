@@ -1,7 +1,7 @@
 // Takes one shape at one size through the API and the command, and leaves no table behind.
 import { ok } from "node:assert/strict";
 import { join } from "node:path";
-import { connect } from "../../../api/cli/client.ts";
+import { connect } from "../../../api/client/client.ts";
 import { MAX_DRILL_ROWS } from "../../../api/limits.ts";
 import type { Client } from "../client.ts";
 import { checkRows, checkStored, checkValue, type Expected, type Rows, readRows } from "./check.ts";

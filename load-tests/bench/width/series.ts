@@ -1,5 +1,5 @@
 // Generators of the samples that shapes are made of, and plain ways to look them up.
-import type { StreamRef } from "../../../api/engine/api.ts";
+import type { StreamRef } from "../../../api/engine/model/nouns.ts";
 
 export const HOUR_MS = 3_600_000;
 export const START = Date.UTC(2025, 0, 1);

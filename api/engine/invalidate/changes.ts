@@ -1,0 +1,51 @@
+// What a transaction records so that the deriver can find what it made stale.
+import { type Change, insertChanges, NEW_TICKET } from "../../../db/queries/changes.ts";
+import type { ComponentRow } from "../../../db/queries/components.ts";
+import type { Head } from "../../../db/queries/heads.ts";
+import type { LinkRow } from "../../../db/queries/links.ts";
+import { ALL_TIME, hull, isEmpty, NO_TIME, type Range } from "../../time/ranges.ts";
+import type { Context } from "../model/context.ts";
+import { dependentsOf } from "../model/dependents.ts";
+
+function change(
+  subject: number,
+  component: number,
+  { from, to }: Range,
+  moved: Range,
+  target: string | null,
+  ticket = NEW_TICKET,
+): Change {
+  return { ticket, subject, component, from, to, movedFrom: moved.from, movedTo: moved.to, target };
+}
+
+/** `moved` holds the times at which a link to the stream makes its new start or reach matter. */
+export function sampleChanges(stream: Head, changed: readonly Range[], moved: Range, ticket = NEW_TICKET): Change[] {
+  const ranges = changed.length > 0 || isEmpty(moved) ? changed : [NO_TIME];
+  return ranges.map((range) => change(stream.column, stream.component, range, moved, null, ticket));
+}
+
+/** The link began or ceased to hold its target over the row's range. */
+export const linkChange = (row: LinkRow): Change => change(row.column, row.component, row, NO_TIME, row.target);
+
+/**
+ * Links name a component by its id or its UUID, so each has a change. `isEmpty` says that it is new, and that any
+ * samples it gets record their own changes.
+ */
+export const componentChanges = ({ template, key, id, uuid }: ComponentRow, { isEmpty = false } = {}): Change[] =>
+  [id, uuid].map((name) => change(template, key, isEmpty ? NO_TIME : ALL_TIME, ALL_TIME, name));
+
+/** A first time and a reach, which are Infinity and -Infinity when there is none. */
+export type Extent = Pick<Head, "first" | "last">;
+
+export function movedBetween(before: Extent, after: Extent): Range {
+  const first = { from: Math.min(before.first, after.first), to: Math.max(before.first, after.first) + 1 };
+  const last = { from: Math.floor(Math.min(before.last, after.last)), to: Infinity };
+  return hull(before.first === after.first ? NO_TIME : first, before.last === after.last ? NO_TIME : last);
+}
+
+/** Stores and gives those that some definition reads. */
+export async function recordChanges({ tx, catalog }: Context, changes: readonly Change[]): Promise<Change[]> {
+  const read = changes.filter((each) => dependentsOf(catalog, each.subject).length > 0);
+  await insertChanges(tx, read);
+  return read;
+}
