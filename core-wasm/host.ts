@@ -89,3 +89,8 @@ export function exclusively<T>(work: () => Promise<T>): Promise<T> {
 
 /** Whether a task is waiting for its turn in `exclusively`. */
 export const isCoreWanted = (): boolean => waiting > 0;
+
+/** Uninitialised whole numbers in the core's memory, valid until the enclosing `scratch` ends. */
+export function newIndexes(length: number): Int32Array {
+  return new Int32Array(buffer, allocate(length * 4), length);
+}

@@ -3,7 +3,7 @@
 import type { Change } from "../../../db/queries/changes.ts";
 import { type Checkpoint, replaceCheckpoints } from "../../../db/queries/checkpoints.ts";
 import type { Head } from "../../../db/queries/heads.ts";
-import { deleteStale, insertStale, type StaleRange } from "../../../db/queries/stale.ts";
+import type { StaleRange } from "../../../db/queries/stale.ts";
 import { setTimers, type Timer } from "../../../db/queries/timers.ts";
 import type { DerivedColumn } from "../../language/definitions.ts";
 import { ALL_TIME, type Range } from "../../time/ranges.ts";
@@ -69,8 +69,6 @@ export function storeRunEffects(context: Context, { id }: DerivedColumn, left: R
   return Promise.all([
     replaceCheckpoints(tx, id, left.checkpoints),
     setTimers(tx, id, left.timers),
-    deleteStale(tx, id, left.finished),
-    insertStale(tx, left.rest),
     recordChanges(context, left.changes),
   ]);
 }

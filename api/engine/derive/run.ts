@@ -1,4 +1,5 @@
 // A run derives a page of each of many stale streams of one column.
+
 import { componentsByKey } from "../../../db/queries/components.ts";
 import type { StaleRange } from "../../../db/queries/stale.ts";
 import { groupBy } from "../../groups.ts";
@@ -13,6 +14,7 @@ import { variablesOnItself } from "../graph/loops.ts";
 import type { Context } from "../model/context.ts";
 import { dependentsOf } from "../model/dependents.ts";
 import { handledLater } from "../model/pacing.ts";
+import { entryAt, type StaleRanges, staleRangesOf } from "../model/queues.ts";
 import { updateOf } from "../model/update.ts";
 import { Outbox } from "../storage/outbox.ts";
 import { attempt, type Done, startEarly } from "./attempt.ts";
@@ -48,6 +50,8 @@ export interface RunTerms {
 }
 
 export interface RunReport {
+  /** What is still stale, with the entries of the streams that it has not dealt with, unchanged. */
+  rest: StaleRanges;
   /** The components whose streams it has dealt with. */
   finished: number[];
   /** How many it has left stale because their script is running. */
@@ -81,12 +85,15 @@ async function attemptScript(context: Context, job: Job, upcoming: Job[], terms:
   return done;
 }
 
+/** It does not touch the queue: the caller takes `stale` from it, and puts back the `rest` of the report. */
 export async function runColumn(
   context: Context,
   column: DerivedColumn,
-  claimed: readonly StaleRange[],
+  stale: StaleRanges,
   terms: RunTerms,
 ): Promise<RunReport> {
+  const claimed = Array.from(stale.components, (_, i): StaleRange => ({ ...entryAt(stale, i), column: column.id }));
+  const rest: StaleRange[][] = [];
   const began = performance.now();
   const { isOver, hurried, runScript, noteRun } = terms;
   const { script } = column.derivation;
@@ -108,7 +115,7 @@ export async function runColumn(
   const isRead = dependentsOf(context.catalog, column.id).length > 0;
   const outbox = new Outbox(context);
   const storing: Promise<unknown>[] = [];
-  const report: RunReport = { finished: [], skipped: 0, started: [] };
+  const report: Omit<RunReport, "rest"> = { finished: [], skipped: 0, started: [] };
   let goesOn = true;
   for (let i = 1, group = groups[0] && (await load(groups[0])); group && goesOn; i++) {
     const next = loadAhead(groups[i]);
@@ -133,9 +140,12 @@ export async function runColumn(
     }
     storing.push(handledLater(storeRunEffects(context, column, left)));
     report.finished.push(...left.finished);
+    rest.push(left.rest);
     group = await next;
   }
   await Promise.all([outbox.close(), ...storing]);
   noteRun(column, report.finished.length, began);
-  return report;
+  const finished = new Set(report.finished);
+  rest.push(claimed.filter(({ component }) => !finished.has(component)));
+  return { ...report, rest: staleRangesOf(column.id, rest.flat()) };
 }

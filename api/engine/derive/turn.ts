@@ -5,6 +5,7 @@ import {
   type Backlog,
   backlogs,
   claimStale,
+  deleteStale,
   insertStale,
   type StaleRange,
   staleOf,
@@ -18,6 +19,7 @@ import { routedIn } from "../invalidate/left-out/routes.ts";
 import { runChecks } from "../invalidate/left-out/run.ts";
 import type { Context } from "../model/context.ts";
 import { derivedAmong, isDerived } from "../model/dependents.ts";
+import { entryAt, staleRangesOf } from "../model/queues.ts";
 import type { PausedJobs } from "./paused.ts";
 import { giveUp, type Suspect } from "./poison.ts";
 import { type RunTerms, runColumn } from "./run.ts";
@@ -56,13 +58,25 @@ function choose(context: Context, waiting: readonly Backlog[], runs: number) {
   return { queue: (chosen as Backlog).column, end: runs % 4 === 2 ? ("newest" as const) : ("oldest" as const) };
 }
 
+async function runQueued(context: Context, column: DerivedColumn, claimed: StaleRange[], terms: RunTerms) {
+  const report = await runColumn(context, column, staleRangesOf(column.id, claimed), terms);
+  const rest = Array.from(report.rest.components, (_, i) => ({ ...entryAt(report.rest, i), column: column.id }));
+  await deleteStale(
+    context.tx,
+    column.id,
+    claimed.map(({ component }) => component),
+  );
+  await insertStale(context.tx, rest);
+  return report;
+}
+
 /** A script's other outputs follow at once: they take the replies that are at hand, and join the calls that are running. */
 async function runOutputs(context: Context, column: DerivedColumn, claimed: StaleRange[], terms: RunTerms) {
-  const report = await runColumn(context, column, claimed, terms);
+  const report = await runQueued(context, column, claimed, terms);
   for (const output of column.derivation.script?.outputs.filter(isDerived) ?? []) {
     const stale = output === column ? [] : await staleOf(context.tx, output.id, report.finished.concat(report.started));
     if (stale.length > 0)
-      await runColumn(context, output, stale, { ...terms, isOver: () => false, isBusy: () => false });
+      await runQueued(context, output, stale, { ...terms, isOver: () => false, isBusy: () => false });
   }
   return report;
 }
@@ -108,7 +122,7 @@ async function narrowDown(context: Context, state: SchedulerState, terms: RunTer
   const column = group && context.catalog.columns.get(group.column);
   if (!group || !column || !isDerived(column)) return false;
   state.suspect = group;
-  const { finished, skipped } = await runColumn(
+  const { finished, skipped } = await runQueued(
     context,
     column,
     await staleOf(context.tx, column.id, group.components),

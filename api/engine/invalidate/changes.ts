@@ -1,4 +1,5 @@
 // What a transaction records so that the deriver can find what it made stale.
+
 import { type Change, insertChanges, NEW_TICKET } from "../../../db/queries/changes.ts";
 import type { ComponentRow } from "../../../db/queries/components.ts";
 import type { Head } from "../../../db/queries/heads.ts";
@@ -6,6 +7,7 @@ import type { LinkRow } from "../../../db/queries/links.ts";
 import { ALL_TIME, hull, isEmpty, NO_TIME, type Range } from "../../time/ranges.ts";
 import type { Context } from "../model/context.ts";
 import { dependentsOf } from "../model/dependents.ts";
+import { entryAt, type SampleChanges } from "../model/queues.ts";
 
 function change(
   subject: number,
@@ -48,4 +50,14 @@ export async function recordChanges({ tx, catalog }: Context, changes: readonly 
   const read = changes.filter((each) => dependentsOf(catalog, each.subject).length > 0);
   await insertChanges(tx, read);
   return read;
+}
+
+/** `recordChanges` for many streams of one column. */
+export async function recordSampleChanges(context: Context, changes: SampleChanges): Promise<void> {
+  const rows = Array.from(changes.components, (component, i) => {
+    const entry = entryAt(changes, i);
+    const moved = { from: changes.movedFroms[i] as number, to: changes.movedTos[i] as number };
+    return change(changes.column, component, entry, moved, null, entry.ticket);
+  });
+  await recordChanges(context, rows);
 }

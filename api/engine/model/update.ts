@@ -30,3 +30,11 @@ export const deletionOf = (column: Column, component: string | null): Update => 
   ...updateOf(column, component, []),
   deleted: true,
 });
+
+/** For many streams of one column: their ids, and the `from` and `to` of each one's changed samples. */
+export function noteUpdates(updates: Update[], column: Column, ids: readonly string[], ranges: Float64Array): void {
+  for (const [i, id] of ids.entries()) {
+    const range = { from: ranges[2 * i] as number, to: ranges[2 * i + 1] as number };
+    updates.push(updateOf(column, id, range.from < range.to ? [range] : []));
+  }
+}
