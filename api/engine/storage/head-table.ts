@@ -2,9 +2,12 @@
 import { HEAD, HEAD_CELLS } from "../../../core-wasm/heads.ts";
 import { newBytes, newColumn } from "../../../core-wasm/host.ts";
 import { copyHead, type Head, loadHeads, saveHeads } from "../../../db/queries/heads.ts";
+import type { StreamKey } from "../../../db/queries/statements.ts";
 import type { Context } from "../model/context.ts";
 import { type Progress, progressOf } from "../model/progress.ts";
-import { Conflict } from "./outbox.ts";
+
+/** Another transaction changed a stream first. */
+export class Conflict extends Error {}
 
 const NO_HEAD = { progress: null } as Head;
 
@@ -38,6 +41,11 @@ export class HeadTable {
 
   get length(): number {
     return this.heads.length;
+  }
+
+  /** -1 if the stream is not in the table. */
+  indexOf({ component, column }: StreamKey): number {
+    return column === this.column ? this.heads.findIndex((head) => head.component === component) : -1;
   }
 
   /** A copy on the heap, with what kernels have changed. */

@@ -5,10 +5,10 @@ import { newStamp } from "../model/chunk-cache.ts";
 import type { Context } from "../model/context.ts";
 import { dependentsOf } from "../model/dependents.ts";
 import { breathe, handledLater } from "../model/pacing.ts";
+import { Conflict, type HeadTable, saveHeadTable } from "./head-table.ts";
 import type { Rewrite } from "./rewrite.ts";
 
-/** Another transaction changed a stream first. */
-export class Conflict extends Error {}
+export { Conflict };
 
 const BATCH_BYTES = 1 << 19;
 const BATCH_HEADS = 128;
@@ -22,7 +22,11 @@ export class Outbox {
   private bytes = 0;
   private sending: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly context: Context) {}
+  /** Heads that belong in `table` are put there, and `close` saves all of it, so its `scratch` must last until then. */
+  constructor(
+    private readonly context: Context,
+    private readonly table?: HeadTable,
+  ) {}
 
   add({ old, head, removed, added, changed, lostEdge }: Rewrite): void {
     const { component, column } = head;
@@ -42,7 +46,8 @@ export class Outbox {
         );
     }
     if (changed.length > 0) head.modifiedAt = this.context.now;
-    (lostEdge ? this.withLostEdge : this.heads).push(head);
+    if (lostEdge) this.withLostEdge.push(head);
+    else this.keep(head);
     for (const { first } of removed) this.removed.push({ component, column, first });
     for (const { first, last, data } of added) {
       this.added.push({ component, column, first, last, data });
@@ -60,16 +65,28 @@ export class Outbox {
 
   /** Stores the rest. Only then does a head that lost an edge have its right `first` and `last`. */
   async close(): Promise<void> {
+    if (this.withLostEdge.length > 0) await this.findEdges();
+    const saving = this.table && saveHeadTable(this.context, this.table);
     this.send(true);
+    await Promise.all([saving, this.sending]);
+  }
+
+  private keep(head: Head): void {
+    const index = this.table?.indexOf(head) ?? -1;
+    if (index < 0) this.heads.push(head);
+    else this.table?.put(index, head);
+  }
+
+  private async findEdges(): Promise<void> {
+    this.send();
     await this.sending;
-    if (this.withLostEdge.length === 0) return;
     const extents = await chunkedExtents(this.context.tx, this.withLostEdge);
     this.withLostEdge.forEach((head, i) => {
       const { first, last } = extents[i] as Head;
       head.first = Math.min(first, head.tailFrom);
       if (!head.tail) head.last = last;
+      this.keep(head);
     });
-    await this.save(this.withLostEdge);
   }
 
   private async save(heads: readonly Head[]): Promise<void> {
