@@ -33,7 +33,7 @@ export async function insertChanges(tx: Transaction, rows: readonly Change[]): P
 export function takeChanges(tx: Transaction, limit: number) {
   return select<Change>(
     tx,
-    sql`delete from changes where ctid = any(array(select ctid from changes order by ticket limit ${limit}))
+    sql`delete from changes where ctid = any(array(select ctid from changes order by ticket limit ${limit} for update skip locked))
       returning ${CHANGE}`,
   );
 }
