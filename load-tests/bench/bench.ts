@@ -1,10 +1,10 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type FleetOptions, generateFleet } from "./fleet.ts";
+import { generateFleet } from "./fleet.ts";
 import { loadHeadrace } from "./load-headrace.ts";
 import { loadPeer } from "./peer.ts";
-import type { Bench } from "./section.ts";
+import type { Bench, BenchOptions } from "./section.ts";
 import { newStorage } from "./storage.ts";
 
 function lazy<T>(make: () => T): () => T {
@@ -13,11 +13,8 @@ function lazy<T>(make: () => T): () => T {
 }
 
 /** Removes afterwards whatever the work had it make. */
-export async function withBench(
-  sizes: FleetOptions,
-  runs: number,
-  work: (bench: Bench) => Promise<void>,
-): Promise<void> {
+export async function withBench(options: BenchOptions, work: (bench: Bench) => Promise<void>): Promise<void> {
+  const { sizes } = options;
   const postgresUrl = process.env.DATABASE_URL || null;
   const folder = await mkdtemp(join(tmpdir(), "headrace-bench-"));
   const cleanUps: (() => unknown)[] = [() => rm(folder, { recursive: true })];
@@ -41,9 +38,8 @@ export async function withBench(
 
   try {
     await work({
-      sizes,
+      ...options,
       seed: sizes.seed,
-      runs,
       folder,
       postgresUrl,
       storage: await scratchStorage(),

@@ -4,6 +4,9 @@ import { applyDdl, readPages, settle, writeRequest } from "../../api/client/oper
 import type { SeriesInput, StreamRef } from "../../api/engine/model/nouns.ts";
 import { timeMs } from "./measures.ts";
 
+const SAMPLES_PER_WRITE = 500_000;
+const STREAMS_PER_READ = 200;
+
 export interface Samples {
   times: number[];
   values: number[];
@@ -13,8 +16,14 @@ export type Client = ReturnType<typeof connect>;
 
 export function connect(url: string) {
   const client = command.connect(url);
+  /** Gives the milliseconds from sending the finished body to the answer. */
+  function write(series: SeriesInput[]): Promise<number> {
+    const body = writeRequest(series);
+    return timeMs(() => client.post(body));
+  }
   return {
     url,
+    post: client.post,
     request: client.call,
     settle: () => settle(client),
     async ping(): Promise<void> {
@@ -25,10 +34,30 @@ export function connect(url: string) {
       await applyDdl(client, sql);
       await settle(client);
     },
-    /** Gives the milliseconds from sending the finished body to the answer. */
-    write(series: SeriesInput[]): Promise<number> {
-      const body = writeRequest(series);
-      return timeMs(() => client.post(body));
+    write,
+    /** The same, in as many requests as it takes. */
+    async writeAll(all: Iterable<SeriesInput>): Promise<number> {
+      const batch: SeriesInput[] = [];
+      let [samples, elapsedMs] = [0, 0];
+      for (const series of all) {
+        if (samples >= SAMPLES_PER_WRITE) [samples, elapsedMs] = [0, elapsedMs + (await write(batch.splice(0)))];
+        batch.push(series);
+        samples += series.values.length;
+      }
+      return elapsedMs + (await write(batch));
+    },
+    /** Many short streams, each of which fits a page. */
+    async *readEach(refs: StreamRef[]): AsyncGenerator<[StreamRef, Samples]> {
+      for (let first = 0; first < refs.length; first += STREAMS_PER_READ) {
+        const some = refs.slice(first, first + STREAMS_PER_READ);
+        const variables = some.map((_, i) => `$s${i}: StreamRef!`);
+        const fields = some.map((_, i) => `s${i}: stream(ref: $s${i}) { samples { times values } }`);
+        const streams = await client.call<Record<string, { samples: Samples } | null>>(
+          `query (${variables.join()}) { ${fields.join()} }`,
+          Object.fromEntries(some.map((ref, i) => [`s${i}`, ref])),
+        );
+        for (const [i, ref] of some.entries()) yield [ref, streams[`s${i}`]?.samples ?? { times: [], values: [] }];
+      }
     },
     async read(ref: StreamRef): Promise<Samples> {
       let all: Samples = { times: [], values: [] };

@@ -17,7 +17,7 @@ export function assertEqualRows(label: string, ours: Rows, { times, values }: Ro
   for (let i = 0; i < Math.max(times.length, ours.times.length); i++) {
     if (ours.times[i] === times[i] && isClose(ours.values[i], values[i])) continue;
     throw new Error(
-      `Row ${i} of ${label} differs: Headrace has ${ours.values[i]} at ${ours.times[i]}, not ${values[i]} at ${times[i]}.`,
+      `Row ${i} of ${label} differs: it is ${ours.values[i]} at ${ours.times[i]}, not ${values[i]} at ${times[i]}.`,
     );
   }
 }

@@ -45,7 +45,7 @@ export interface Fleet extends LazyFleet {
 type Random = (bound: number) => number;
 
 /** A counter, scrambled by MurmurHash3's finalizer. */
-function seededRandom(seed: number): Random {
+export function seededRandom(seed: number): Random {
   let counter = seed;
   return (bound) => {
     counter = (counter + 0x9e3779b9) | 0;
@@ -55,8 +55,12 @@ function seededRandom(seed: number): Random {
   };
 }
 
-const periods = (starts: number[], end: number, nextValue: () => number): Period[] =>
+export const periods = (starts: number[], end: number, nextValue: () => number): Period[] =>
   starts.map((from, i) => ({ from, to: starts[i + 1] ?? end, value: nextValue() }));
+
+/** A period holds until the next one starts. */
+export const valueAt = (periods: Period[], time: number): number =>
+  periods.findLast(({ from }) => from <= time)?.value ?? NaN;
 
 /** The first and last are never missing, so that both sides fill over the same hours. */
 function readings(random: Random, hours: number): Float64Array {
@@ -77,9 +81,9 @@ function owners(random: Random, hours: number, customers: number): Period[] {
   });
 }
 
-function quarterStarts(end: number): number[] {
+export function quarterStarts(start: number, end: number): number[] {
   const starts: number[] = [];
-  for (const date = new Date(START); date.getTime() < end; date.setUTCMonth(date.getUTCMonth() + 3)) {
+  for (const date = new Date(start); date.getTime() < end; date.setUTCMonth(date.getUTCMonth() + 3)) {
     starts.push(date.getTime());
   }
   return starts;
@@ -91,7 +95,7 @@ export function lazyFleet(options: FleetOptions): LazyFleet {
   const end = START + hours * HOUR_MS;
   const customersFrom = (random: Random) =>
     Array.from({ length: options.customers }, () => ({
-      rates: periods(quarterStarts(end), end, () => (1000 + random(3000)) / 10_000),
+      rates: periods(quarterStarts(START, end), end, () => (1000 + random(3000)) / 10_000),
     }));
   function* meters(): Generator<Meter> {
     const random = seededRandom(options.seed);

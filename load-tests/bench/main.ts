@@ -1,12 +1,14 @@
 import { availableParallelism } from "node:os";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { withBench } from "./bench.ts";
+import { MUTATIONS, type Mutation } from "./everyday/in-headrace.ts";
 import type { FleetOptions } from "./fleet.ts";
 import type { Measure } from "./measures.ts";
 import type { Bench, Section } from "./section.ts";
 import { compute } from "./sections/compute.ts";
 import { devices } from "./sections/devices.ts";
 import { embedded } from "./sections/embedded.ts";
+import { everyday, everydayGrowth } from "./sections/everyday.ts";
 import { exporting } from "./sections/export.ts";
 import { functions } from "./sections/functions.ts";
 import { importing } from "./sections/import.ts";
@@ -24,6 +26,8 @@ import { width } from "./sections/width.ts";
 import { lineOf, tableOf } from "./table.ts";
 
 const BY_DEFAULT: Section[] = [
+  everyday,
+  everydayGrowth,
   ...storedToStored,
   compute,
   ingest,
@@ -39,6 +43,10 @@ const SECTIONS: Section[] = [...BY_DEFAULT, servers, devices, rollups, functions
 
 interface Options extends FleetOptions {
   runs: number;
+  everydayMeters: number;
+  rounds: number;
+  through: Mutation[];
+  profile?: string;
   only?: string[];
   all?: true;
 }
@@ -63,20 +71,25 @@ async function report(bench: Bench, sections: Section[]): Promise<void> {
   if (measures.length > 0) console.log(`\n${tableOf(measures)}`);
 }
 
-const { runs, only, all, ...sizes } = new Command("npm run bench --")
+const { runs, everydayMeters, rounds, through, profile, only, all, ...sizes } = new Command("npm run bench --")
   .description(
     "Measures Headrace against each of its speed goals on a generated fleet, and fails if a result is wrong. " +
       "It uses scratch databases on the server that DATABASE_URL names, or else the embedded one.",
   )
-  .option("--seed <n>", "the fleet's seed", positive, 1)
+  .option("--seed <n>", "the seed of all data", positive, 1)
   .option("--meters <n>", "meters", positive, 1000)
   .option("--customers <n>", "customers", positive, 100)
   .option("--days <n>", "days of hourly readings", positive, 365)
   .option("--runs <n>", "timed runs after the first", positive, 5)
+  .option("--everyday-meters <n>", "meters of the everyday load", positive, 20_000)
+  .option("--rounds <n>", "timed rounds of the everyday load", positive, 72)
+  .addOption(new Option("--through <mutations...>", "how its readings are sent").choices(MUTATIONS).default(MUTATIONS))
+  .option("--profile <folder>", "keep CPU profiles of the server during those rounds")
   .addOption(new Option("--only <sections...>", "the sections to run").choices(SECTIONS.map(({ name }) => name)))
   .option("--all", "also the sections that measure no goal")
   .parse()
   .opts<Options>();
 
 const chosen = only ? SECTIONS.filter(({ name }) => only.includes(name)) : all ? SECTIONS : BY_DEFAULT;
-await withBench(sizes, runs, (bench) => report(bench, chosen));
+const load = { meters: everydayMeters, rounds, mutations: through, profileFolder: profile };
+await withBench({ sizes, runs, everyday: load }, (bench) => report(bench, chosen));

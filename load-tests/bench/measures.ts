@@ -6,7 +6,7 @@ export interface Measure {
   name: string;
   /** Fresh is the first such work of a process that has just started. */
   server: "warm" | "fresh";
-  unit: "ms" | "bytes" | "MiB" | "a second";
+  unit: "ms" | "µs" | "bytes" | "MiB" | "a second";
   headrace: number;
   against: { name: string; value: number };
   goal: Goal;
@@ -43,9 +43,10 @@ export async function timeMs(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - began;
 }
 
+export const mean = (values: number[]): number => values.reduce((sum, value) => sum + value) / values.length;
+
 export function median(values: number[]): number {
-  const middle = values.toSorted((a, b) => a - b).slice((values.length - 1) >> 1, (values.length >> 1) + 1);
-  return middle.reduce((sum, value) => sum + value) / middle.length;
+  return mean(values.toSorted((a, b) => a - b).slice((values.length - 1) >> 1, (values.length >> 1) + 1));
 }
 
 /** Times a first run and then `runs` more, undoing the work between them. The last run's result stays. */

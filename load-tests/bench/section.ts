@@ -1,14 +1,19 @@
+import type { Mutation } from "./everyday/in-headrace.ts";
 import type { Fleet, FleetOptions } from "./fleet.ts";
 import type { Ingest, Measure } from "./measures.ts";
 import type { Peer } from "./peer.ts";
 import type { Storage } from "./storage.ts";
 
-/** What the sections share. Each function does its work when it is first called, and once. */
-export interface Bench {
+export interface BenchOptions {
   sizes: FleetOptions;
-  seed: number;
   /** Timed runs after the first. */
   runs: number;
+  everyday: { meters: number; rounds: number; mutations: Mutation[]; profileFolder: string | undefined };
+}
+
+/** What the sections share. Each function does its work when it is first called, and once. */
+export interface Bench extends BenchOptions {
+  seed: number;
   /** For scratch files. */
   folder: string;
   postgresUrl: string | null;

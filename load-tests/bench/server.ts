@@ -9,6 +9,10 @@ import type { Storage } from "./storage.ts";
 export const COMMAND = fileURLToPath(new URL("../../api/cli/main.js", import.meta.url));
 const START_TIMEOUT_MS = 120_000;
 
+interface Launch extends Pick<Storage, "serveArguments" | "environment"> {
+  nodeArguments?: string[];
+}
+
 export async function freePort(): Promise<number> {
   const listener = createServer().listen(0, "127.0.0.1");
   await once(listener, "listening");
@@ -31,12 +35,19 @@ async function untilAnswering(server: ChildProcess, client: Client): Promise<voi
 }
 
 /** Runs a fresh `headrace serve` for as long as the work takes, so that it never competes with the peer. */
-export async function withServer<T>(storage: Storage, work: (client: Client, pid: number) => Promise<T>): Promise<T> {
+export async function withServer<T>(
+  { serveArguments, environment, nodeArguments = [] }: Launch,
+  work: (client: Client, pid: number) => Promise<T>,
+): Promise<T> {
   const port = await freePort();
-  const server = spawn(process.execPath, [COMMAND, "serve", "--port", String(port), ...storage.serveArguments], {
-    env: { ...process.env, ...storage.environment },
-    stdio: ["ignore", "ignore", "inherit"],
-  });
+  const server = spawn(
+    process.execPath,
+    [...nodeArguments, COMMAND, "serve", "--port", String(port), ...serveArguments],
+    {
+      env: { ...process.env, ...environment },
+      stdio: ["ignore", "ignore", "inherit"],
+    },
+  );
   const exited = once(server, "exit");
   try {
     const client = connect(`http://127.0.0.1:${port}/graphql`);

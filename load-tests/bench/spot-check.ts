@@ -1,14 +1,11 @@
 // Where DuckDB takes no part, whole streams of some components are checked against plain loops over the fleet.
 import type { Client } from "./client.ts";
 import { assertEqualRows, type Rows } from "./compare.ts";
-import { HOUR_MS, hourlySamples, type LazyFleet, type Meter, type Period } from "./fleet.ts";
+import { HOUR_MS, hourlySamples, type LazyFleet, type Meter, valueAt } from "./fleet.ts";
 import type { Job } from "./jobs.ts";
 
 const CHECKED_CUSTOMERS = 5;
 const DAY_MS = 24 * HOUR_MS;
-
-/** A period holds until the next one starts. */
-const valueAt = (periods: Period[], time: number): number => periods.findLast(({ from }) => from <= time)?.value ?? NaN;
 
 function billed(fleet: LazyFleet, { readings, owners }: Meter): Rows {
   const { times, values } = hourlySamples(readings);

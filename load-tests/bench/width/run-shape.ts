@@ -9,8 +9,6 @@ import { headrace, writeCsv } from "./command.ts";
 import { HOUR_MS, heldAt, type Series, total } from "./series.ts";
 import type { Shape } from "./shapes.ts";
 
-const SAMPLES_PER_WRITE = 500_000;
-
 const DRILL = `query ($ref: StreamRef!, $first: Int!) {
   stream(ref: $ref) { derivation { drillInto(first: $first) { times values: result variables { name values } } } } }`;
 
@@ -42,10 +40,9 @@ const dropTables = ({ tables }: Shape): string =>
     .join(";");
 
 export async function load(client: Client, data: Series[]): Promise<void> {
-  const perWrite = Math.ceil(SAMPLES_PER_WRITE / (data[0]?.times.length ?? 1));
-  const inputs = data.map(({ times, ...series }) => (series.start === undefined ? { ...series, times } : series));
-  for (let first = 0; first < inputs.length; first += perWrite)
-    await client.write(inputs.slice(first, first + perWrite));
+  await client.writeAll(
+    data.map(({ times, ...series }) => (series.start === undefined ? { ...series, times } : series)),
+  );
   await client.settle();
 }
 
