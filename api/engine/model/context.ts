@@ -3,7 +3,7 @@ import type { Transaction } from "../../../db/connection/database.ts";
 import type { ZoneRecord } from "../../../db/queries/zones.ts";
 import type { Catalog } from "../../language/definitions.ts";
 import type { ChunkCache } from "./chunk-cache.ts";
-import type { Update } from "./update.ts";
+import type { Updates } from "./update.ts";
 
 export interface EngineOptions {
   /** The time now, in epoch milliseconds. */
@@ -36,7 +36,7 @@ export interface Context {
   now: number;
   log: Logger;
   /** What it changes. Subscribers hear of it only if it commits. */
-  updates: Update[];
+  updates: Updates;
 }
 
 /** Runs `work` in a transaction that begins with one of the openings. */

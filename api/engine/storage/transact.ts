@@ -6,7 +6,7 @@ import { EMPTY_CATALOG, loadCatalog } from "../../language/stored.ts";
 import { MAX_DERIVATION_INTVLS } from "../../limits.ts";
 import { ChunkCache } from "../model/chunk-cache.ts";
 import type { EngineOptions, Transact, ZoneRecords } from "../model/context.ts";
-import type { Update } from "../model/update.ts";
+import type { Updates } from "../model/update.ts";
 import { explainDamage } from "./damage.ts";
 import { followRecords } from "./zone-records.ts";
 
@@ -15,7 +15,7 @@ const TAIL_SAMPLES = 64;
 export function transactOn(
   database: Database,
   { clock, log, maxIntervals }: EngineOptions,
-  publish: (updates: readonly Update[] | null) => void,
+  publish: (updates: Updates | null) => void,
 ): Transact {
   const step = maxIntervals ?? MAX_DERIVATION_INTVLS;
   const chunk = Math.min(CHUNK_SAMPLES, step);
@@ -24,7 +24,7 @@ export function transactOn(
   let cached = { version: 0, catalog: EMPTY_CATALOG, zones: new Map() as ZoneRecords };
 
   return async (opening, work) => {
-    const updates: Update[] = [];
+    const updates: Updates = [];
     let mayCommit = false;
     const transaction = database.transaction(opening, async (tx) => {
       let seen = cached;

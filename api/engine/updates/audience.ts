@@ -1,4 +1,4 @@
-import type { Update, UpdateFilter } from "../model/update.ts";
+import { forEachUpdate, type Update, type UpdateBatch, type UpdateFilter } from "../model/update.ts";
 
 type ByName<T> = Map<string | null, T>;
 
@@ -27,14 +27,21 @@ export class Audience<Listener> {
     };
   }
 
-  forEachMatch({ derived, template, stream, component }: Update, visit: (listener: Listener) => void): void {
-    const templates = derived ? this.#derived : this.#written;
-    for (const streams of [templates.get(template), templates.get(null)]) {
-      if (!streams) continue;
-      for (const components of [streams.get(stream), streams.get(null)]) {
+  /** `index` is the stream's place in its batch. A batch of a column that nobody listens to is not read. */
+  forEachMatch(
+    updates: Update | UpdateBatch,
+    visit: (listener: Listener, update: Update, index: number) => void,
+  ): void {
+    const templates = updates.derived ? this.#derived : this.#written;
+    for (const streams of [templates.get(updates.template), templates.get(null)]) {
+      for (const components of [streams?.get(updates.stream), streams?.get(null)]) {
         if (!components) continue;
-        const sets = component === null ? components.values() : [components.get(component), components.get(null)];
-        for (const listeners of sets) listeners?.forEach(visit);
+        const tell = (update: Update, index: number) => {
+          const { component } = update;
+          const sets = component === null ? components.values() : [components.get(component), components.get(null)];
+          for (const listeners of sets) for (const listener of listeners ?? []) visit(listener, update, index);
+        };
+        forEachUpdate(updates, tell, (component) => components.has(null) || components.has(component));
       }
     }
   }

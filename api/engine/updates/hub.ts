@@ -6,7 +6,7 @@ import type { Database } from "../../../db/connection/database.ts";
 import { cite, Refusal } from "../../errors.ts";
 import { MAX_SUBSCRIPTIONS } from "../../limits.ts";
 import type { Stream, StreamRef, Subscriptions } from "../model/nouns.ts";
-import type { Update, UpdateFilter } from "../model/update.ts";
+import type { UpdateFilter, Updates } from "../model/update.ts";
 import { Audience } from "./audience.ts";
 import { UpdateLog } from "./log.ts";
 import { createRelay } from "./relay.ts";
@@ -15,7 +15,7 @@ import { createSubscriber, refetch, type Subscriber } from "./subscriber.ts";
 export interface Hub {
   subscriptions: Subscriptions;
   /** For what this server has just committed. Null if it cannot tell whether it has. */
-  publish(updates: readonly Update[] | null): void;
+  publish(updates: Updates | null): void;
   close(): Promise<void>;
 }
 
@@ -27,16 +27,17 @@ export function createHub(database: Database, logger: Logger, findStreams: FindS
   const audience = new Audience<Subscriber>();
   let log = new UpdateLog();
 
-  function hear(updates: readonly Update[] | null): void {
+  function hear(updates: Updates | null): void {
     if (!updates) {
       log = new UpdateLog();
       for (const subscriber of subscribers)
         subscriber.end(refetch("a server or a connection to the database was lost, and updates may have gone with it"));
       return;
     }
-    for (const update of updates) {
-      const position = log.append(update);
-      if (subscribers.size > 0) audience.forEachMatch(update, (subscriber) => subscriber.hear(update, position));
+    for (const entry of updates) {
+      const first = log.append(entry);
+      if (subscribers.size > 0)
+        audience.forEachMatch(entry, (subscriber, update, i) => subscriber.hear(update, first + i));
     }
   }
 
@@ -50,9 +51,10 @@ export function createHub(database: Database, logger: Logger, findStreams: FindS
     }
     const alone = new Audience<Subscriber>();
     alone.add(filter, subscriber);
-    for (let position = heard + 1; position <= log.newest; position++) {
-      const update = log.at(position);
-      alone.forEachMatch(update, () => subscriber.hear(update, position));
+    for (const [first, entry] of log.after(heard)) {
+      alone.forEachMatch(entry, (_, update, i) => {
+        if (first + i > heard) subscriber.hear(update, first + i);
+      });
     }
   }
 

@@ -1,21 +1,31 @@
 import { randomUUID } from "node:crypto";
 import { MAX_LOGGED_UPDATES } from "../../limits.ts";
-import type { Update } from "../model/update.ts";
+import { sizeOfUpdate, type Update, type UpdateBatch } from "../model/update.ts";
 
 /** The newest updates that this server has heard of, numbered from 1. A cursor means nothing to any other log. */
 export class UpdateLog {
   readonly #name = randomUUID();
-  readonly #ring: Update[] = [];
+  /** By the position of the first stream in each. */
+  readonly #entries = new Map<number, Update | UpdateBatch>();
+  #oldest = 1;
   newest = 0;
 
-  /** Gives its position. */
-  append(update: Update): number {
-    this.#ring[this.newest % MAX_LOGGED_UPDATES] = update;
-    return ++this.newest;
+  /** Gives the position of its first stream. */
+  append(updates: Update | UpdateBatch): number {
+    const position = this.newest + 1;
+    this.#entries.set(position, updates);
+    this.newest += sizeOfUpdate(updates);
+    for (;;) {
+      const next = this.#oldest + sizeOfUpdate(this.#entries.get(this.#oldest) as Update | UpdateBatch);
+      if (this.newest - next + 1 < MAX_LOGGED_UPDATES) return position;
+      this.#entries.delete(this.#oldest);
+      this.#oldest = next;
+    }
   }
 
-  at(position: number): Update {
-    return this.#ring[(position - 1) % MAX_LOGGED_UPDATES] as Update;
+  /** The entries that hold what came after a position, each with the position of its first stream. */
+  *after(heard: number): Generator<[number, Update | UpdateBatch]> {
+    for (const entry of this.#entries) if (entry[0] + sizeOfUpdate(entry[1]) - 1 > heard) yield entry;
   }
 
   cursorAt(position: number): string {

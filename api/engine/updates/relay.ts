@@ -6,7 +6,7 @@ import type { Database } from "../../../db/connection/database.ts";
 import { outageOf } from "../../../db/connection/outage.ts";
 import { logFailure } from "../../failures.ts";
 import { MAX_LOGGED_UPDATES } from "../../limits.ts";
-import type { Update } from "../model/update.ts";
+import { forEachUpdate, sizeOfUpdate, type Update, type Updates } from "../model/update.ts";
 import { decodeMessage, encodeMessage } from "./messages.ts";
 
 export const UPDATES_CHANNEL = "headrace_updates";
@@ -17,17 +17,24 @@ const RETRY_MS = 1000;
 
 export interface Relay {
   /** Null says that some were lost. */
-  send(updates: readonly Update[] | null): void;
+  send(updates: Updates | null): void;
   /** Once it resolves, whatever another server commits is heard, or reported as lost. */
   listen(): Promise<void>;
   close(): Promise<void>;
+}
+
+function oneByOne(updates: Updates): Update[] {
+  const all: Update[] = [];
+  for (const entry of updates) forEachUpdate(entry, (update) => all.push(update));
+  return all;
 }
 
 /** `hear` is given null when updates may have been lost. */
 export function createRelay(database: Database, log: Logger, hear: (updates: Update[] | null) => void): Relay {
   const { peers } = database;
   const self = randomUUID();
-  let unsent: Update[] | null = [];
+  let unsent: Updates | null = [];
+  let unsentStreams = 0;
   let timer: NodeJS.Timeout | undefined;
   let sending = Promise.resolve();
   let listening: Promise<void> | undefined;
@@ -35,11 +42,11 @@ export function createRelay(database: Database, log: Logger, hear: (updates: Upd
 
   async function flush(): Promise<void> {
     const updates = unsent;
-    unsent = [];
+    [unsent, unsentStreams] = [[], 0];
     let delayMs = GATHER_MS;
     try {
       if (updates?.length !== 0 && (await peers?.areListening())) {
-        await peers?.notify(UPDATES_CHANNEL, encodeMessage({ sender: self, updates }));
+        await peers?.notify(UPDATES_CHANNEL, encodeMessage({ sender: self, updates: updates && oneByOne(updates) }));
       }
     } catch (error) {
       logFailure(log, outageOf(error) ?? error, "updates did not reach the other servers, which will be told so");
@@ -77,8 +84,11 @@ export function createRelay(database: Database, log: Logger, hear: (updates: Upd
   return {
     send(updates) {
       if (!peers) return;
-      if (!updates || (unsent && unsent.length + updates.length > MAX_LOGGED_UPDATES)) unsent = null;
-      for (const update of updates ?? []) unsent?.push(update);
+      for (const entry of updates ?? []) {
+        unsent?.push(entry);
+        unsentStreams += sizeOfUpdate(entry);
+      }
+      if (!updates || unsentStreams > MAX_LOGGED_UPDATES) unsent = null;
       flushIn(GATHER_MS);
     },
     listen: () => (listening ??= startListening()),
