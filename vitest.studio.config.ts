@@ -1,7 +1,13 @@
 import { defineConfig } from "vitest/config";
-import base from "./vitest.config.ts";
+import { globalSetup, resolve, timeouts } from "./vitest.config.ts";
 
 export default defineConfig({
-  ...base,
-  test: { ...base.test, include: ["test/studio/*.browser.ts"], expect: { poll: { timeout: 30_000 } } },
+  resolve,
+  test: {
+    ...timeouts,
+    globalSetup,
+    maxWorkers: 2,
+    include: ["test/studio/*.browser.ts"],
+    expect: { poll: { timeout: 30_000 } },
+  },
 });

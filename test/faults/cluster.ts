@@ -3,11 +3,10 @@ import { execFile, execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
-import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import postgres from "postgres";
-import { onTestFinished } from "vitest";
+import { inject, onTestFinished } from "vitest";
 
 const DEBIAN = "/usr/lib/postgresql";
 
@@ -42,7 +41,7 @@ export async function freePort() {
 }
 
 /** With a `primary`, it is a standby of the cluster at that URL. Its socket is in its `folder`. */
-export async function startCluster(parent = tmpdir(), primary?: string) {
+export async function startCluster(parent = inject("scratchFolder"), primary?: string) {
   const [folder, user, port] = [mkdtempSync(join(parent, "headrace-cluster-")), owner(), await freePort()];
   if (user) chownSync(folder, user.uid, user.gid);
   const run = (tool: string, ...args: string[]) =>

@@ -52,7 +52,7 @@ describe.each([0, 15])("a disk with %i MiB left", (roomMiB) => {
       if (!disk) return skip();
       const cluster = kind === "Postgres" ? await startCluster(disk.folder) : null;
       const folder = join(disk.folder, "data");
-      if (!cluster) cpSync(inject("templateFolder"), folder, { recursive: true });
+      if (!cluster) cpSync(inject("templateFolders").blank, folder, { recursive: true });
       const server = await spawnServer(cluster ? { url: cluster.url } : { folder });
       await server.ddl("CREATE TABLE t (text STRING, size DOUBLE DERIVED AS 'len(x)' DEPENDS ON (x FROM text))");
       async function write(batch: number) {

@@ -2,13 +2,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 import { afterAll, expect } from "vitest";
 import * as limits from "../../api/limits.ts";
+import { COMMAND } from "../support/command.ts";
 import { freshStorage, TEST_DATABASE_URL } from "../support/database.ts";
 import { clientOf } from "../support/server.ts";
 
-const COMMAND = fileURLToPath(new URL("../../dist/api/cli/main.js", import.meta.url));
 const HEAP_MIB = 768;
 /** The embedded database lives in the same process. */
 const PEAK_MIB = TEST_DATABASE_URL ? 1536 : 2048;
@@ -20,7 +19,7 @@ export async function cappedServer(environment = {}, heapMib = HEAP_MIB) {
   const options = ["--port", "0", "--mqtt-port", "0", ...(folder ? ["--data", folder] : [])];
   const child = spawn(
     process.execPath,
-    [`--max-old-space-size=${heapMib}`, `--import=${REPORT_PEAK}`, COMMAND, "serve", ...options],
+    [`--max-old-space-size=${heapMib}`, `--import=${REPORT_PEAK}`, ...COMMAND, "serve", ...options],
     { env: { ...process.env, DATABASE_URL: url, LOG_LEVEL: "warn", ...environment } },
   );
   const ended = Promise.all([once(child, "close"), text(child.stderr)]);

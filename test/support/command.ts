@@ -6,11 +6,15 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { clientOf } from "./server.ts";
 
-const COMMAND = fileURLToPath(new URL("../../dist/api/cli/main.js", import.meta.url));
+/** Node's arguments. V8 would otherwise spend seconds on optimizing parts of PGlite that run only while it starts. */
+export const COMMAND = [
+  "--wasm-tiering-budget=100000000",
+  fileURLToPath(new URL("../../dist/api/cli/main.js", import.meta.url)),
+];
 
 export function start(args: string[], environment: object, node = process.execPath) {
   // A developer's own DATABASE_URL must never be written to.
-  const child = spawn(node, [COMMAND, ...args], {
+  const child = spawn(node, [...COMMAND, ...args], {
     env: { ...process.env, DATABASE_URL: "", HEADRACE_KEY: "", ...environment },
   });
   onTestFinished(() => void child.kill("SIGKILL"));

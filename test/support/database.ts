@@ -16,20 +16,20 @@ export const WORKERS = TEST_DATABASE_URL ? await workersOf(TEST_DATABASE_URL) : 
 
 export const emptyFolder = () => mkdtempSync(join(inject("scratchFolder"), "folder-"));
 
-/** A data folder whose database has no schema yet. */
-export function freshFolder() {
+/** A data folder whose database has no schema yet, unless it is to be `migrated`. */
+export function freshFolder(template: "blank" | "migrated" = "blank") {
   const folder = emptyFolder();
-  cpSync(inject("templateFolder"), folder, { recursive: true });
+  cpSync(inject("templateFolders")[template], folder, { recursive: true });
   return folder;
 }
 
 /**
- * A place for a database that may be opened more than once: a `url` or a `folder`. On Citus it is distributed, and so
- * has its schema already, unless it is to be `blank`.
+ * A place for a database that may be opened more than once: a `url` or a `folder`. Unless it is to be `blank`, it
+ * may have its schema already, and on Citus it is distributed.
  */
 export async function freshStorage({ blank = false } = {}) {
   if (!TEST_DATABASE_URL) {
-    const folder = freshFolder();
+    const folder = freshFolder(blank ? "blank" : "migrated");
     return {
       location: { folder },
       open: (migrations?: MigrationMeta[]) => openEmbedded(folder, migrations),
