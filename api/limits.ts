@@ -118,9 +118,12 @@ export const IMPORT_BATCH_BYTES = 16 * 1024 * 1024;
 /** Encoded chunks that a server keeps in memory. */
 export const CHUNK_CACHE_BYTES = 32 * 1024 * 1024;
 
+/** Packs of heads that each thread keeps in memory. */
+export const PACK_CACHE_BYTES = 32 * 1024 * 1024;
+
 /** Characters in the distinct texts of a chunk of several samples, and bytes in the tail that a head holds. */
 export const CHUNK_TEXT_LENGTH = 256 * 1024;
-export const TAIL_BYTES = 4 * 1024;
+export const TAIL_BYTES = 1024;
 
 /** Characters in a folder's path, which is an index key. */
 export const MAX_FOLDER_LENGTH = 500;

@@ -13,22 +13,72 @@ export function kernels<Signatures>(): Signatures {
 
 const { memory, firstFreeByte } = kernels<{ memory: WebAssembly.Memory; firstFreeByte(): number }>();
 const buffer = memory.buffer;
+const allBytes = new Uint8Array(buffer);
 
 /** A vector loop may read and write this far past the end of an allocation. */
 const SLACK_BYTES = 32;
 const aligned = (bytes: number) => Math.ceil(bytes / 16) * 16;
 
+const BLOCK_BYTES = 256 * 1024;
+
 let top = aligned(firstFreeByte());
+/** Arenas take their blocks from the far end of the memory, down to here. */
+let ceiling = buffer.byteLength;
+const freeBlocks: number[] = [];
+/** The arenas that are alive, oldest first, each with an address in the scratch that it belongs to. */
+const arenas: { anchor: number; blocks: number[] }[] = [];
 let lastTurn: Promise<unknown> = Promise.resolve();
 let waiting = 0;
 
 function allocate(bytes: number): number {
   const pointer = top;
   const end = pointer + aligned(bytes) + SLACK_BYTES;
-  assert(end <= buffer.byteLength, "the core's memory is full");
+  assert(end <= ceiling, "the core's memory is full");
   top = end;
   return pointer;
 }
+
+function freeFrom(mark: number): void {
+  top = mark;
+  while (arenas.length > 0 && (arenas.at(-1)?.anchor as number) >= mark) {
+    freeBlocks.push(...(arenas.pop()?.blocks ?? []));
+    if (arenas.length === 0) [ceiling, freeBlocks.length] = [buffer.byteLength, 0];
+  }
+}
+
+/** Memory that lasts as long as the `scratch` in which the arena was made, even if it is taken in an inner one. */
+export class Arena {
+  /** The addresses between which its latest block is free. Whoever writes there advances `from`. */
+  from = 0;
+  to = 0;
+  private readonly blocks: number[] = [];
+
+  constructor() {
+    arenas.push({ anchor: allocate(0), blocks: this.blocks });
+  }
+
+  takeBlock(): void {
+    if (freeBlocks.length === 0) {
+      assert(top <= ceiling - BLOCK_BYTES, "the core's memory is full");
+      ceiling -= BLOCK_BYTES;
+    }
+    this.from = freeBlocks.pop() ?? ceiling;
+    this.to = this.from + BLOCK_BYTES - SLACK_BYTES;
+    this.blocks.push(this.from);
+  }
+
+  /** Gives the address of a copy. */
+  keep(bytes: Uint8Array): number {
+    if (bytes.length > this.to - this.from) this.takeBlock();
+    assert(bytes.length <= this.to - this.from, "the bytes are more than a block holds");
+    allBytes.set(bytes, this.from);
+    this.from += bytes.length;
+    return this.from - bytes.length;
+  }
+}
+
+/** A view of the core's memory. */
+export const bytesAt = (address: number, length: number): Uint8Array => new Uint8Array(buffer, address, length);
 
 /** Uninitialised numbers in the core's memory, valid until the enclosing `scratch` ends. */
 export function newColumn(length: number): Float64Array {
@@ -59,7 +109,7 @@ export function scratch<T>(work: () => T): T {
   try {
     return work();
   } finally {
-    top = mark;
+    freeFrom(mark);
   }
 }
 
@@ -69,7 +119,7 @@ export async function scratchAcrossAwaits<T>(work: () => Promise<T>): Promise<T>
   try {
     return await work();
   } finally {
-    top = mark;
+    freeFrom(mark);
   }
 }
 

@@ -60,28 +60,28 @@ export const components = pgTable(
   ],
 );
 
-export const heads = pgTable(
-  "heads",
+/** The heads of one column's streams, for the components whose key divided by 32 is `pack`. */
+export const headPacks = pgTable(
+  "head_packs",
   {
-    ...stream(),
+    column: integer("column_id").notNull(),
+    pack: int8("pack").notNull(),
     version: int8("version").notNull(),
-    /** Random, and new whenever the chunks change. Unlike a version, a rolled-back one never comes again. */
+    /** Random, and new with each version. Unlike a version, a rolled-back one never comes again. */
     stamp: int8("stamp").notNull(),
-    count: int8("count").notNull(),
-    first: time("first_ms").notNull(),
-    last: time("last_ms").notNull(),
-    tailFrom: time("tail_from_ms").notNull(),
-    tail: bytea("tail"),
-    modifiedAt: time("modified_ms").notNull(),
-    /** JSON: an object that says how far a derived stream has come, or a list of a written stream's far samples. */
-    progress: text("progress"),
-    /** A derived stream's state after its last run, unless that was `UP_TO_DATE`. A written stream's may be `STRAY`. */
-    state: text("state"),
+    /** Of all its streams. */
+    samples: int8("samples").notNull(),
+    /** A bit for each stream that has samples. */
+    filled: integer("filled").notNull(),
+    /** A character for each stream's state. Null unless some stream is not up to date, or has a stray sample. */
+    marks: text("marks"),
+    /** JSON: by position, the progress and state of the heads that have more to say than `data` holds. */
+    notes: text("notes"),
+    data: bytea("data").notNull(),
   },
   (table) => [
-    primaryKey({ columns: [table.component, table.column] }),
-    index("heads_by_state").on(table.column, table.state, table.component).where(sql`state is not null`),
-    index("heads_of_faults").on(table.column, table.component).where(sql`column_id < 0`),
+    primaryKey({ columns: [table.column, table.pack] }),
+    index("head_packs_marked").on(table.column).where(sql`marks is not null`),
   ],
 );
 

@@ -1,7 +1,6 @@
 // The row loop of a stream that reads its own past. Each variable that does so has a record of 64 bytes.
 import { get, isGap, lowerBound, set } from "./cells";
 import { runRow } from "./formula";
-// biome-ignore lint/style/useImportType: AssemblyScript has no type imports.
 import { FormulaFit, stored } from "./formula-fit";
 
 /** The variable's column. */

@@ -47,8 +47,8 @@ async function shardTables(tx: postgres.TransactionSql, shards: number): Promise
   await tx`SET LOCAL citus.multi_shard_modify_mode = 'sequential'`;
   await tx.unsafe(CITUS_OBJECTS);
   await tx`SELECT create_distributed_table(${PROBE}, 'component', shard_count => ${shards}::int4)`;
-  for (const table of ["heads", "chunks"]) {
-    await tx`SELECT create_distributed_table(${table}, 'component', colocate_with => ${PROBE})`;
+  for (const [table, key] of Object.entries({ head_packs: "pack", chunks: "component" })) {
+    await tx`SELECT create_distributed_table(${table}, ${key}, colocate_with => ${PROBE})`;
     await tx`SELECT truncate_local_data_after_distributing_table(${table})`;
   }
 }

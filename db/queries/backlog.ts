@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
+import { MARKED_HEADS } from "./marks.ts";
 import { select } from "./statements.ts";
 
 export interface QueueSizes {
@@ -20,8 +21,5 @@ export async function queueSizes(tx: Transaction): Promise<QueueSizes> {
 
 /** As their last runs left them. A stream that is up to date has no state, and is not read. */
 export function countByState(tx: Transaction) {
-  return select<{ state: string; count: number }>(
-    tx,
-    sql`select state, count(*) from heads where state is not null group by state`,
-  );
+  return select<{ state: string; count: number }>(tx, sql`select state, count(*) from ${MARKED_HEADS} group by state`);
 }

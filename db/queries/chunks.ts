@@ -1,7 +1,6 @@
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
 import { copyRows } from "./copy.ts";
-import { givenStored } from "./heads.ts";
 import { given, RANGE, STREAM_KEY, type StreamKey, select } from "./statements.ts";
 
 export interface Chunk {
@@ -22,6 +21,23 @@ export interface ChunkRequest extends StreamKey {
 }
 
 const OF_STREAM = sql`component = given.component and column_id = given."column"`;
+
+/**
+ * As `given`, for a statement with subqueries on each stream's chunks. It may leave out the streams that have none: on
+ * Citus its `component` is that of a chunk, which shows that those subqueries stay within one shard. `distinct` keeps the
+ * planner from flattening that away.
+ */
+export function givenChunked<Field extends string>(
+  tx: Transaction,
+  streams: readonly (StreamKey & Record<NoInfer<Field>, number>)[],
+  types: Record<Field, "int4" | "int8" | "float8">,
+): SQL {
+  const rows = given(streams, { ...STREAM_KEY, ...types });
+  if (!tx.isDistributed) return rows;
+  const fields = sql.raw(["n", "column", ...Object.keys(types)].map((field) => `given."${field}"`).join(", "));
+  return sql`(select distinct c.component, ${fields}
+    from ${rows}, lateral (select distinct on (component) component from chunks where ${OF_STREAM}) c) given`;
+}
 
 /** No chunk of numbers is this large. */
 const LARGE_CHUNK_BYTES = 32 * 1024;
@@ -63,7 +79,7 @@ export async function fetchLarge(tx: Transaction, requests: readonly StreamKey[]
   const found = await select<{ n: number; data: Uint8Array }>(
     tx,
     sql`select n::int4, (select data from chunks where ${OF_STREAM} and first_ms = given.first)
-      from ${givenStored(keys, { first: "float8" })}`,
+      from ${givenChunked(tx, keys, { first: "float8" })}`,
   );
   for (const { n, data } of found) (large[n - 1] as Filed).data = data;
 }
@@ -77,7 +93,7 @@ export async function loadChunks(tx: Transaction, requests: readonly ChunkReques
   if (requests.length === 0) return found;
   const rows = await select<Filed>(
     tx,
-    sql`select n::int4, c.* from ${givenStored(requests, { ...RANGE, limit: "int4" })}, lateral (
+    sql`select n::int4, c.* from ${givenChunked(tx, requests, { ...RANGE, limit: "int4" })}, lateral (
       select ${FILED} from chunks
       where ${OF_STREAM} and first_ms < given."to" and first_ms >= coalesce(
         (select max(first_ms) from chunks where ${OF_STREAM} and first_ms < given."from"), '-infinity')
@@ -112,12 +128,15 @@ export function insertChunks(tx: Transaction, chunks: readonly (StreamKey & Chun
   return copyRows(tx, "chunks (component, column_id, first_ms, last_ms, data)", chunks, fields);
 }
 
-/** The times of the first and last samples in each stream's chunks. Each must have a head. */
-export function chunkedExtents(tx: Transaction, streams: readonly StreamKey[]) {
-  return select<{ first: number; last: number }>(
+/** The times of the first and last samples in each stream's chunks. */
+export async function chunkedExtents(tx: Transaction, streams: readonly StreamKey[]) {
+  const extents = streams.map(() => ({ first: Infinity, last: -Infinity }));
+  const rows = await select<{ n: number; first: number; last: number }>(
     tx,
-    sql`select coalesce((select min(first_ms) from chunks where ${OF_STREAM}), 'infinity') as first,
+    sql`select n::int4, coalesce((select min(first_ms) from chunks where ${OF_STREAM}), 'infinity') as first,
       coalesce((select last_ms from chunks where ${OF_STREAM} order by first_ms desc limit 1), '-infinity') as last
-      from ${givenStored(streams, {})} order by n`,
+      from ${givenChunked(tx, streams, {})}`,
   );
+  for (const { n, first, last } of rows) extents[n - 1] = { first, last };
+  return extents;
 }

@@ -1,7 +1,7 @@
 import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
 import { components } from "../schema.ts";
-import { type Head, loadHeads } from "./heads.ts";
+import type { Head } from "./heads.ts";
 import { array, given, type StreamKey, select } from "./statements.ts";
 
 export type ComponentRow = typeof components.$inferSelect;
@@ -127,20 +127,19 @@ export async function countComponentRows(tx: Transaction, filter: ComponentFilte
 /** As much of a head as leads to its last sample. */
 export type HeadEnd = Pick<Head, "component" | "column" | "count" | "last" | "tail" | "tailFrom">;
 
-/** One column's heads for a page of components, in the order of their keys. */
-export async function lastOfComponents(
+/** One column's streams for a page of components, in the order of their keys. */
+export function streamsOfComponents(
   tx: Transaction,
   filter: ComponentFilter,
   column: number,
   after: number,
   limit: number,
-): Promise<HeadEnd[]> {
-  const streams = await select<StreamKey>(
+): Promise<StreamKey[]> {
+  return select<StreamKey>(
     tx,
     sql`select key as component, ${column}::int4 as "column" from components
       where ${matches(filter)} and key > ${after} order by key limit ${limit}`,
   );
-  return loadHeads(tx, streams);
 }
 
 /** The components that a link's value names, by id or by UUID. */

@@ -1,11 +1,12 @@
-import { type SQL, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
-import { array, given, givenBytes, STREAM_KEY, type StreamKey, select } from "./statements.ts";
+import { FILLED_HEADS } from "./marks.ts";
+import { array, type StreamKey, select } from "./statements.ts";
 
 export interface Head extends StreamKey {
   /** 0 until the stream is first stored. */
   version: number;
-  /** Names the set of its chunks. */
+  /** Random, and new whenever its chunks change. */
   stamp: number;
   count: number;
   /** The times of the first and last samples; Infinity and -Infinity when there are none. */
@@ -15,7 +16,9 @@ export interface Head extends StreamKey {
   tail: Uint8Array | null;
   tailFrom: number;
   modifiedAt: number;
+  /** JSON: an object that says how far a derived stream has come, or a list of a written stream's far samples. */
   progress: string | null;
+  /** A derived stream's state after its last run, unless that was `UP_TO_DATE`. A written stream's may be `STRAY`. */
   state: string | null;
 }
 
@@ -50,91 +53,22 @@ export const copyHead = (head: Head): Head => ({
   state: head.state,
 });
 
-/**
- * The head of the stream in `given`, to follow `lateral`. `distinct on` keeps it a look-up, as `limit 1` would, which
- * Citus refuses here.
- */
-export const headOfGiven = (fields: SQL): SQL =>
-  sql`(select distinct on (component) ${fields} from heads
-    where component = given.component and column_id = given."column")`;
-
-/**
- * As `given`, less the streams that have no head. Its `component` is the head's, which shows Citus that a subquery on
- * the stream's chunks stays within one shard. `distinct` keeps the planner from flattening that away.
- */
-export function givenStored<Field extends string>(
-  streams: readonly (StreamKey & Record<NoInfer<Field>, number>)[],
-  types: Record<Field, "int4" | "int8" | "float8">,
-): SQL {
-  const fields = sql.raw(["n", "column", ...Object.keys(types)].map((field) => `given."${field}"`).join(", "));
-  return sql`(select distinct h.component, ${fields}
-    from ${given(streams, { ...STREAM_KEY, ...types })}, lateral ${headOfGiven(sql`component`)} h) given`;
-}
-
-/** In the order given, with an empty head for a stream that has never been stored. */
-export async function loadHeads(tx: Transaction, streams: readonly StreamKey[]): Promise<Head[]> {
-  const heads = streams.map(emptyHead);
-  if (streams.length === 0) return heads;
-  const head = headOfGiven(sql`component, column_id as "column", version, stamp, count, first_ms as first,
-    last_ms as last, tail, tail_from_ms as "tailFrom", modified_ms as "modifiedAt", progress, state`);
-  const rows = await select<Head & { n: number }>(
-    tx,
-    sql`select n::int4, h.* from ${given(streams, STREAM_KEY)}, lateral ${head} h`,
-  );
-  for (const row of rows) heads[row.n - 1] = copyHead(row);
-  return heads;
-}
-
-const NO_BYTES = new Uint8Array(0);
-
-/** Advances each head's version. False if another transaction advanced one first: this one must then start again. */
-export async function saveHeads(tx: Transaction, heads: readonly Head[]): Promise<boolean> {
-  if (heads.length === 0) return true;
-  const rows = given(heads, {
-    ...STREAM_KEY,
-    version: "int8",
-    stamp: "int8",
-    count: "int8",
-    first: "float8",
-    last: "float8",
-    tailFrom: "float8",
-    modifiedAt: "float8",
-    progress: "text",
-    state: "text",
-  });
-  const [saved] = await select<{ count: number }>(
-    tx,
-    sql`with saved as (
-      insert into heads (component, column_id, version, stamp, count, first_ms, last_ms, tail_from_ms, modified_ms, progress, state, tail)
-      select component, "column", version + 1, stamp, count, first, last, "tailFrom", "modifiedAt", progress, state,
-        nullif(${givenBytes(heads.map((head) => head.tail ?? NO_BYTES))}, '')
-      from ${rows} order by component, "column"
-      on conflict (component, column_id) do update set version = excluded.version, count = excluded.count,
-        stamp = excluded.stamp,
-        first_ms = excluded.first_ms, last_ms = excluded.last_ms, tail_from_ms = excluded.tail_from_ms,
-        modified_ms = excluded.modified_ms, progress = excluded.progress, state = excluded.state, tail = excluded.tail
-      where heads.version + 1 = excluded.version returning 1
-    ) select count(*)::int4 from saved`,
-  );
-  return saved?.count === heads.length;
-}
-
 /** The components on which a written column holds samples. */
 export function componentsWithSamples(tx: Transaction, template: number, column: number) {
   return select<{ key: number; zone: string | null }>(
     tx,
-    sql`select key, zone from components c join heads h on h.component = c.key and h.column_id = ${column}
-      where c.template = ${template} and h.count > 0`,
+    sql`select key, zone from components where template = ${template}
+      and key in (select component from ${FILLED_HEADS} where column_id = ${column}) order by key`,
   );
 }
 
-/** The samples of these columns of a template, and the components that hold any. */
-export async function countSamples(tx: Transaction, template: number, columns: readonly number[]) {
+/** The samples of these columns, and the components that hold any. */
+export async function countSamples(tx: Transaction, columns: readonly number[]) {
   const [counts = { components: 0, samples: 0 }] = await select<{ components: number; samples: number }>(
     tx,
-    sql`select count(distinct h.component)::int4 as components, coalesce(sum(h.count), 0)::float8 as samples
-      from components c join heads h on h.component = c.key and h.column_id = any(${array("int4", columns)})
-      where c.template = ${template} and h.count > 0`,
+    sql`select coalesce(sum(bit_count(filled::bit(32))), 0)::int4 as components, coalesce(sum(samples), 0)::float8 as samples
+      from (select bit_or(filled) as filled, sum(samples) as samples from head_packs
+        where column_id = any(${array("int4", columns)}) group by pack) packs`,
   );
   return counts;
 }

@@ -1,7 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
-import { type Chunk, FILED, type Filed, fetchLarge, fitInLoad } from "./chunks.ts";
-import { givenStored } from "./heads.ts";
+import { type Chunk, FILED, type Filed, fetchLarge, fitInLoad, givenChunked } from "./chunks.ts";
 import { type StreamKey, select } from "./statements.ts";
 
 export interface LastChunksRequest extends StreamKey {
@@ -18,7 +17,7 @@ export async function visitLastChunks(
   if (requests.length === 0) return;
   const rows = await select<Filed>(
     tx,
-    sql`select n::int4, c.* from ${givenStored(requests, { to: "float8", limit: "int4" })}, lateral (
+    sql`select n::int4, c.* from ${givenChunked(tx, requests, { to: "float8", limit: "int4" })}, lateral (
       select ${FILED} from chunks
       where component = given.component and column_id = given."column" and first_ms < given."to"
       order by first_ms desc limit given."limit") c`,

@@ -1,6 +1,11 @@
-// Finds the streams that have notices. Each look-up goes by a partial index, so a healthy fleet costs next to nothing.
+// Finds the streams that have notices. Each look-up goes by an index, so a healthy fleet costs next to nothing.
+
 import { type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
+import { givenChunked } from "./chunks.ts";
+import type { Head } from "./heads.ts";
+import { FILLED_HEADS, MARKED_HEADS } from "./marks.ts";
+import { packOf } from "./packs.ts";
 import { array, type StreamKey, select } from "./statements.ts";
 
 /** The `state` of a written stream whose first or last sample lies far from the others. */
@@ -9,14 +14,13 @@ export const STRAY = "STRAY";
 /** Where the notices of one column and cause are kept. */
 export type Source = { column: number; kind: "failed" | "stray" } | { column: number; kind: "hidden"; hidden: number };
 
-const hasFaults = (hidden: readonly number[]) =>
-  sql`column_id < 0 and column_id = any(${array("int4", hidden)}) and count > 0`;
+const hasFaults = (hidden: readonly number[]) => sql`${FILLED_HEADS} where column_id = any(${array("int4", hidden)})`;
 
 const isMarked = (kind: "failed" | "stray", columns: readonly number[]) =>
-  sql`state is not null and column_id = any(${array("int4", columns)})
-    and ${kind === "stray" ? sql`state = ${STRAY}` : sql`strpos(progress, '"error":') > 0`}`;
+  sql`${MARKED_HEADS} where column_id = any(${array("int4", columns)})
+    and ${kind === "stray" ? sql`state = ${STRAY}` : sql`has_error`}`;
 
-/** Conditions on `heads`, one for each kind among the sources. */
+/** A table of heads with its condition, for each kind among the sources. */
 function conditionsOf(sources: readonly Source[]): SQL[] {
   const hidden = sources.flatMap((source) => (source.kind === "hidden" ? [source.hidden] : []));
   const marked = (["failed", "stray"] as const).flatMap((kind) => {
@@ -32,7 +36,7 @@ export async function countNotices(tx: Transaction, sources: readonly Source[]):
     conditionsOf(sources).map((condition) =>
       select<{ column: number; count: number }>(
         tx,
-        sql`select column_id as "column", count(*)::int4 from heads where ${condition} group by column_id`,
+        sql`select column_id as "column", count(*)::int4 from ${condition} group by column_id`,
       ),
     ),
   );
@@ -49,7 +53,7 @@ export function streamsWithNotices(
   limit: number,
 ) {
   const found = conditionsOf(sources).map(
-    (condition) => sql`select distinct component from heads where ${condition} and component > ${after}`,
+    (condition) => sql`select distinct component from ${condition} and component > ${after}`,
   );
   return select<StreamKey>(
     tx,
@@ -62,33 +66,25 @@ export function streamsWithNotices(
 export async function componentsWithFaults(tx: Transaction, hidden: readonly number[], components: readonly number[]) {
   const rows = await select<{ component: number }>(
     tx,
-    sql`select component from heads where ${hasFaults(hidden)} and component = any(${array("int8", components)})`,
+    sql`select component from ${hasFaults(hidden)} and pack = any(${array("int8", [...new Set(components.map(packOf))])})
+      and component = any(${array("int8", components)})`,
   );
   return new Set(rows.map(({ component }) => component));
 }
 
-/** A page of the streams of these columns whose chunks do not show that each end has a neighbour within `spanMs`. */
-export function streamsWithFarEnds(
-  tx: Transaction,
-  columns: readonly number[],
-  spanMs: number,
-  after: StreamKey,
-  limit: number,
-) {
+/** Those of the heads whose chunks do not show that each end has a neighbour within `spanMs`. */
+export async function withFarEnds(tx: Transaction, heads: readonly Head[], spanMs: number): Promise<Head[]> {
   const span = sql`${spanMs}::float8`;
   const hasChunk = (condition: SQL) =>
-    sql`exists (select from chunks c where c.component = h.component and c.column_id = h.column_id and ${condition})`;
-  const firstIsNear = hasChunk(
-    sql`c.first_ms = h.first_ms and c.last_ms > c.first_ms and c.last_ms <= c.first_ms + ${span}`,
-  );
-  const lastIsNear = sql`(tail_from_ms < h.last_ms and tail_from_ms >= h.last_ms - ${span})
-    or ${hasChunk(sql`c.first_ms < h.last_ms and c.first_ms >= h.last_ms - ${span}`)}`;
-  return select<StreamKey>(
+    sql`exists (select from chunks where component = given.component and column_id = given."column" and ${condition})`;
+  const firstIsNear = hasChunk(sql`first_ms = given.first and last_ms > first_ms and last_ms <= first_ms + ${span}`);
+  const lastIsNear = sql`("tailFrom" < given.last and "tailFrom" >= given.last - ${span})
+    or ${hasChunk(sql`first_ms < given.last and first_ms >= given.last - ${span}`)}`;
+  const rows = await select<{ n: number }>(
     tx,
-    sql`select component, column_id as "column" from heads h
-      where (component, column_id) > (${after.component}::int8, ${after.column}::int4)
-        and column_id = any(${array("int4", columns)}) and count > 1 and last_ms - first_ms > ${span}
-        and not (${firstIsNear} and (${lastIsNear}))
-      order by component, column_id limit ${limit}`,
+    sql`select n::int4 from ${givenChunked(tx, heads, { first: "float8", last: "float8", tailFrom: "float8" })}
+      where ${firstIsNear} and (${lastIsNear})`,
   );
+  const near = new Set(rows.map(({ n }) => n - 1));
+  return heads.filter((_, i) => !near.has(i));
 }

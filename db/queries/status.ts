@@ -1,9 +1,11 @@
 // Questions about the state of derived streams. Columns are given with their templates.
 // Those that read heads take a statement for each column: Citus cannot run a subquery on all shards for each row.
+
 import { type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
 import { namedBy } from "./components.ts";
 import type { LinkRow } from "./links.ts";
+import { MARKED_HEADS } from "./marks.ts";
 import { array, given, STREAM_KEY, type StreamKey, select } from "./statements.ts";
 
 export interface ColumnKey {
@@ -27,7 +29,7 @@ export async function busyColumns(tx: Transaction, columns: readonly number[]): 
     select(
       tx,
       sql`(select true from stale where column_id = ${id} limit 1)
-        union all (select true from heads where column_id = ${id} and state = 'PENDING' limit 1) limit 1`,
+        union all (select true from ${MARKED_HEADS} where column_id = ${id} and state = 'PENDING' limit 1) limit 1`,
     );
   const found = await Promise.all(columns.map(ask));
   return columns.filter((_, i) => found[i]?.length);
@@ -45,11 +47,9 @@ export function danglingLinks(tx: Transaction, column: number, targetTemplate: n
 }
 
 const queued = (column: number) => sql`select component from stale where column_id = ${column}`;
-const unsettled = (column: number) =>
-  sql`select component from heads where column_id = ${column} and state is not null`;
+const unsettled = (column: number) => sql`select component from ${MARKED_HEADS} where column_id = ${column}`;
 /** Queued work overrides what the last run found, unless a script keeps failing while its inputs keep changing. */
-const overridden = (column: number) =>
-  sql`(${queued(column)} except ${unsettled(column)} and strpos(progress, '"keepsFailing":true') > 0)`;
+const overridden = (column: number) => sql`(${queued(column)} except ${unsettled(column)} and keeps_failing)`;
 
 /** The components whose stream of a column is in a state. */
 function inState({ column, template }: ColumnKey, state: string): SQL {

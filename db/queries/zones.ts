@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
 import type { displacedSamples, zoneRules } from "../schema.ts";
+import { MARKED_HEADS } from "./marks.ts";
 import { array, given, STREAM_KEY, type StreamKey, select } from "./statements.ts";
 
 export type ZoneRecord = typeof zoneRules.$inferSelect;
@@ -37,7 +38,7 @@ export const componentsInOwnZone = (tx: Transaction, template: number, zone: str
 export const failedStreams = (tx: Transaction, columns: readonly number[]) =>
   select<StreamKey>(
     tx,
-    sql`select component, column_id as "column" from heads
+    sql`select component, column_id as "column" from ${MARKED_HEADS}
       where column_id = any(${array("int4", columns)}) and state in ('FAILED', 'THROTTLED')`,
   );
 

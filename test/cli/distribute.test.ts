@@ -1,8 +1,9 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { saveHeads } from "../../api/engine/storage/heads.ts";
 import { shippedMigrations } from "../../db/connection/migrate.ts";
 import { WRITING } from "../../db/connection/openings.ts";
 import { openPostgres } from "../../db/connection/postgres.ts";
-import { emptyHead, saveHeads } from "../../db/queries/heads.ts";
+import { emptyHead } from "../../db/queries/heads.ts";
 import { administer, createDatabase } from "../../load-tests/bench/scratch-database.ts";
 import { headrace } from "../support/command.ts";
 import { TEST_DATABASE_URL, WORKERS } from "../support/database.ts";
@@ -37,11 +38,11 @@ describe.runIf(WORKERS.length > 0)("on Citus", () => {
     const { url, workerUrls } = await newDatabase(WORKERS);
     const database = await openPostgres(url);
     onTestFinished(() => database.close());
-    const heads = Array.from({ length: 50 }, (_, component) => emptyHead({ component, column: 1 }));
+    const heads = Array.from({ length: 50 }, (_, pack) => emptyHead({ component: 32 * pack, column: 1 }));
     await database.transaction(WRITING, (tx) => saveHeads(tx, heads));
-    await administer(url, "insert into chunks select component, 1, 0, 1, int8send(component) from heads");
-    const rowsOf = async (table: string) => [...(await administer(url, `select * from ${table} order by component`))];
-    const contents = () => Promise.all(["heads", "chunks"].map(rowsOf));
+    await administer(url, "insert into chunks select 32 * pack, 1, 0, 1, int8send(pack) from head_packs");
+    const rowsOf = async (table: string) => [...(await administer(url, `select * from ${table} order by 1, 2`))];
+    const contents = () => Promise.all(["head_packs", "chunks"].map(rowsOf));
     const before = await contents();
     expect(await distribute(url)).toEqual(failure(/Stop every server/));
 

@@ -2,20 +2,23 @@ import { sql } from "drizzle-orm";
 import { pino } from "pino";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openEngine } from "../../api/engine/engine.ts";
+import { loadHeads, saveHeads } from "../../api/engine/storage/heads.ts";
 import { ALL_TIME } from "../../api/time/ranges.ts";
 import { distribute } from "../../db/citus/distribute.ts";
 import { READING, WRITING } from "../../db/connection/openings.ts";
 import { Outage } from "../../db/connection/outage.ts";
 import { openPostgres } from "../../db/connection/postgres.ts";
 import { insertChunks } from "../../db/queries/chunks.ts";
-import { emptyHead, loadHeads, saveHeads } from "../../db/queries/heads.ts";
+import { emptyHead } from "../../db/queries/heads.ts";
+import { selectPacks } from "../../db/queries/packs.ts";
 import { administer, createDatabase } from "../../load-tests/bench/scratch-database.ts";
 import { TEST_DATABASE_URL, WORKERS } from "../support/database.ts";
 import { NOW, series } from "../support/engine.ts";
 import { listOf } from "../support/random.ts";
 import { refOf } from "../support/server.ts";
 
-const STREAMS = listOf(12, (i) => ({ component: i + 1, column: 1 }));
+const STREAMS = listOf(12, (i) => ({ component: 32 * i + 1, column: 1 }));
+const PACKS = STREAMS.map((_, pack) => ({ column: 1, pack, stamp: 0 }));
 const CHUNK = { component: 1, column: 1, first: 0, last: 0, data: new Uint8Array(1) };
 
 async function openCluster() {
@@ -40,7 +43,7 @@ async function openCounters() {
 }
 
 async function versionsSeen(tx) {
-  const rows = [...(await tx.execute(sql`select version from counter`)), ...(await loadHeads(tx, STREAMS))];
+  const rows = [...(await tx.execute(sql`select version from counter`)), ...(await selectPacks(tx, PACKS))];
   return [...new Set(rows.map(({ version }) => version))];
 }
 
@@ -122,7 +125,7 @@ describe.runIf(WORKERS.length > 0)("on Citus", () => {
     const { database, url } = await openCounters();
     const records = async () => (await administer(url, "select gid from pg_dist_transaction")).map(({ gid }) => gid);
     const before = await records();
-    await database.transaction(WRITING, (tx) => tx.execute(sql`delete from heads where component = 1`));
+    await database.transaction(WRITING, (tx) => tx.execute(sql`delete from head_packs where pack = 0`));
     expect((await records()).filter((gid) => !before.includes(gid))).toHaveLength(1);
   });
 
@@ -134,10 +137,10 @@ describe.runIf(WORKERS.length > 0)("on Citus", () => {
       const shards = await administer(
         url,
         `select shardid from pg_dist_shard join pg_dist_placement using (shardid)
-          where logicalrelid = 'heads'::regclass and groupid = ${groupid}`,
+          where logicalrelid = 'head_packs'::regclass and groupid = ${groupid}`,
       );
       await administer(url, `insert into pg_dist_transaction (groupid, gid) values (${groupid}, '${gid(groupid)}')`);
-      const updates = shards.map(({ shardid }) => `update heads_${shardid} set version = 2`).join(";");
+      const updates = shards.map(({ shardid }) => `update head_packs_${shardid} set version = 2`).join(";");
       await administer(workerUrl, `begin; ${updates}; prepare transaction '${gid(groupid)}'`);
     }
     await administer(url, "update counter set version = 2");
@@ -175,7 +178,7 @@ describe.runIf(WORKERS.length > 0)("on Citus", () => {
     const { database } = await openCounters();
     const settings = await database.transaction(READING, (tx) =>
       tx.execute(sql`select distinct current_setting('enable_seqscan') as seqscan, current_setting('jit') as jit,
-        inet_server_port() as port from heads`),
+        inet_server_port() as port from head_packs`),
     );
     expect([...settings].sort((a, b) => a.port - b.port)).toEqual(
       WORKERS.map(({ port }) => ({ seqscan: "off", jit: "off", port: Number(port) })).sort((a, b) => a.port - b.port),

@@ -1,8 +1,9 @@
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
+import { loadHeads, saveHeads } from "../../api/engine/storage/heads.ts";
 import { chunkedExtents, deleteChunks, insertChunks, loadChunks } from "../../db/queries/chunks.ts";
 import { findComponents, insertComponents } from "../../db/queries/components.ts";
-import { emptyHead, loadHeads, saveHeads } from "../../db/queries/heads.ts";
+import { emptyHead } from "../../db/queries/heads.ts";
 import { visitLastChunks } from "../../db/queries/last-chunks.ts";
 import { edgesFromTargets, edgesToTargets, insertLinkRows, takeLinkRows } from "../../db/queries/links.ts";
 import { areStale, claimStale, insertStale } from "../../db/queries/stale.ts";

@@ -117,7 +117,7 @@ test("a message that the database fails to store is not acknowledged", async () 
   const { database, drop } = await freshDatabase();
   const engine = await openEngine(database, { clock: Date.now, log });
   await engine.applyDdl("CREATE TABLE pump (celsius DOUBLE);");
-  await database.maintain("alter table heads add check (count < 0)");
+  await database.maintain("alter table head_packs add check (samples < 0)");
   const broker = await listenForMqtt(engine, await accessTo(database), log, 0);
   const client = await connectAsync(broker.url, { reconnectPeriod: 0 });
   const received: string[] = [];

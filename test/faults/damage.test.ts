@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
+import { loadHeads, saveHeads } from "../../api/engine/storage/heads.ts";
 import { startServer } from "../../api/server/server.ts";
 import { freshStorage } from "../support/database.ts";
 import { listOf } from "../support/random.ts";
@@ -40,17 +41,22 @@ async function damagedServer(stream: string, firstMs: number) {
   const database = await storage.open();
   const [from, to] = await database.transaction("", async (tx) => {
     const rows = (text: string) => tx.execute(sql.raw(text));
-    const columns = await rows("select distinct column_id from heads order by 1");
+    const columns = await rows("select distinct column_id from head_packs order by 1");
     const { column_id } = columns[["v", "word", "twice", "more"].indexOf(stream)];
     let hit: { first: number; last: number }[] = [];
     for (const [id, harm] of Object.entries(HARMS)) {
       const own = `column_id = ${column_id} and component = (select key from components where id = '${id}')`;
-      hit = [
-        ...(await rows(`update chunks set data = ${harm("data")} where ${own} and ${firstMs} between first_ms and last_ms
-          returning first_ms as first, last_ms as last`)),
-        ...(await rows(`update heads set tail = ${harm("tail")} where ${own} and tail_from_ms <= ${firstMs}
-          returning tail_from_ms as first, last_ms as last`)),
-      ];
+      const [{ key }] = await rows(`select key from components where id = '${id}'`);
+      hit =
+        await rows(`update chunks set data = ${harm("data")} where ${own} and ${firstMs} between first_ms and last_ms
+        returning first_ms as first, last_ms as last`);
+      const [head] = await loadHeads(tx, [{ component: key, column: column_id }]);
+      if (head.tailFrom > firstMs) continue;
+      const [{ tail }] = await tx.execute(
+        sql`select ${sql.raw(harm("tail"))} as tail from (select ${head.tail}::bytea as tail) old`,
+      );
+      await saveHeads(tx, [{ ...head, tail }]);
+      hit = [...hit, { first: head.tailFrom, last: head.last }];
     }
     expect(hit).toHaveLength(1);
     return [hit[0].first, hit[0].last + 1];

@@ -120,7 +120,8 @@ test("a long history is checked in steps, and `verify` finds a notice that is go
   expect(await noticed()).toEqual(["meter/m/x leftOutNoLink 100"]);
   expect(await findingsOf(engine)).toEqual([]);
   await database.transaction(DERIVING, async (tx) => {
-    for (const table of ["heads", "chunks"]) await tx.execute(sql`delete from ${sql.raw(table)} where column_id < 0`);
+    for (const table of ["head_packs", "chunks"])
+      await tx.execute(sql`delete from ${sql.raw(table)} where column_id < 0`);
   });
   const findings = await findingsOf(engine);
   expect(new Set(findings.map(({ kind, stream }) => `${kind} ${stream}`))).toEqual(new Set(["DIFFERENT meter/m/x"]));

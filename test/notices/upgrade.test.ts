@@ -1,4 +1,5 @@
 // What an earlier release stored has no notices, and may hold definitions that are refused now.
+
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
 import { startServer } from "../../api/server/server.ts";
@@ -6,6 +7,7 @@ import { shippedMigrations } from "../../db/connection/migrate.ts";
 import { RESTRUCTURING } from "../../db/connection/openings.ts";
 import { headrace } from "../support/command.ts";
 import { freshStorage } from "../support/database.ts";
+import { tamperWithHeads } from "../support/heads.ts";
 import { listOf } from "../support/random.ts";
 import { clientOf } from "../support/server.ts";
 import { hours } from "./scene.ts";
@@ -28,8 +30,9 @@ test("the first server after an upgrade gives stored samples their notices, and 
   const database = await storage.open();
   const asking = shippedMigrations().flatMap((migration) => migration.sql.filter((text) => text.includes("survey")));
   await database.transaction(RESTRUCTURING, async (tx) => {
-    for (const table of ["heads", "chunks"]) await tx.execute(sql`delete from ${sql.raw(table)} where column_id < 0`);
-    await tx.execute(sql`update heads set state = null, progress = null where state = 'STRAY'`);
+    for (const table of ["head_packs", "chunks"])
+      await tx.execute(sql`delete from ${sql.raw(table)} where column_id < 0`);
+    await tamperWithHeads(tx, ({ state }) => state === "STRAY" && { state: null, progress: null });
     await tx.execute(sql`update catalog set definitions = replace(definitions, ' NO_SPREAD', '')`);
     for (const statement of asking) await tx.execute(sql.raw(statement));
   });

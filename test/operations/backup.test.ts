@@ -141,7 +141,7 @@ test("writes go on beside a reader that has stalled, and are not in its snapshot
   const { location } = await storage();
   await restore(file, into(location));
   const query =
-    "select (select count(*) from components) as components, (select sum(count)::int8 from heads) as samples";
+    "select (select count(*) from components) as components, (select sum(samples)::int8 from head_packs) as samples";
   expect([...(await inDatabase(location, (run) => run(query)))]).toEqual([{ components: 48, samples: 48 * 65 }]);
 
   // One that is given up ends its transaction, which would otherwise keep the database from closing.

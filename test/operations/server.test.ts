@@ -5,11 +5,12 @@ import { expect, onTestFinished, test } from "vitest";
 import { trackLag } from "../../api/engine/derive/lag.ts";
 import { readinessOf } from "../../api/server/operations/readiness.ts";
 import { startServer } from "../../api/server/server.ts";
+import { openStorage } from "../../db/connection/open.ts";
 import { headrace } from "../support/command.ts";
 import { emptyFolder, freshFolder } from "../support/database.ts";
 import { enginesOnOneDatabase } from "../support/engine.ts";
+import { tamperWithHeads } from "../support/heads.ts";
 import { clientOf, freshServer } from "../support/server.ts";
-import { inDatabase } from "./contents.ts";
 
 const DDL = `CREATE TABLE meter (kwh DOUBLE, twice DOUBLE DERIVED AS 'k * 2' DEPENDS ON (k FROM kwh),
   SCRIPT picky LANGUAGE js OUTPUTS (y DOUBLE) DEPENDS ON (k FROM kwh) AS $$ throw new Error("no"); $$)`;
@@ -123,10 +124,14 @@ test("the commands: back up a server, restore elsewhere, and verify exits with 1
   ]);
   expect([repeated, restored]).toMatchObject([{ code: 1, stderr: expect.stringContaining("exists") }, { code: 0 }]);
 
-  await inDatabase({ folder }, (run) =>
-    run(`update heads set tail = (select tail from heads other where component = 2 and column_id = heads.column_id)
-      where component = 1 and progress is not null`),
+  const database = await openStorage({ folder });
+  await database.transaction("", (tx) =>
+    tamperWithHeads(tx, ({ component, column, progress }, all) => {
+      const other = all.find((head) => head.component === 2 && head.column === column);
+      return component === 1 && progress !== null && { tail: other?.tail };
+    }),
   );
+  await database.close();
   const copy = await startServer({ storage: { folder }, port: 0 });
   onTestFinished(copy.close);
   const { code, stdout } = await headrace(["verify", "--url", copy.url]);

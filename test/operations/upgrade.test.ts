@@ -41,7 +41,7 @@ test.runIf(TEST_DATABASE_URL)(
     const sql = [
       "lock table deriver in exclusive mode",
       `update catalog set version = version + 1, definitions = replace(definitions, '{"version":2,', '{"version":3,')`,
-      "insert into stale select component, column_id, '-infinity'::float8, 'infinity'::float8, -1 from heads where starts_with(progress, '{')",
+      "insert into stale select 1, max(column_id), '-infinity'::float8, 'infinity'::float8, -1 from head_packs",
     ];
     const later = [...shippedMigrations(), { folderMillis: 9e12, sql, bps: true, hash: "" }];
     await (await server.storage.open(later)).close();

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { enginesOnOneDatabase, HOUR, NOW, series } from "../support/engine.ts";
+import { tamperWithHeads, withFlippedBit } from "../support/heads.ts";
 
 const open = enginesOnOneDatabase();
 const upTo = (count) => Array.from({ length: count }, (_, i) => i);
@@ -83,13 +84,16 @@ test("rows that follow from a wrong checkpoint are found", async () => {
 
 test("damaged and missing chunks are found, in written streams too", async () => {
   const ddl = "CREATE TABLE broken (x DOUBLE, y DOUBLE, twice DOUBLE DERIVED AS 'v * 2' DEPENDS ON (v FROM x))";
-  const { verify, run, where, write, settle } = await site("broken", ddl);
+  const { verify, run, where, write, settle, database, find } = await site("broken", ddl);
   for (const id of ["a", "b", "c"]) await write(`broken/${id}/x`, upTo(3072), upTo(3072));
   await write("broken/a/y", [7, 8], [1, 2]);
   await settle();
   const flipped = (bytes) => sql`${bytes} = set_byte(${bytes}, 8, get_byte(${bytes}, 8) # 1)`;
   await run(sql`update chunks set ${flipped(sql`data`)} where ${await where("a/x")} and first_ms = 1024`);
-  await run(sql`update heads set ${flipped(sql`tail`)} where ${await where("a/y")}`);
+  const y = (await find("broken/a/y")).column.id;
+  await database.transaction("", (tx) =>
+    tamperWithHeads(tx, ({ column, tail }) => column === y && tail && { tail: withFlippedBit(tail, 8) }),
+  );
   await run(sql`delete from chunks where ${await where("b/twice")} and first_ms = 1024`);
   expect(await verify()).toEqual({
     streams: 2,

@@ -118,7 +118,7 @@ describe.skipIf(!HAS_POSTGRES)("on a Postgres server", () => {
     await server.ddl(TABLE);
     const admin = postgres(cluster.url, { max: 1 });
     onTestFinished(() => admin.end());
-    await admin.unsafe("begin; lock table heads");
+    await admin.unsafe("begin; lock table head_packs");
     const writing = server.tryWrite(1);
     const cancel = "select pg_cancel_backend(pid) from pg_locks where not granted";
     await eventually(async () => (await cluster.query(cancel)).length).toBeGreaterThan(0);

@@ -1,7 +1,7 @@
 // Finds what each variable reads, for many components of one column at once.
 
 import type { ComponentRow } from "../../../db/queries/components.ts";
-import { type Head, loadHeads } from "../../../db/queries/heads.ts";
+import type { Head } from "../../../db/queries/heads.ts";
 import { groupBy } from "../../groups.ts";
 import type { DerivedColumn, Variable } from "../../language/definitions.ts";
 import { gridOrInstants } from "../../time/grid.ts";
@@ -10,6 +10,7 @@ import { atOrigin, walk } from "../graph/walk.ts";
 import type { Context } from "../model/context.ts";
 import { zoneOf } from "../model/names.ts";
 import { feedsBack } from "../model/traits.ts";
+import { loadHeads } from "../storage/heads.ts";
 import { StreamReader } from "../storage/reader.ts";
 
 const NO_LACKS: readonly Lack[] = [];

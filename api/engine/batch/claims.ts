@@ -1,6 +1,6 @@
 // Loads what a batch of stale streams of one column depends on, in a few queries.
 import { type ComponentRow, componentsByKey } from "../../../db/queries/components.ts";
-import { type Head, loadHeads } from "../../../db/queries/heads.ts";
+import type { Head } from "../../../db/queries/heads.ts";
 import type { StaleRange } from "../../../db/queries/stale.ts";
 import type { DerivedColumn } from "../../language/definitions.ts";
 import type { Binding } from "../evaluate/bindings.ts";
@@ -9,6 +9,7 @@ import { findLoops, variablesOnItself } from "../graph/loops.ts";
 import type { Context } from "../model/context.ts";
 import { type Cause, faultColumn } from "../model/faults.ts";
 import { type Progress, progressOf } from "../model/progress.ts";
+import { loadHeads } from "../storage/heads.ts";
 import { bind } from "./bindings.ts";
 
 export interface Claim {

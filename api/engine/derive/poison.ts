@@ -2,7 +2,6 @@
 
 import { Outage } from "../../../db/connection/outage.ts";
 import { componentsByKey } from "../../../db/queries/components.ts";
-import { loadHeads, saveHeads } from "../../../db/queries/heads.ts";
 import { deleteStale, staleOf } from "../../../db/queries/stale.ts";
 import { Refusal } from "../../errors.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
@@ -10,6 +9,7 @@ import { recordChanges, sampleChanges } from "../invalidate/changes.ts";
 import type { Context } from "../model/context.ts";
 import { progressOf, storable } from "../model/progress.ts";
 import { updateOf } from "../model/update.ts";
+import { loadHeads, saveHeads } from "../storage/heads.ts";
 
 export interface Suspect {
   column: number;

@@ -1,13 +1,13 @@
 // When, where and why a path leads nowhere.
 
 import type { Transaction } from "../../../db/connection/database.ts";
-import { loadHeads } from "../../../db/queries/heads.ts";
 import type { LinkRow } from "../../../db/queries/links.ts";
 import { danglingLinks } from "../../../db/queries/status.ts";
 import { groupBy } from "../../groups.ts";
 import type { Hop, Template } from "../../language/definitions.ts";
 import { MAX_TIME, MIN_TIME } from "../../limits.ts";
 import { ALL_TIME, clip, NO_TIME, normalize, overlap, type Range, subtract } from "../../time/ranges.ts";
+import { loadHeads } from "../storage/heads.ts";
 import { TooWide } from "./edges.ts";
 import { atOrigin, type Reached, walk } from "./walk.ts";
 

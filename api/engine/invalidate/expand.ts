@@ -1,7 +1,7 @@
 // Turns changes into the stale ranges of the streams that read them, by walking each variable's path backward.
 import type { Change } from "../../../db/queries/changes.ts";
 import { componentsByKey, componentsNamedBy, componentsUnder } from "../../../db/queries/components.ts";
-import { emptyHead, type Head, loadHeads } from "../../../db/queries/heads.ts";
+import { emptyHead, type Head } from "../../../db/queries/heads.ts";
 import { linksNaming } from "../../../db/queries/links.ts";
 import type { StaleRange } from "../../../db/queries/stale.ts";
 import { groupBy } from "../../groups.ts";
@@ -16,6 +16,7 @@ import type { Context } from "../model/context.ts";
 import { type Dependent, dependentsOf, derivedAmong } from "../model/dependents.ts";
 import { zoneOf } from "../model/names.ts";
 import { alwaysHasValue } from "../model/traits.ts";
+import { loadHeads } from "../storage/heads.ts";
 import { Prefetcher } from "../storage/prefetcher.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { type Effect, walkBack } from "./effects.ts";

@@ -13,6 +13,8 @@ const FULL_SHARE = 7 / 8;
 
 export const newStamp = (): number => randomInt(1, 2 ** 48);
 
+export type CachedStream = Pick<Head, "component" | "column" | "stamp" | "first" | "tailFrom">;
+
 /** All the chunks of recently used streams, still encoded. An entry counts only while the head shows its stamp. */
 export class ChunkCache {
   private readonly streams = new LRUCache<string, { stamp: number; chunks: Chunk[] }>({
@@ -22,7 +24,7 @@ export class ChunkCache {
       chunks.reduce((sum, { data }) => sum + data.length + OVERHEAD_BYTES, OVERHEAD_BYTES),
   });
 
-  get(head: Head): Chunk[] | undefined {
+  get(head: CachedStream): Chunk[] | undefined {
     if (head.first >= head.tailFrom) return [];
     const entry = this.streams.get(`${head.component} ${head.column}`);
     return entry?.stamp === head.stamp ? entry.chunks : undefined;
@@ -32,7 +34,7 @@ export class ChunkCache {
     this.streams.clear();
   }
 
-  set({ component, column, stamp }: Head, chunks: Chunk[]): void {
+  set({ component, column, stamp }: CachedStream, chunks: Chunk[]): void {
     const key = `${component} ${column}`;
     const isFull = this.streams.calculatedSize > CHUNK_CACHE_BYTES * FULL_SHARE;
     if (isFull && !this.streams.has(key) && Math.random() > ADMITTED_WHEN_FULL) return;

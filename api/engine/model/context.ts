@@ -19,6 +19,7 @@ export interface Sizes {
   /** Samples or rows of one column that a step holds. */
   step: number;
   chunk: number;
+  /** The samples that a tail holds at most, on average over the streams. */
   tail: number;
 }
 

@@ -1,13 +1,14 @@
 // From what is stored or computed to what a client is given.
 
 import type { Samples } from "../../../core-wasm/samples.ts";
-import { type Head, loadHeads } from "../../../db/queries/heads.ts";
+import type { Head } from "../../../db/queries/heads.ts";
 import type { ValueType } from "../../language/value-types.ts";
 import { isText } from "../../language/value-types.ts";
 import { overlap, type Range } from "../../time/ranges.ts";
 import { type Taken, take, takeText } from "../model/allowance.ts";
 import type { Context } from "../model/context.ts";
 import type { SamplePage, Stream } from "../model/nouns.ts";
+import { loadHeads } from "../storage/heads.ts";
 import { type Cell, valueOfCell } from "../storage/typed-chunks.ts";
 
 export interface Appending {

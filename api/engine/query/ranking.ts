@@ -1,12 +1,13 @@
 // Orders components by a stream's latest value.
 
-import { componentsByKey, lastOfComponents } from "../../../db/queries/components.ts";
+import { componentsByKey, streamsOfComponents } from "../../../db/queries/components.ts";
 import { Refusal } from "../../errors.ts";
 import { isJsonText } from "../../language/value-types.ts";
 import type { Context } from "../model/context.ts";
 import { columnNamed, toComponent } from "../model/names.ts";
 import type { Component, ComponentSearch } from "../model/nouns.ts";
 import { breathe } from "../model/pacing.ts";
+import { loadHeads } from "../storage/heads.ts";
 import { visitLastCells } from "./latest.ts";
 import { filterOf } from "./listing.ts";
 
@@ -51,7 +52,10 @@ export async function rankComponents(context: Context, request: RankingRequest) 
   const sign = request.descending ? -1 : 1;
   let best: Rank[] = [];
   for (let from: number | undefined = 0; from !== undefined; await breathe()) {
-    const heads = await lastOfComponents(context.tx, filter, column.id, from, HEADS_AT_ONCE);
+    const heads = await loadHeads(
+      context.tx,
+      await streamsOfComponents(context.tx, filter, column.id, from, HEADS_AT_ONCE),
+    );
     const worst = best[first - 1];
     const values = heads.map((): Rank["value"] => null);
     await visitLastCells(context, heads, (i, cell, type) => {

@@ -1,7 +1,8 @@
-import { type Head, loadHeads } from "../../../db/queries/heads.ts";
+import type { Head } from "../../../db/queries/heads.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
 import type { Context } from "../model/context.ts";
 import type { Stream, TypeWindow } from "../model/nouns.ts";
+import { loadHeads } from "../storage/heads.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { typeOf } from "../storage/typed-chunks.ts";
 

@@ -1,17 +1,19 @@
 import { type Chunk, chunkedExtents, deleteChunks, insertChunks } from "../../../db/queries/chunks.ts";
-import { type Head, saveHeads } from "../../../db/queries/heads.ts";
+import type { Head } from "../../../db/queries/heads.ts";
 import type { StreamKey } from "../../../db/queries/statements.ts";
 import { newStamp } from "../model/chunk-cache.ts";
 import type { Context } from "../model/context.ts";
 import { dependentsOf } from "../model/dependents.ts";
 import { breathe, handledLater } from "../model/pacing.ts";
-import { Conflict, type HeadTable, saveHeadTable } from "./head-table.ts";
+import { type HeadTable, saveHeadTable } from "./head-table.ts";
+import { saveHeads } from "./heads.ts";
+import { Conflict } from "./packs.ts";
 import type { Rewrite } from "./rewrite.ts";
 
 export { Conflict };
 
 const BATCH_BYTES = 1 << 19;
-const BATCH_HEADS = 128;
+const BATCH_HEADS = 512;
 
 /** Collects the rewrites of many streams, each at most once, and stores them in a few statements. */
 export class Outbox {
@@ -89,15 +91,11 @@ export class Outbox {
     });
   }
 
-  private async save(heads: readonly Head[]): Promise<void> {
-    if (!(await saveHeads(this.context.tx, heads))) throw new Conflict("another transaction changed a stream first");
-  }
-
   private send(isLast = false): void {
     const { tx } = this.context;
     const heads = isLast || this.heads.length >= BATCH_HEADS ? this.heads.splice(0) : [];
     this.sending = handledLater(
-      Promise.all([this.sending, this.save(heads), deleteChunks(tx, this.removed), insertChunks(tx, this.added)]),
+      Promise.all([this.sending, saveHeads(tx, heads), deleteChunks(tx, this.removed), insertChunks(tx, this.added)]),
     );
     [this.removed, this.added, this.bytes] = [[], [], 0];
   }

@@ -11,6 +11,7 @@ import type { Sizes } from "../model/context.ts";
 import { box, type TypedSamples } from "./boxing.ts";
 import { spanOf } from "./damage.ts";
 import { type StreamReader, tailCount } from "./reader.ts";
+import { tailCapacity } from "./tails.ts";
 import { claimedCount, countOf, isIntact } from "./typed-chunks.ts";
 
 export interface Edit extends TypedSamples {
@@ -38,7 +39,7 @@ const tailStart = (head: Head) => Math.min(head.tailFrom, head.last + 1);
 
 function overflowsTail(head: Head, { times, values, pool }: Edit, sizes: Sizes): boolean {
   const start = lowerBound(times, tailStart(head));
-  if (tailCount(head) + times.length - start > sizes.tail) return true;
+  if (tailCount(head) + times.length - start > tailCapacity(head.component, sizes)) return true;
   if (!pool) return false;
   let bytes = head.tail?.length ?? 0;
   for (let i = start; i < times.length && bytes <= TAIL_BYTES; i++) {
@@ -82,12 +83,26 @@ function partsOf(head: Head, chunks: readonly Chunk[], edit: Edit, sizes: Sizes)
   return parts;
 }
 
+/** For the part that ends a stream: its last time before the edit, and how many samples its tail may hold. */
+interface StreamEnd {
+  last: number;
+  capacity: number;
+}
+
+/** A small append that overfills the tail stays behind as the new one, where the deriver finds it. */
+function spilledCount({ times }: Samples, { last, capacity }: StreamEnd): number {
+  const old = lowerBound(times, last + 1);
+  return times.length > capacity && times.length - old <= capacity / 4 ? old : times.length;
+}
+
 /** Appends fill each chunk. Elsewhere chunks are split evenly, so that the next insert has room. */
-function cut(samples: Samples, atEnd: boolean, sizes: Sizes): Samples[] {
-  const { length } = samples.times;
-  const size = atEnd ? sizes.chunk : Math.ceil(length / Math.ceil(length / sizes.chunk));
+function cut(all: Samples, end: StreamEnd | null, sizes: Sizes): Samples[] {
+  const length = end ? spilledCount(all, end) : all.times.length;
+  const samples = sliceSamples(all, 0, length);
+  const size = end ? sizes.chunk : Math.ceil(length / Math.ceil(length / sizes.chunk));
   const pieces: Samples[] = [];
   for (let start = 0; start < length; start += size) pieces.push(sliceSamples(samples, start, start + size));
+  if (length < all.times.length) pieces.push(sliceSamples(all, length, all.times.length));
   return pieces;
 }
 
@@ -95,7 +110,7 @@ function cut(samples: Samples, atEnd: boolean, sizes: Sizes): Samples[] {
 const isDiscarded = (chunk: Chunk, { cleared }: Edit) =>
   cleared.from <= chunk.first && chunk.last < cleared.to && !isIntact(chunk);
 
-function rewritePart(chunks: readonly Chunk[], edit: Edit, atEnd: boolean, sizes: Sizes) {
+function rewritePart(chunks: readonly Chunk[], edit: Edit, end: StreamEnd | null, sizes: Sizes) {
   if (edit.times.length === 0 && chunks.every((chunk) => isEmpty(overlap(spanOf(chunk), edit.cleared)))) return null;
   const discarded = chunks.filter((chunk) => isDiscarded(chunk, edit));
   const { old, fresh, encode } = box(
@@ -109,7 +124,7 @@ function rewritePart(chunks: readonly Chunk[], edit: Edit, atEnd: boolean, sizes
   const changed = discarded.map(spanOf).reduce(hull, isEmpty(edited) ? NO_TIME : edited);
   if (isEmpty(changed)) return null;
   const added: Chunk[] = [];
-  for (const piece of cut(samples, atEnd, sizes)) added.push(...encode(piece));
+  for (const piece of cut(samples, end, sizes)) added.push(...encode(piece));
   return {
     added,
     changed,
@@ -147,15 +162,17 @@ export async function rewrite(reader: StreamReader, edit: Edit, sizes: Sizes): P
   const parts = partsOf(old, await chunksFor(reader, rangesToRead(old, edit, sizes)), edit, sizes);
   const result: Rewrite = { old, head: copyHead(old), removed: [], added: [], changed: [], lostEdge: false };
   const { head } = result;
+  const capacity = tailCapacity(old.component, sizes);
   if (parts.some(({ chunks }) => chunks.some((chunk) => isDiscarded(chunk, edit)))) {
     head.count = await countWithoutDiscarded(reader, edit);
   }
 
   parts.forEach(({ from, chunks }, i) => {
     const atEnd = i === parts.length - 1 && (chunks.at(-1)?.last ?? old.last) === old.last;
+    const end = atEnd ? { last: old.last, capacity } : null;
     const { type, pool, cleared, removes } = edit;
     const { times, values } = samplesWithin(edit, { from, to: parts[i + 1]?.from ?? Infinity });
-    const part = scratch(() => rewritePart(chunks, { times, values, type, pool, cleared, removes }, atEnd, sizes));
+    const part = scratch(() => rewritePart(chunks, { times, values, type, pool, cleared, removes }, end, sizes));
     if (!part) return;
     const [first, last] = [part.added[0], part.added.at(-1)];
     const [heldFirst, heldLast] = [chunks[0]?.first === old.first, chunks.at(-1)?.last === old.last];
@@ -165,7 +182,7 @@ export async function rewrite(reader: StreamReader, edit: Edit, sizes: Sizes): P
     head.count += part.growth;
     if (atEnd) {
       const tail =
-        last && countOf(last) <= sizes.tail && last.data.length <= 2 * TAIL_BYTES ? part.added.pop() : undefined;
+        last && countOf(last) <= capacity && last.data.length <= 2 * TAIL_BYTES ? part.added.pop() : undefined;
       head.tail = tail?.data ?? null;
       head.tailFrom = tail?.first ?? Infinity;
     }

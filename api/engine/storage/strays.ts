@@ -1,15 +1,15 @@
 // Marks a written stream whose first or last sample lies over a year from the next one. That is usually a wrong clock,
 // and it stretches every stream that is derived from it. The mark is kept in the head, so a write knows of it for free.
-import { type Head, loadHeads, saveHeads } from "../../../db/queries/heads.ts";
-import { STRAY, streamsWithFarEnds } from "../../../db/queries/notices.ts";
+import { componentsWithSamples, type Head } from "../../../db/queries/heads.ts";
+import { STRAY, withFarEnds } from "../../../db/queries/notices.ts";
 import type { StreamKey } from "../../../db/queries/statements.ts";
 import type { Column } from "../../language/definitions.ts";
 import { DAY_MS, meanLengthMs } from "../../time/cycles.ts";
 import { isEmpty } from "../../time/ranges.ts";
 import type { Context } from "../model/context.ts";
 import { Damage } from "./damage.ts";
+import { loadHeads, saveHeads } from "./heads.ts";
 import { timeBefore, timeFrom } from "./neighbours.ts";
-import { Conflict } from "./outbox.ts";
 import { Prefetcher } from "./prefetcher.ts";
 import { StreamReader } from "./reader.ts";
 import type { Edit, Rewrite } from "./rewrite.ts";
@@ -92,15 +92,18 @@ export async function markStrays(context: Context, streams: readonly StreamKey[]
     const state = far.some(({ isStray }) => isStray) ? STRAY : null;
     if (progress !== head.progress) changed.push({ ...head, progress, state });
   }
-  if (!(await saveHeads(context.tx, changed))) throw new Conflict("another transaction changed a stream first");
+  await saveHeads(context.tx, changed);
 }
 
 /** For samples that were stored before there were marks. */
 export async function markAllStrays(context: Context): Promise<void> {
-  const columns = [...context.catalog.columns.values()].filter(canStray).map(({ id }) => id);
-  for (let after: StreamKey | undefined = { component: 0, column: 0 }; after; ) {
-    const streams: StreamKey[] = await streamsWithFarEnds(context.tx, columns, YEAR_MS, after, STREAMS_PER_PAGE);
-    await markStrays(context, streams);
-    after = streams[STREAMS_PER_PAGE - 1];
+  const { tx, catalog } = context;
+  for (const { id, template } of [...catalog.columns.values()].filter(canStray)) {
+    const holders = await componentsWithSamples(tx, template.id, id);
+    for (let start = 0; start < holders.length; start += STREAMS_PER_PAGE) {
+      const page = holders.slice(start, start + STREAMS_PER_PAGE).map(({ key }) => ({ component: key, column: id }));
+      const long = (await loadHeads(tx, page)).filter(({ first, last }) => last - first > YEAR_MS);
+      await markStrays(context, await withFarEnds(tx, long, YEAR_MS));
+    }
   }
 }

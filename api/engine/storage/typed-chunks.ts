@@ -25,6 +25,8 @@ const TAGGED: readonly ValueType[] = [
   "DOUBLE[]",
 ];
 
+export const tagOf = (type: ValueType): number => TAGGED.indexOf(type);
+
 /** Its bytes, of which not even the header is believed before the checksum has matched. */
 function verified(chunk: Chunk): Uint8Array {
   if (!chunk.isVerified) {
@@ -74,7 +76,7 @@ export function dictionaryOf(chunk: Chunk): string[] | null {
 export const decode = (chunks: readonly Chunk[]): Samples => decodeChunks(chunks.map(verified), true);
 
 export function encodeNumbers({ times, values }: Samples, type: ValueType, dictionary?: Uint8Array): Chunk {
-  const data = encodeChunk(inCore(times), inCore(values), TAGGED.indexOf(type), dictionary);
+  const data = encodeChunk(inCore(times), inCore(values), tagOf(type), dictionary);
   return { first: times[0] as number, last: times[times.length - 1] as number, data, isVerified: true };
 }
 

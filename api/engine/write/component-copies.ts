@@ -1,6 +1,5 @@
 import { type ComponentRow, componentRowsUnder, insertCopies } from "../../../db/queries/components.ts";
-import { copyStreams } from "../../../db/queries/copies.ts";
-import { loadHeads } from "../../../db/queries/heads.ts";
+import { copyChunks, type StreamCopy } from "../../../db/queries/copies.ts";
 import { Refusal } from "../../errors.ts";
 import { groupBy } from "../../groups.ts";
 import type { Column, Template } from "../../language/definitions.ts";
@@ -10,8 +9,9 @@ import { checkInFull } from "../invalidate/left-out/queue.ts";
 import type { Context } from "../model/context.ts";
 import { checkFolder, checkId, shown, templateNamed } from "../model/names.ts";
 import type { ComponentCopy, FolderCopy } from "../model/nouns.ts";
-import { reportCopiedStreams } from "../updates/copies.ts";
+import { loadHeads, saveHeads } from "../storage/heads.ts";
 import { announceComponents, existingComponents } from "./components.ts";
+import { reportCopiedStreams } from "./copy-reports.ts";
 import { relink } from "./relink.ts";
 
 const COMPONENTS_PER_BATCH = 1000;
@@ -73,6 +73,17 @@ async function refuseStraySamples({ tx, now }: Context, batch: readonly Copied[]
   }
 }
 
+async function copyStreams({ tx, now }: Context, streams: readonly StreamCopy[]): Promise<void> {
+  const sources = await loadHeads(
+    tx,
+    streams.map(({ source, column }) => ({ component: source, column })),
+  );
+  const copies = sources.flatMap((head, i) =>
+    head.version > 0 ? { ...head, component: (streams[i] as StreamCopy).copy, version: 0, modifiedAt: now } : [],
+  );
+  await Promise.all([saveHeads(tx, copies), copyChunks(tx, streams)]);
+}
+
 async function copyAll(context: Context, plans: readonly Plan[], withSamples: boolean): Promise<number> {
   const copiedOf = new Map<Template, Copied[]>();
   for (const [template, ofTemplate] of groupBy(plans, (plan) => plan.template)) {
@@ -90,7 +101,7 @@ async function copyAll(context: Context, plans: readonly Plan[], withSamples: bo
         columns.map(({ id }) => ({ source: source.key, copy: copy.key, column: id })),
       );
       await refuseStraySamples(context, batch, columns);
-      await copyStreams(context.tx, streams, context.now);
+      await copyStreams(context, streams);
       for (const column of columns) {
         if (column.references) await relink(context, column, copies, targetsOf.get(column.references.id) ?? new Map());
       }

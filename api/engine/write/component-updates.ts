@@ -1,6 +1,5 @@
 import { replaceCatalog } from "../../../db/queries/catalog.ts";
 import { type ComponentRow, updateComponentRows } from "../../../db/queries/components.ts";
-import { loadHeads } from "../../../db/queries/heads.ts";
 import { insertStale } from "../../../db/queries/stale.ts";
 import { takeTicket } from "../../../db/queries/tickets.ts";
 import { Refusal } from "../../errors.ts";
@@ -15,6 +14,7 @@ import { derivedAmong } from "../model/dependents.ts";
 import { gridOn, samplesInTheWay } from "../model/grids.ts";
 import { checkFolder, ID_RULE, isId, shown, templateNamed, zoneOf } from "../model/names.ts";
 import type { ComponentUpdate } from "../model/nouns.ts";
+import { loadHeads } from "../storage/heads.ts";
 import { recordNewZones } from "../storage/zone-records.ts";
 import { existingComponents } from "./components.ts";
 

@@ -7,7 +7,6 @@ import {
   insertComponents,
 } from "../../../db/queries/components.ts";
 import { takeLinkRowsOfComponents } from "../../../db/queries/links.ts";
-import { removeStreams } from "../../../db/queries/removal.ts";
 import type { Catalog, Template } from "../../language/definitions.ts";
 import { componentChanges, linkChange, recordChanges } from "../invalidate/changes.ts";
 import { isOnRoute } from "../invalidate/left-out/routes.ts";
@@ -16,6 +15,7 @@ import { dependentsOf, derivedAmong } from "../model/dependents.ts";
 import { checkId, isId, noComponent, templateNamed, toComponent } from "../model/names.ts";
 import type { Stream, StreamRef } from "../model/nouns.ts";
 import { deletionOf } from "../model/update.ts";
+import { removeStreams } from "../storage/removal.ts";
 
 /** Whether other streams, or their notices, depend on which components of a template exist. */
 const isNamedByOthers = (catalog: Catalog, template: number) =>
@@ -75,8 +75,7 @@ export async function deleteComponents(
   const template = templateNamed(context.catalog, templateName);
   const deleted = await deleteComponentRows(context.tx, template.id, ids.filter(isId));
   const keys = deleted.map(({ key }) => key);
-  const derivedColumns = derivedAmong(template.columns).map(({ id }) => id);
-  await removeStreams(context.tx, keys, derivedColumns);
+  await removeStreams(context.tx, template, keys);
   for (const { id } of deleted) {
     for (const column of template.columns.values()) context.updates.push(deletionOf(column, id));
   }

@@ -1,6 +1,6 @@
 // Counts the samples that a column loses when it stays, but with a later EFFECTIVE or another type.
 import type { Chunk } from "../../../db/queries/chunks.ts";
-import { componentsWithSamples, loadHeads } from "../../../db/queries/heads.ts";
+import { componentsWithSamples } from "../../../db/queries/heads.ts";
 import type { Column } from "../../language/definitions.ts";
 import { ALL_TIME, type Range } from "../../time/ranges.ts";
 import type { Context } from "../model/context.ts";
@@ -8,6 +8,7 @@ import { isDerived } from "../model/dependents.ts";
 import { gridOn } from "../model/grids.ts";
 import { breathe } from "../model/pacing.ts";
 import { makesRows } from "../model/traits.ts";
+import { loadHeads } from "../storage/heads.ts";
 import { Prefetcher } from "../storage/prefetcher.ts";
 import { promotionOf, unpromotedTimes } from "../storage/promotion.ts";
 import { StreamReader } from "../storage/reader.ts";

@@ -55,7 +55,7 @@ export async function effectsOf(context: Context, sql: string) {
 async function removalOfTemplate({ tx }: Context, { id, name, columns }: Template): Promise<Removal> {
   const all = { templates: [id], folder: null, hasOwnZone: null, name: null, linked: null };
   const columnIds = [...columns.values()].map((column) => column.id);
-  const { samples } = await countSamples(tx, id, columnIds);
+  const { samples } = await countSamples(tx, columnIds);
   return { cause: "DROPPED", template: name, column: null, components: await countComponentRows(tx, all), samples };
 }
 
@@ -65,7 +65,7 @@ export async function planDdl(context: Context, sql: string): Promise<DdlPlan> {
   const removals: Removal[] = [];
   for (const template of dropped) removals.push(await removalOfTemplate(context, template));
   for (const { id, name, template } of emptied.filter((column) => !dropped.includes(column.template))) {
-    const counts = await countSamples(tx, template.id, [id]);
+    const counts = await countSamples(tx, [id]);
     const cause = after.columns.has(id) ? "NO_LONGER_DERIVED" : "DROPPED";
     if (counts.samples > 0 || cause === "DROPPED")
       removals.push({ cause, template: template.name, column: name, ...counts });

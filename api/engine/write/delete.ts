@@ -1,10 +1,11 @@
 import { NO_SAMPLES } from "../../../core-wasm/samples.ts";
 import type { ComponentRow } from "../../../db/queries/components.ts";
-import { type Head, loadHeads } from "../../../db/queries/heads.ts";
+import type { Head } from "../../../db/queries/heads.ts";
 import { Refusal } from "../../errors.ts";
 import type { Range } from "../../time/ranges.ts";
 import type { Context } from "../model/context.ts";
 import type { StreamRef } from "../model/nouns.ts";
+import { loadHeads } from "../storage/heads.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { applyEdits } from "./apply.ts";
 import { existingComponents } from "./components.ts";

@@ -1,7 +1,7 @@
 import { scratch } from "../../../core-wasm/host.ts";
 import type { Chunk } from "../../../db/queries/chunks.ts";
 import type { ComponentRow } from "../../../db/queries/components.ts";
-import { type Head, loadHeads } from "../../../db/queries/heads.ts";
+import type { Head } from "../../../db/queries/heads.ts";
 import { Refusal } from "../../errors.ts";
 import type { Column } from "../../language/definitions.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
@@ -9,6 +9,7 @@ import { recordChanges } from "../invalidate/changes.ts";
 import type { Context } from "../model/context.ts";
 import { shown } from "../model/names.ts";
 import { ruleOf } from "../model/value-rules.ts";
+import { loadHeads } from "../storage/heads.ts";
 import { Outbox } from "../storage/outbox.ts";
 import { Prefetcher } from "../storage/prefetcher.ts";
 import { StreamReader } from "../storage/reader.ts";

@@ -1,5 +1,5 @@
 import { type ComponentName, type ComponentRow, findComponents } from "../../../db/queries/components.ts";
-import { type Head, loadHeads } from "../../../db/queries/heads.ts";
+import type { Head } from "../../../db/queries/heads.ts";
 import { Refusal } from "../../errors.ts";
 import { groupBy } from "../../groups.ts";
 import type { Catalog, Column } from "../../language/definitions.ts";
@@ -7,6 +7,7 @@ import { boundsAt } from "../../time/bounds.ts";
 import type { Context } from "../model/context.ts";
 import { checkId, columnNamed, noComponent, pathOf, zoneOf } from "../model/names.ts";
 import type { Overwritten, SeriesInput, StreamRef, WriteOptions } from "../model/nouns.ts";
+import { loadHeads } from "../storage/heads.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { applyEdits } from "./apply.ts";
 import { stampArrivals } from "./arrivals.ts";

@@ -2,13 +2,14 @@
 import { TextPool } from "../../../core-wasm/pool.ts";
 import { REMOVED } from "../../../core-wasm/samples.ts";
 import type { Chunk } from "../../../db/queries/chunks.ts";
-import { type Head, loadHeads } from "../../../db/queries/heads.ts";
+import type { Head } from "../../../db/queries/heads.ts";
 import type { Column } from "../../language/definitions.ts";
 import type { ValueType } from "../../language/value-types.ts";
 import type { Grid } from "../../time/grid.ts";
 import { ALL_TIME, NO_TIME, type Range } from "../../time/ranges.ts";
 import type { Context } from "../model/context.ts";
 import { breathe } from "../model/pacing.ts";
+import { loadHeads } from "../storage/heads.ts";
 import { Prefetcher } from "../storage/prefetcher.ts";
 import { StreamReader } from "../storage/reader.ts";
 import type { Edit } from "../storage/rewrite.ts";

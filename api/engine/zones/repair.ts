@@ -1,5 +1,5 @@
 // What a change of zone rules does to stored streams: written intervals move, and derived rows become stale.
-import { type Head, loadHeads } from "../../../db/queries/heads.ts";
+import type { Head } from "../../../db/queries/heads.ts";
 import { insertStale } from "../../../db/queries/stale.ts";
 import type { StreamKey } from "../../../db/queries/statements.ts";
 import { takeTicket } from "../../../db/queries/tickets.ts";
@@ -13,6 +13,7 @@ import { recordChanges, sampleChanges } from "../invalidate/changes.ts";
 import type { Context } from "../model/context.ts";
 import { derivedAmong, isDerived } from "../model/dependents.ts";
 import { zoneOf } from "../model/names.ts";
+import { loadHeads } from "../storage/heads.ts";
 import { gridMayMove, rowsMayChange, type ZoneChanges } from "../write/zone-uses.ts";
 import { type Holder, moveOntoGrid } from "./move.ts";
 

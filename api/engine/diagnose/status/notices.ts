@@ -1,5 +1,5 @@
 // What went wrong in a stream's rows or samples, one notice for each cause.
-import { type Head, loadHeads } from "../../../../db/queries/heads.ts";
+import type { Head } from "../../../../db/queries/heads.ts";
 import { groupBy } from "../../../groups.ts";
 import type { Catalog, Column } from "../../../language/definitions.ts";
 import { gridIfKnown } from "../../../time/grid.ts";
@@ -12,6 +12,7 @@ import { CAUSES, type Cause, faultColumn } from "../../model/faults.ts";
 import { keyOf } from "../../model/names.ts";
 import type { Stream } from "../../model/nouns.ts";
 import { progressOf } from "../../model/progress.ts";
+import { loadHeads } from "../../storage/heads.ts";
 import { canStray, farSamplesOf } from "../../storage/strays.ts";
 import type { Notice, NoticeCause } from "./api.ts";
 import { MESSAGES } from "./messages.ts";

@@ -1,6 +1,5 @@
 // Which streams have work ahead of them: their own, or a precedent's.
 import { peekChanges } from "../../../../db/queries/changes.ts";
-import { loadHeads } from "../../../../db/queries/heads.ts";
 import type { StreamKey } from "../../../../db/queries/statements.ts";
 import { busyColumns, countStale } from "../../../../db/queries/status.ts";
 import { groupBy } from "../../../groups.ts";
@@ -8,6 +7,7 @@ import type { Column } from "../../../language/definitions.ts";
 import { CHANGES_PER_EXPANSION } from "../../derive/turn.ts";
 import { expand } from "../../invalidate/expand.ts";
 import type { Context } from "../../model/context.ts";
+import { loadHeads } from "../../storage/heads.ts";
 import { distinct, inGroups, tagOf } from "./batches.ts";
 import { streamsRead, variablesOnOthers } from "./graph.ts";
 

@@ -1,9 +1,10 @@
-import { type Head, loadHeads } from "../../../../db/queries/heads.ts";
+import type { Head } from "../../../../db/queries/heads.ts";
 import { restingState } from "../../derive/deferral.ts";
 import type { Context } from "../../model/context.ts";
 import { keyOf } from "../../model/names.ts";
 import type { DerivationStatus, Stream } from "../../model/nouns.ts";
 import { progressOf, reachAt } from "../../model/progress.ts";
+import { loadHeads } from "../../storage/heads.ts";
 import { tagOf } from "./batches.ts";
 import { behindQueuedWork, loadQueue } from "./queue.ts";
 

@@ -1,9 +1,9 @@
-import { loadHeads } from "../../../../db/queries/heads.ts";
 import { ALL_TIME, finiteOrNull } from "../../../time/ranges.ts";
 import type { Context } from "../../model/context.ts";
 import { keyOf } from "../../model/names.ts";
 import type { Stream } from "../../model/nouns.ts";
 import { readSamples } from "../../query/read.ts";
+import { loadHeads } from "../../storage/heads.ts";
 import type { StreamSummary } from "./api.ts";
 
 /** A derived point stores all its rows but shows only the last, and none if that is a gap. */

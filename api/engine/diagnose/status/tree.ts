@@ -1,7 +1,7 @@
 // Loads derived streams with all their derived precedents, a level at a time.
 
 import { type ComponentRow, componentsByKey } from "../../../../db/queries/components.ts";
-import { type Head, loadHeads } from "../../../../db/queries/heads.ts";
+import type { Head } from "../../../../db/queries/heads.ts";
 import type { StreamKey } from "../../../../db/queries/statements.ts";
 import { groupBy } from "../../../groups.ts";
 import type { DerivedColumn } from "../../../language/definitions.ts";
@@ -14,6 +14,7 @@ import { isDerived } from "../../model/dependents.ts";
 import { keyOf, toComponent } from "../../model/names.ts";
 import type { DerivationStatus, Stream } from "../../model/nouns.ts";
 import { type Progress, progressOf } from "../../model/progress.ts";
+import { loadHeads } from "../../storage/heads.ts";
 import { distinct, inGroups, tagOf } from "./batches.ts";
 import { loadQueue, type Queue } from "./queue.ts";
 import { ownStatus } from "./states.ts";

@@ -1,13 +1,16 @@
 // Decodes every stored chunk of a column's streams, and holds them against their heads.
+
 import { DamagedChunk } from "../../../../core-wasm/codec.ts";
 import { scratch } from "../../../../core-wasm/host.ts";
 import { type Chunk, loadChunks } from "../../../../db/queries/chunks.ts";
 import type { ComponentRow } from "../../../../db/queries/components.ts";
-import { type Head, loadHeads } from "../../../../db/queries/heads.ts";
+import type { Head } from "../../../../db/queries/heads.ts";
 import type { Column } from "../../../language/definitions.ts";
 import type { Context } from "../../model/context.ts";
 import { faultColumn } from "../../model/faults.ts";
 import { Damage } from "../../storage/damage.ts";
+import { loadHeads } from "../../storage/heads.ts";
+import { clearPackCache } from "../../storage/packs.ts";
 import { decode } from "../../storage/typed-chunks.ts";
 import { hiddenCauses } from "../status/notices.ts";
 import { type Finding, nothingVerified, type Step, streamName } from "./findings.ts";
@@ -76,6 +79,8 @@ function requestsFor({ sizes }: Context, audits: readonly Audit[], heads: readon
 }
 
 export async function auditStep(context: Context, column: Column, audits: readonly Audit[]): Promise<Step<Audit>> {
+  // The cache would hide what has become of the stored bytes.
+  clearPackCache();
   const heads = await loadHeads(
     context.tx,
     audits.map(({ component, stored }) => ({ component: component.key, column: stored })),

@@ -1,7 +1,7 @@
 // Takes streams through the deriver's own steps from their very start, and stores nothing. What it would change differs.
 import { exclusively } from "../../../../core-wasm/host.ts";
 import { type ComponentRow, componentsByKey } from "../../../../db/queries/components.ts";
-import { type Head, loadHeads } from "../../../../db/queries/heads.ts";
+import type { Head } from "../../../../db/queries/heads.ts";
 import type { DerivedColumn } from "../../../language/definitions.ts";
 import { normalize } from "../../../time/ranges.ts";
 import { type Claim, loadClaims } from "../../batch/claims.ts";
@@ -13,6 +13,7 @@ import type { Context } from "../../model/context.ts";
 import { breathe } from "../../model/pacing.ts";
 import { progressOf } from "../../model/progress.ts";
 import { carriesState } from "../../model/traits.ts";
+import { loadHeads } from "../../storage/heads.ts";
 import type { Inspecting } from "../inspect/replay.ts";
 import { tagOf } from "../status/batches.ts";
 import { behindQueuedWork, loadQueue } from "../status/queue.ts";

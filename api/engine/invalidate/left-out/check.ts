@@ -2,7 +2,7 @@
 import { scratch } from "../../../../core-wasm/host.ts";
 import { concatenate, dropGaps, timesInRanges, timesWithin } from "../../../../core-wasm/samples.ts";
 import { type ComponentRow, componentsByKey } from "../../../../db/queries/components.ts";
-import { type Head, loadHeads } from "../../../../db/queries/heads.ts";
+import type { Head } from "../../../../db/queries/heads.ts";
 import { componentsWithFaults } from "../../../../db/queries/notices.ts";
 import { type Grid, gridIfKnown } from "../../../time/grid.ts";
 import { clip, hull, isEmpty, NO_TIME, type Range } from "../../../time/ranges.ts";
@@ -11,6 +11,7 @@ import type { Context } from "../../model/context.ts";
 import { type Cause, faultColumn } from "../../model/faults.ts";
 import { zoneOf } from "../../model/names.ts";
 import { Damage } from "../../storage/damage.ts";
+import { loadHeads } from "../../storage/heads.ts";
 import { timeBefore, timeFrom } from "../../storage/neighbours.ts";
 import { Prefetcher } from "../../storage/prefetcher.ts";
 import { FEWEST_CHUNKS, type Run, StreamReader } from "../../storage/reader.ts";

@@ -1,7 +1,6 @@
 // Turns changes of samples, links, components and definitions into ranges to check for samples that are left out.
 import type { Change } from "../../../../db/queries/changes.ts";
 import { linksNaming } from "../../../../db/queries/links.ts";
-import { removeColumns } from "../../../../db/queries/removal.ts";
 import { insertStale, makeColumnStale, type StaleRange } from "../../../../db/queries/stale.ts";
 import { takeTicket } from "../../../../db/queries/tickets.ts";
 import { groupBy } from "../../../groups.ts";
@@ -10,6 +9,7 @@ import { ALL_TIME, isEmpty } from "../../../time/ranges.ts";
 import type { LinkHop } from "../../graph/edges.ts";
 import type { Context } from "../../model/context.ts";
 import { faultColumn } from "../../model/faults.ts";
+import { removeColumns } from "../../storage/removal.ts";
 import { type Effect, walkBack } from "../effects.ts";
 import { doubtfulAmong } from "./check.ts";
 import { type Routed, routedIn, targetOf } from "./routes.ts";

@@ -1,8 +1,9 @@
 import type { ComponentRow } from "../../../db/queries/components.ts";
-import { type Head, loadHeads } from "../../../db/queries/heads.ts";
+import type { Head } from "../../../db/queries/heads.ts";
 import type { Column } from "../../language/definitions.ts";
 import type { Context } from "../model/context.ts";
 import { updateOf } from "../model/update.ts";
+import { loadHeads } from "../storage/heads.ts";
 
 /** The database copies streams by itself, so only their heads say what they now hold. */
 export async function reportCopiedStreams(
