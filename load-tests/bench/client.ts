@@ -12,6 +12,20 @@ export interface Samples {
   values: number[];
 }
 
+/** The body that writes one value at one time to each of the components 0, 1, 2 and so on. */
+export const rowsRequest = (template: string, stream: string, time: number, values: number[]): string =>
+  JSON.stringify({
+    query: `mutation ($template: String!, $components: Ids!, $times: Times!, $columns: [ColumnInput!]!) {
+      rowsWrite(template: $template, components: $components, times: $times, columns: $columns) { count }
+    }`,
+    variables: {
+      template,
+      components: values.map((_, id) => String(id)),
+      times: [time],
+      columns: [{ stream, values }],
+    },
+  });
+
 export type Client = ReturnType<typeof connect>;
 
 export function connect(url: string) {

@@ -5,6 +5,9 @@ import { MUTATIONS, type Mutation } from "./everyday/in-headrace.ts";
 import type { FleetOptions } from "./fleet.ts";
 import type { Measure } from "./measures.ts";
 import type { Bench, Section } from "./section.ts";
+import { appends } from "./sections/appends.ts";
+import { bigJobs } from "./sections/big-jobs.ts";
+import { chain } from "./sections/chain.ts";
 import { compute } from "./sections/compute.ts";
 import { devices } from "./sections/devices.ts";
 import { embedded } from "./sections/embedded.ts";
@@ -17,6 +20,8 @@ import { k6 } from "./sections/k6.ts";
 import { latency } from "./sections/latency.ts";
 import { live } from "./sections/live.ts";
 import { memory } from "./sections/memory.ts";
+import { newColumn } from "./sections/new-column.ts";
+import { parallel } from "./sections/parallel.ts";
 import { rollups } from "./sections/rollups.ts";
 import { scaling } from "./sections/scaling.ts";
 import { scripts } from "./sections/scripts.ts";
@@ -29,20 +34,27 @@ const BY_DEFAULT: Section[] = [
   everyday,
   everydayGrowth,
   ...storedToStored,
-  compute,
+  newColumn,
+  appends,
+  chain,
+  bigJobs,
+  parallel,
   ingest,
-  scaling,
+  importing,
   k6,
-  latency,
+  live,
   memory,
   embedded,
-  live,
+  compute,
+  scaling,
+  latency,
   scripts,
 ];
-const SECTIONS: Section[] = [...BY_DEFAULT, servers, devices, rollups, functions, width, importing, exporting];
+const SECTIONS: Section[] = [...BY_DEFAULT, servers, devices, rollups, functions, width, exporting];
 
 interface Options extends FleetOptions {
   runs: number;
+  shrink: number;
   everydayMeters: number;
   rounds: number;
   through: Mutation[];
@@ -71,7 +83,7 @@ async function report(bench: Bench, sections: Section[]): Promise<void> {
   if (measures.length > 0) console.log(`\n${tableOf(measures)}`);
 }
 
-const { runs, everydayMeters, rounds, through, profile, only, all, ...sizes } = new Command("npm run bench --")
+const { runs, shrink, everydayMeters, rounds, through, profile, only, all, ...sizes } = new Command("npm run bench --")
   .description(
     "Measures Headrace against each of its speed goals on a generated fleet, and fails if a result is wrong. " +
       "It uses scratch databases on the server that DATABASE_URL names, or else the embedded one.",
@@ -81,6 +93,7 @@ const { runs, everydayMeters, rounds, through, profile, only, all, ...sizes } = 
   .option("--customers <n>", "customers", positive, 100)
   .option("--days <n>", "days of hourly readings", positive, 365)
   .option("--runs <n>", "timed runs after the first", positive, 5)
+  .option("--shrink <n>", "divide the sizes of new-column, appends, chain and big-jobs by this", positive, 1)
   .option("--everyday-meters <n>", "meters of the everyday load", positive, 20_000)
   .option("--rounds <n>", "timed rounds of the everyday load", positive, 72)
   .addOption(new Option("--through <mutations...>", "how its readings are sent").choices(MUTATIONS).default(MUTATIONS))
@@ -92,4 +105,5 @@ const { runs, everydayMeters, rounds, through, profile, only, all, ...sizes } = 
 
 const chosen = only ? SECTIONS.filter(({ name }) => only.includes(name)) : all ? SECTIONS : BY_DEFAULT;
 const load = { meters: everydayMeters, rounds, mutations: through, profileFolder: profile };
-await withBench({ sizes, runs, everyday: load }, (bench) => report(bench, chosen));
+const shrunk = (size: number): number => Math.ceil(size / shrink);
+await withBench({ sizes, runs, shrunk, everyday: load }, (bench) => report(bench, chosen));

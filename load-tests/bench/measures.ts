@@ -12,18 +12,17 @@ export interface Measure {
   goal: Goal;
 }
 
-/** Gives the warm line and the fresh line. */
-export function measuresOf(name: string, ours: Timings, otherName: string, other: Timings, goal: Goal): Measure[] {
-  const line = (server: Measure["server"], run: keyof Timings): Measure => ({
-    name,
-    server,
-    unit: "ms",
-    headrace: ours[run],
-    against: { name: otherName, value: other[run] },
-    goal,
-  });
-  return [line("warm", "medianMs"), line("fresh", "firstMs")];
-}
+/** The line that sets two warm timings side by side. */
+export const warmMeasure = (name: string, ours: Timings, otherName: string, other: Timings, goal: Goal): Measure => ({
+  name,
+  server: "warm",
+  unit: "ms",
+  headrace: ours.medianMs,
+  against: { name: otherName, value: other.medianMs },
+  goal,
+});
+
+export const counted = (count: number): string => count.toLocaleString("en");
 
 /** What it took one side to take in the fleet's readings. */
 export interface Ingest {

@@ -8,6 +8,8 @@ export interface BenchOptions {
   sizes: FleetOptions;
   /** Timed runs after the first. */
   runs: number;
+  /** Gives the size to use where a goal names a fixed one. */
+  shrunk(size: number): number;
   everyday: { meters: number; rounds: number; mutations: Mutation[]; profileFolder: string | undefined };
 }
 

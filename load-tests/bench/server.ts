@@ -58,3 +58,13 @@ export async function withServer<T>(
     await exited;
   }
 }
+
+export function withServers<T>(
+  launch: Launch,
+  count: number,
+  work: (clients: [Client, ...Client[]]) => Promise<T>,
+): Promise<T> {
+  return withServer(launch, (client) =>
+    count === 1 ? work([client]) : withServers(launch, count - 1, (others) => work([client, ...others])),
+  );
+}

@@ -1,6 +1,6 @@
 // The everyday load through a server's API.
 import { writeRequest } from "../../../api/client/operations.ts";
-import type { Client } from "../client.ts";
+import { type Client, rowsRequest } from "../client.ts";
 import { assertEqualRows } from "../compare.ts";
 import { seriesOf } from "../load-headrace.ts";
 import { mean, timeMs } from "../measures.ts";
@@ -19,23 +19,11 @@ const DERIVED = `
   ALTER TABLE customer ADD COLUMN bill DOUBLE INTERVAL BASE_CYCLE 'month'
     DERIVED DEPENDS ON (cost VIA meter(customerId).cost FAN SUM)`;
 
-const ROWS_WRITE = `mutation ($components: Ids!, $times: Times!, $columns: [ColumnInput!]!) {
-  rowsWrite(template: "meter", components: $components, times: $times, columns: $columns) { count }
-}`;
-
 const kwhOf = (meter: number) => ({ template: "meter", component: String(meter), stream: "kwh" });
 
 /** The body that sends an hour's readings, which are in the order of the meters. */
 const BODIES = {
-  rowsWrite: (time: number, values: number[]) =>
-    JSON.stringify({
-      query: ROWS_WRITE,
-      variables: {
-        components: values.map((_, meter) => String(meter)),
-        times: [time],
-        columns: [{ stream: "kwh", values }],
-      },
-    }),
+  rowsWrite: (time: number, values: number[]) => rowsRequest("meter", "kwh", time, values),
   samplesWrite: (time: number, values: number[]) =>
     writeRequest(values.map((value, meter) => ({ ref: kwhOf(meter), times: [time], values: [value] }))),
 };

@@ -4,7 +4,7 @@ import { NO_SAMPLES } from "../../../core-wasm/samples.ts";
 import { compareWithPeer } from "../compare.ts";
 import { columnsOf, IN_CORE } from "../in-core.ts";
 import { dropPeerJob, JOBS, timePeerJob } from "../jobs.ts";
-import { type Measure, measuresOf, timeRuns } from "../measures.ts";
+import { type Measure, timeRuns, warmMeasure } from "../measures.ts";
 import { loadPeer } from "../peer.ts";
 import type { Section } from "../section.ts";
 
@@ -28,9 +28,7 @@ export const compute: Section = {
           await compareWithPeer(peer, fleet(), job, (id) => results[id] ?? NO_SAMPLES);
         });
         await dropPeerJob(peer, job);
-        measures.push(
-          ...measuresOf(`${job.name}, compute only`, ours, "DuckDB in memory", theirs, { timesFaster: 10 }),
-        );
+        measures.push(warmMeasure(`${job.name}, compute only`, ours, "DuckDB in memory", theirs, { timesFaster: 10 }));
       }
       return measures;
     }).finally(peer.close);

@@ -1,7 +1,7 @@
 // Each job from stored to stored on the embedded database, beside the same on Postgres.
 import { dropJobs, JOBS, type Job, timeJob } from "../jobs.ts";
 import { loadHeadrace } from "../load-headrace.ts";
-import { type Measure, measuresOf, type Timings } from "../measures.ts";
+import { type Measure, type Timings, warmMeasure } from "../measures.ts";
 import { type Bench, type Section, skipped } from "../section.ts";
 import { withServer } from "../server.ts";
 import { spotCheck } from "../spot-check.ts";
@@ -25,7 +25,7 @@ export const embedded: Section = {
       const measures: Measure[] = [];
       for (const job of JOBS) {
         const [ours, onPostgres] = [await timeOn(storage, job, bench), await timeOn(postgres, job, bench)];
-        measures.push(...measuresOf(`${job.name}, embedded`, ours, "on Postgres", onPostgres, { atMost: 3 }));
+        measures.push(warmMeasure(`${job.name}, embedded`, ours, "on Postgres", onPostgres, { atMost: 1.4 }));
       }
       return measures;
     });

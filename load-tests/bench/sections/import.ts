@@ -103,7 +103,7 @@ export const importing: Section = {
           unit: "ms",
           headrace: ours.elapsedMs,
           against: { name: "CSV COPY, keyed table", value: copyMs },
-          goal: { timesFaster: 2 },
+          goal: { timesFaster: 6 },
         },
         {
           name: `the importer's peak memory, ${order}`,

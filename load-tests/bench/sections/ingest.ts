@@ -6,7 +6,7 @@ import { withServer } from "../server.ts";
 import { spotCheck } from "../spot-check.ts";
 import { withStorage } from "../storage.ts";
 
-const BYTES_A_SAMPLE = 3;
+const BYTES_A_SAMPLE = 2;
 
 async function besideCopy(bench: Bench, headrace: number): Promise<Measure[]> {
   if (!bench.postgresUrl) return skipped("ingest beside COPY", "it needs DATABASE_URL");
@@ -17,7 +17,7 @@ async function besideCopy(bench: Bench, headrace: number): Promise<Measure[]> {
     }));
   const [text, binary] = [await timeCopy("text"), await timeCopy("binary")];
   const against = text.value < binary.value ? text : binary;
-  return [{ name: "bulk ingest", server: "fresh", unit: "ms", headrace, against, goal: { timesFaster: 5 } }];
+  return [{ name: "bulk ingest", server: "fresh", unit: "ms", headrace, against, goal: { timesFaster: 12 } }];
 }
 
 export const ingest: Section = {

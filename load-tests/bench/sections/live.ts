@@ -74,17 +74,18 @@ export const live: Section = {
     withServer(storage, async (client) => {
       await load(client);
       const { writeMs, heardMs } = await timeCorrections(client);
-      const rounded = (value: number) => Number(value.toFixed(2));
-      console.table({
-        [`median of ${CORRECTIONS} corrections`]: {
-          "write (ms)": rounded(writeMs),
-          "until heard (ms)": rounded(heardMs),
-          "ratio (goal: at most 4)": rounded(heardMs / writeMs),
-        },
-      });
       await client.applyAndSettle(
         "ALTER TABLE live_customer DROP COLUMN total; DROP TABLE live_meter; DROP TABLE live_customer",
       );
-      return [];
+      return [
+        {
+          name: "a subscriber hears of a correction",
+          server: "warm",
+          unit: "ms",
+          headrace: heardMs,
+          against: { name: "the write itself", value: writeMs },
+          goal: { atMost: 2 },
+        },
+      ];
     }),
 };

@@ -40,7 +40,7 @@ export const memory: Section = {
         unit: "MiB",
         headrace,
         against,
-        goal: { atMost: 1.5 },
+        goal: { atMost: 1.4 },
       },
     ];
   },

@@ -6,18 +6,13 @@ import { JOBS, type Job, timeJob } from "../jobs.ts";
 import { loadHeadrace } from "../load-headrace.ts";
 import { timeMs } from "../measures.ts";
 import { type Bench, type Section, skipped } from "../section.ts";
-import { withServer } from "../server.ts";
+import { withServers } from "../server.ts";
 import { spotCheck } from "../spot-check.ts";
-import { type Storage, withStorage } from "../storage.ts";
+import { withStorage } from "../storage.ts";
 
 const WRITERS = 64;
 const HOURS = 8;
 const BILLING = JOBS[0] as Job;
-
-function withServers<T>(storage: Storage, count: number, work: (clients: Client[]) => Promise<T>): Promise<T> {
-  if (count === 0) return work([]);
-  return withServer(storage, (client) => withServers(storage, count - 1, (others) => work([client, ...others])));
-}
 
 const refOf = (meter: number, stream: string) => ({ template: "meter", component: String(meter), stream });
 
@@ -44,7 +39,7 @@ function measureWith(bench: Bench, count: number) {
     const fleet = bench.fleet();
     const { elapsedMs } = await loadHeadrace(storage, fleet);
     return withServers(storage, count, async (clients) => {
-      const [first] = clients as [Client];
+      const [first] = clients;
       const { medianMs } = await timeJob(first, BILLING, bench.runs);
       await spotCheck(first, fleet, [BILLING]);
       await writesPerSecond(clients, fleet, fleet.end);

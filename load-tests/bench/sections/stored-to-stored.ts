@@ -1,7 +1,7 @@
 // From saving a column to its settled, durable result, beside the query that stores the same rows in DuckDB.
 import { compareWithPeer } from "../compare.ts";
 import { dropJobs, dropPeerJob, JOBS, type JobName, timeJob, timePeerJob } from "../jobs.ts";
-import { measuresOf } from "../measures.ts";
+import { warmMeasure } from "../measures.ts";
 import type { Section } from "../section.ts";
 import { withServer } from "../server.ts";
 
@@ -21,8 +21,16 @@ export const storedToStored: Section[] = JOBS.map((job) => ({
       return timings;
     });
     await dropPeerJob(peer, job);
-    return measuresOf(`${name}, stored to stored`, ours, "DuckDB on a file", theirs, {
-      timesFaster: TIMES_FASTER[name],
-    });
+    return [
+      warmMeasure(`${name}, stored to stored`, ours, "DuckDB on a file", theirs, { timesFaster: TIMES_FASTER[name] }),
+      {
+        name: `${name}, a server's first run`,
+        server: "fresh",
+        unit: "ms",
+        headrace: ours.firstMs,
+        against: { name: "a warm one", value: ours.medianMs },
+        goal: { atMost: 1.3 },
+      },
+    ];
   },
 }));

@@ -34,6 +34,9 @@ export const createTables = ({ tables, zone = "UTC" }: Shape): string =>
     )
     .join(";");
 
+export const addColumns = ({ derived }: Shape): string =>
+  derived?.columns.map((column) => `ALTER TABLE ${derived.template} ADD COLUMN ${column}`).join(";") ?? "";
+
 const dropTables = ({ tables }: Shape): string =>
   Object.keys(tables)
     .map((template) => `DROP TABLE ${template}`)
@@ -46,7 +49,7 @@ export async function load(client: Client, data: Series[]): Promise<void> {
   await client.settle();
 }
 
-const expectedOf = ({ derived, rows, expected }: Shape, data: Series[]): Expected => ({
+export const expectedOf = ({ derived, rows, expected }: Shape, data: Series[]): Expected => ({
   ref: { template: derived?.template ?? "gauge", component: "0", stream: derived ? "d" : "v" },
   times: rows?.(data) ?? data[0]?.times ?? [],
   valueAt: (time) => expected(data, time),
@@ -54,9 +57,8 @@ const expectedOf = ({ derived, rows, expected }: Shape, data: Series[]): Expecte
 
 async function timeDeriving({ client, shape, data, timed }: Case, expected: Expected): Promise<void> {
   if (!shape.derived) return;
-  const { template, columns } = shape.derived;
-  const sql = columns.map((column) => `ALTER TABLE ${template} ADD COLUMN ${column}`).join(";");
-  await timed("API derive", samplesIn(data), () => client.applyAndSettle(sql));
+  const { template } = shape.derived;
+  await timed("API derive", samplesIn(data), () => client.applyAndSettle(addColumns(shape)));
   await checkStored(client.url, expected);
   // In a chain, this is only the last column.
   await timed("headrace rederive", samplesIn(data), () => headrace(client.url, ["rederive", `${template}/d`]));

@@ -79,6 +79,29 @@ export const manyComponents: Shape = {
   generate: (random, gauges) => hourly(random, gauges, 10),
 };
 
+export const oneCustomer: Shape = {
+  name: "one-customer",
+  sizes: { small: 100, large: 10_000 },
+  tables: { gauge: `${HOURLY} ROLLUP SUM, ${TO_SITE}`, site: RATE },
+  generate: (random, gauges) => [...hourly(random, gauges, 168), ...oneSite(gauges)],
+  derived: onSite("d DOUBLE DERIVED DEPENDS ON (x VIA gauge(siteId).v FAN SUM)"),
+  expected: (data, time) => total(readingsOf(data).map((series) => valueAt(series, time))),
+};
+
+export const changingLink: Shape = {
+  name: "changing-link",
+  sizes: { small: 100, large: 10_000 },
+  tables: { gauge: `${HOURLY}, ${TO_SITE}`, site: RATE },
+  generate: (random, changes) => [
+    ...hourly(random, 1, changes * 10),
+    ...steps("gauge.siteId", { components: 1, changes, hours: 10 }, (i) => String(2 * random(50) + (i % 2))),
+    ...steps("site.rate", { components: 100, changes: 4, hours: changes * 2 }, () => reading(random)),
+  ],
+  derived: onGauge("d DOUBLE DERIVED AS 'x * r' DEPENDS ON (x FROM v, r VIA siteId.site.rate)"),
+  expected: (data, time) => own(data, time) * follow(data, ["siteId", "rate"], time),
+  imported: "gauge.siteId",
+};
+
 export const SHAPES: Shape[] = [
   {
     ...scaled,
@@ -95,28 +118,9 @@ export const SHAPES: Shape[] = [
     sizes: { small: 100, large: 10_000 },
     generate: (random, hours) => hourly(random, 100, hours, longDecimal),
   },
-  {
-    name: "one-customer",
-    sizes: { small: 100, large: 10_000 },
-    tables: { gauge: `${HOURLY} ROLLUP SUM, ${TO_SITE}`, site: RATE },
-    generate: (random, gauges) => [...hourly(random, gauges, 168), ...oneSite(gauges)],
-    derived: onSite("d DOUBLE DERIVED DEPENDS ON (x VIA gauge(siteId).v FAN SUM)"),
-    expected: (data, time) => total(readingsOf(data).map((series) => valueAt(series, time))),
-  },
+  oneCustomer,
   manyComponents,
-  {
-    name: "changing-link",
-    sizes: { small: 100, large: 10_000 },
-    tables: { gauge: `${HOURLY}, ${TO_SITE}`, site: RATE },
-    generate: (random, changes) => [
-      ...hourly(random, 1, changes * 10),
-      ...steps("gauge.siteId", { components: 1, changes, hours: 10 }, (i) => String(2 * random(50) + (i % 2))),
-      ...steps("site.rate", { components: 100, changes: 4, hours: changes * 2 }, () => reading(random)),
-    ],
-    derived: onGauge("d DOUBLE DERIVED AS 'x * r' DEPENDS ON (x FROM v, r VIA siteId.site.rate)"),
-    expected: (data, time) => own(data, time) * follow(data, ["siteId", "rate"], time),
-    imported: "gauge.siteId",
-  },
+  changingLink,
   {
     name: "three-hops",
     sizes: { small: 10, large: 1_000 },
