@@ -1,6 +1,7 @@
 // The formula kernels. In every column NaN is null and an infinity is a fault.
+
 import assert from "node:assert";
-import { inCore, kernels, newBytes, newColumn, pointerTo } from "./host.ts";
+import { doubles, inCore, kernels, newBytes, newColumn, pointerTo, words } from "./host.ts";
 
 const core = kernels<{
   formulaRun(program: number, instructions: number, fromRow: number, toRow: number): number;
@@ -17,7 +18,6 @@ const core = kernels<{
     outValues: number,
     counts: number,
   ): void;
-  memory: WebAssembly.Memory;
 }>();
 
 /** The members of an enum that the core exports, so that they are numbered in one place. */
@@ -30,8 +30,6 @@ export function exportedEnum(name: string): (member: string) => number {
 
 const opcodeOf = exportedEnum("FormulaOp");
 export const fitCodeOf = exportedEnum("FormulaFit");
-const words = new Int32Array(core.memory.buffer);
-const doubles = new Float64Array(core.memory.buffer);
 
 /** assembly/formula.ts has the layout. */
 const INSTRUCTION_BYTES = 80;

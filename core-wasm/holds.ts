@@ -1,4 +1,4 @@
-import { type Grid, gridBetween, intervalsAtMost } from "./grid.ts";
+import { type Grid, gridInCore, intervalsAtMost } from "./grid.ts";
 import { kernels, newColumn, pointerTo } from "./host.ts";
 import { type Range, rangeParameters, type Samples } from "./samples.ts";
 import { mapWindows, pointersTo, type Windows, withRoom } from "./windows.ts";
@@ -30,7 +30,7 @@ export function foldHolds(sofar: Windows, holds: Holds, during: readonly Range[]
     ...[holds.times, holds.ends, holds.values, holds.lasts].map(pointerTo),
     holds.times.length,
     ...rangeParameters(during),
-    gridBetween(grid, first.from, last.to),
+    gridInCore(grid),
     ...pointersTo(out),
     sofar.starts.length,
   );

@@ -4,7 +4,12 @@ import { createRequire } from "node:module";
 
 // The memory has a fixed size, so views of it are never detached. Pages that are never touched cost nothing.
 const binary = readFileSync(createRequire(import.meta.url).resolve("#core.wasm"));
-const instance = new WebAssembly.Instance(new WebAssembly.Module(binary));
+
+/** The calendars that kernels know, by their ids. Each gives its boundary at an index. */
+export const calendars: ((index: number) => number)[] = [() => NaN];
+
+const grid = { boundaryOfCalendar: (id: number, index: number) => calendars[id]?.(index) };
+const instance = new WebAssembly.Instance(new WebAssembly.Module(binary), { grid });
 
 /** The kernels, under the signatures that their wrapper declares. */
 export function kernels<Signatures>(): Signatures {
@@ -143,4 +148,25 @@ export const isCoreWanted = (): boolean => waiting > 0;
 /** Uninitialised whole numbers in the core's memory, valid until the enclosing `scratch` ends. */
 export function newIndexes(length: number): Int32Array {
   return new Int32Array(buffer, allocate(length * 4), length);
+}
+
+/** All of the core's memory, for reading and writing the fields of records without making a view for each. */
+export const doubles = new Float64Array(buffer);
+export const words = new Int32Array(buffer);
+
+/** Lays out a record of an AssemblyScript class: its doubles, then its fields of 32 bits, each in their order. */
+export function newRecord(ofDoubles: readonly number[], ofWords: readonly (number | boolean)[]): number {
+  const pointer = allocate(8 * ofDoubles.length + 4 * ofWords.length);
+  for (let i = 0; i < ofDoubles.length; i++) doubles[(pointer >> 3) + i] = ofDoubles[i] as number;
+  const first = (pointer >> 2) + 2 * ofDoubles.length;
+  for (let i = 0; i < ofWords.length; i++) words[first + i] = Number(ofWords[i]);
+  return pointer;
+}
+
+/** The indexes themselves if they are in the core's memory, else a copy there. */
+export function indexesInCore(indexes: Int32Array | readonly number[]): Int32Array {
+  if (indexes instanceof Int32Array && indexes.buffer === buffer) return indexes;
+  const copy = newIndexes(indexes.length);
+  copy.set(indexes);
+  return copy;
 }

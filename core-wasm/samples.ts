@@ -1,4 +1,4 @@
-import { inCore, kernels, newColumn, pointerTo } from "./host.ts";
+import { inCore, kernels, newColumn, newIndexes, pointerTo } from "./host.ts";
 
 const wasm = kernels<{
   fillCells(column: number, from: number, to: number, value: number): void;
@@ -7,6 +7,7 @@ const wasm = kernels<{
   dropGaps(times: number, values: number, count: number): number;
   translate(values: number, count: number, table: number): void;
   sortDistinct(times: number, count: number, spare: number): number;
+  positionsIn(ascending: number, count: number, keys: number, keyCount: number, out: number): void;
   overlay(...parameters: number[]): number;
 }>();
 
@@ -142,4 +143,21 @@ export function overlay(old: Samples, fresh: Samples, cleared: Range): { samples
   );
   const changed = { from: difference[0] as number, to: (difference[1] as number) + 1 };
   return { samples: sliceSamples({ times, values }, 0, count), changed };
+}
+
+/** The position of each key among ascending ones, which have them all. */
+export function positionsIn(ascending: Float64Array, keys: Float64Array): Int32Array {
+  const positions = newIndexes(keys.length);
+  wasm.positionsIn(pointerTo(ascending), ascending.length, pointerTo(keys), keys.length, positions.byteOffset);
+  return positions;
+}
+
+/** Sorted, disjoint ranges as a column of each one's `from` and `to`. */
+export function rangesInCore(ranges: readonly Range[]): Float64Array {
+  const cells = newColumn(2 * ranges.length);
+  ranges.forEach(({ from, to }, i) => {
+    cells[2 * i] = from;
+    cells[2 * i + 1] = to;
+  });
+  return cells;
 }

@@ -1,4 +1,4 @@
-import { type Grid, gridBetween, intervalsAtMost } from "./grid.ts";
+import { type Grid, gridInCore, intervalsAtMost } from "./grid.ts";
 import { kernels, newColumn, pointerTo } from "./host.ts";
 import { NO_SAMPLES, type Range, rangeParameters, type Samples, sliceSamples } from "./samples.ts";
 
@@ -24,7 +24,7 @@ export function shareOut({ froms, tos, amounts }: Stretches, during: readonly Ra
     ...[froms, tos, amounts].map(pointerTo),
     amounts.length,
     ...rangeParameters(during),
-    grid ? gridBetween(grid, first.from, last.to) : 0,
+    grid ? gridInCore(grid) : 0,
     shares.times.byteOffset,
     shares.values.byteOffset,
   );

@@ -1,13 +1,12 @@
 // Sums as on paper. assembly/sums.ts has the arithmetic, and assembly/row-sums.ts the columns of `RowSums`.
 import { kernels, newColumn, pointerTo } from "./host.ts";
-import type { Range, Samples } from "./samples.ts";
+import type { Range } from "./samples.ts";
 
 const wasm = kernels<{
   clearSum(sum: number): void;
   totalOf(sum: number): number;
   clearRows(units: number, largest: number, count: number): void;
   addRows(...parameters: number[]): void;
-  addSparse(...parameters: number[]): void;
   totalRows(...parameters: number[]): void;
   SUM_CELLS: WebAssembly.Global;
 }>();
@@ -45,11 +44,6 @@ export function sumsOf({ columns: [units, largest, sums] }: RowSums, { from, to 
 /** A gap is left out, or else makes its row's sum a gap. */
 export function addRows({ columns }: RowSums, values: Float64Array, gaps: "skipped" | "spread"): void {
   wasm.addRows(...columns, pointerTo(values), values.length, Number(gaps === "skipped"));
-}
-
-/** `addRows` for a few samples among many rows: each goes to the rows whose `wanted` time is its own. */
-export function addSparse({ columns }: RowSums, wanted: Float64Array, { times, values }: Samples): void {
-  wasm.addSparse(...columns, pointerTo(wanted), wanted.length, pointerTo(times), pointerTo(values), times.length);
 }
 
 /** A gap for a row with no term. */

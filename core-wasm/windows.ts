@@ -1,22 +1,23 @@
-import { type Grid, gridAround } from "./grid.ts";
+import { type Grid, gridInCore } from "./grid.ts";
 import { kernels, newColumn, pointerTo } from "./host.ts";
 import { concatenate, NO_CELLS, type Samples } from "./samples.ts";
 import { newSum, type Sum } from "./sums.ts";
 
 const wasm = kernels<{
   foldWindows(...parameters: number[]): number;
-  poolWindows(fold: number, values: number, extras: number, count: number, pooled: number, pooledExtras: number): void;
   thinWindows(...parameters: number[]): number;
+  finishWindows(finish: number, values: number, extras: number, count: number, perMs: number, out: number): number;
   gather(...parameters: number[]): void;
-  combineSparse(...parameters: number[]): void;
   combine(how: number, totals: number, values: number, count: number): void;
 }>();
 
 // In the order of the kernels' enums.
-const FOLDS = { sum: 0, min: 1, max: 2, first: 3, last: 4, hold: 5 };
-const COMBINATIONS = { add: 0, min: 1, max: 2, count: 3, fill: 4, divide: 5, subtract: 6, mask: 7, unmask: 8 };
+export const FOLDS = { sum: 0, min: 1, max: 2, first: 3, last: 4, hold: 5 };
+export const FINISHES = { value: 0, extra: 1, mean: 2, timeWeightedMean: 3, integral: 4 };
+export const COMBINATIONS = { add: 0, min: 1, max: 2, count: 3, fill: 4, divide: 5, subtract: 6, mask: 7, unmask: 8 };
 
 export type Combination = keyof typeof COMBINATIONS;
+export type Finish = keyof typeof FINISHES;
 export type Fold = keyof typeof FOLDS;
 
 /** A rollup that is not finished, for each of some windows or rows. */
@@ -74,7 +75,7 @@ export function foldWindows(
     pointerTo(values),
     times.length,
     shift,
-    gridAround(grid, times, shift),
+    gridInCore(grid),
     ...pointersTo(out),
     sofar.starts.length,
     sum.byteOffset,
@@ -90,10 +91,13 @@ export function thinWindows(windows: Windows, wanted: Float64Array): Windows {
   return mapWindows(out, (column) => column.subarray(0, count));
 }
 
-/** Changes `pooled`, which is in the core's memory. */
-export function poolInto(pooled: Partials, fold: Fold, { values, extras }: Partials): void {
-  const [into, intoExtras] = [pooled.values.byteOffset, pooled.extras.byteOffset];
-  wasm.poolWindows(FOLDS[fold], pointerTo(values), pointerTo(extras), values.length, into, intoExtras);
+/** What is made of each window's two numbers. It may be one of their columns. `perMs` is an integral's unit of time. */
+export function finishWindows(finish: Finish, { values, extras }: Partials, perMs: number): Float64Array {
+  if (finish === "value") return values;
+  if (finish === "extra") return extras;
+  const out = newColumn(values.length);
+  wasm.finishWindows(FINISHES[finish], pointerTo(values), pointerTo(extras), out.length, perMs, out.byteOffset);
+  return out;
 }
 
 /** Which window a row reads: its own, its own or else the latest before it, or only the latter. */
@@ -118,15 +122,4 @@ export function gather(
 export function combineInto(totals: Float64Array, how: Combination, values: Float64Array): Float64Array {
   wasm.combine(COMBINATIONS[how], totals.byteOffset, pointerTo(values), values.length);
   return totals;
-}
-
-/** `combineInto` for a few samples among many rows: each goes to the rows whose `wanted` time is its own. */
-export function combineSparseInto(
-  totals: Float64Array,
-  how: Combination,
-  wanted: Float64Array,
-  { times, values }: Samples,
-): void {
-  const rows = [totals.byteOffset, pointerTo(wanted), wanted.length];
-  wasm.combineSparse(COMBINATIONS[how], ...rows, pointerTo(times), pointerTo(values), times.length);
 }

@@ -9,6 +9,8 @@ export interface Grid {
   /** The length of every interval, or 0 when they differ. */
   stepMs: number;
   meanLengthMs: number;
+  /** Counts from the anchor. */
+  boundary(index: number): number;
   /** The start of the interval that holds a time. An infinite time stays as it is. */
   startOf(time: number): number;
   endOf(time: number): number;
@@ -40,6 +42,7 @@ function gridOver(
   return {
     stepMs,
     meanLengthMs,
+    boundary,
     startOf: (time) => (Number.isFinite(time) ? boundary(indexOf(time)) : time),
     endOf: (time) => (Number.isFinite(time) ? boundary(indexOf(time) + 1) : time),
     boundaries(first, last) {

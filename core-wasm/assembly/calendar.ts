@@ -99,10 +99,14 @@ export function calendarField(field: CalendarField, walls: usize, count: i32): v
 /** 1 for each of the ascending times that lies in one of the sorted, disjoint ranges, and 0 for the others. */
 export function markRanges(times: usize, count: i32, starts: usize, ends: usize, ranges: i32, out: usize): void {
   fillCells(out, 0, count, 0);
-  let end = 0;
-  for (let r = 0; r < ranges; r++) {
-    const start = lowerBound(times, end, count, get(starts, r));
-    end = lowerBound(times, start, count, get(ends, r));
-    fillCells(out, start, end, 1);
+  // The times of a batch ascend only within each stream.
+  for (let first = 0, last = 0; first < count; first = last) {
+    for (last = first + 1; last < count && get(times, last) >= get(times, last - 1); ) last++;
+    let end = first;
+    for (let r = lowerBound(ends, 0, ranges, get(times, first)); r < ranges && end < last; r++) {
+      const start = lowerBound(times, end, last, get(starts, r));
+      end = lowerBound(times, start, last, get(ends, r));
+      fillCells(out, start, end, 1);
+    }
   }
 }

@@ -38,3 +38,16 @@ export function copyCells(target: usize, at: i32, source: usize, from: i32, coun
 export function isGap(value: f64): bool {
   return F64.isNaN(value);
 }
+
+export function indexAt(indexes: usize, position: i32): i32 {
+  return load<i32>(indexes + ((<usize>position) << 2));
+}
+
+export function setIndex(indexes: usize, position: i32, index: i32): void {
+  store<i32>(indexes + ((<usize>position) << 2), index);
+}
+
+/** The column from a cell on. */
+export function cellsFrom(column: usize, index: i32): usize {
+  return column + ((<usize>index) << 3);
+}

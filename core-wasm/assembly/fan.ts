@@ -2,7 +2,7 @@
 
 import { get, lowerBound } from "./cells";
 
-enum Combine {
+export enum Combine {
   /** For whole numbers, such as counts. sums.ts adds any others. */
   Add,
   Min,

@@ -1,19 +1,74 @@
-// A grid is a column: its step and its count of boundaries, then the boundaries.
-// With a step there is one boundary, and all others lie whole steps from it.
-import { get, lowerBound, set } from "./cells";
+// A grid cuts time into intervals. A calendar's boundaries come from the host, and are remembered.
+import { get, set } from "./cells";
+import { firstEndingAfter, fromAt, toAt } from "./ranges";
 
-const HEADER_BYTES: usize = 16;
+@unmanaged
+class Grid {
+  /** 0 for a calendar. */
+  stepMs: f64 = 0;
+  /** The boundary with the index 0. */
+  origin: f64 = 0;
+  meanLengthMs: f64 = 0;
+  /** The host's number for a calendar. */
+  id: f64 = 0;
+}
 
-/** The index of the interval that holds `time`. */
+declare function boundaryOfCalendar(id: f64, index: f64): f64;
+
+const KNOWN_BOUNDARIES = 1 << 14;
+/** For each: the calendar's id and the index as two whole numbers, then the time. No calendar has the id 0. */
+const KNOWN = memory.data(KNOWN_BOUNDARIES * 16, 16);
+
+function calendarBoundary(id: f64, index: f64): f64 {
+  const key = ((<i64>index) << 24) | <i64>id;
+  const entry = KNOWN + ((<usize>((<i32>index + 1237 * <i32>id) & (KNOWN_BOUNDARIES - 1))) << 4);
+  if (load<i64>(entry) !== key) {
+    store<f64>(entry, boundaryOfCalendar(id, index), 8);
+    store<i64>(entry, key);
+  }
+  return load<f64>(entry, 8);
+}
+
+export function stepOf(grid: usize): f64 {
+  return changetype<Grid>(grid).stepMs;
+}
+
+export function meanLengthOf(grid: usize): f64 {
+  return changetype<Grid>(grid).meanLengthMs;
+}
+
+/** Whether every millisecond is an interval, as for regular samples and rows. */
+export function isInstants(grid: usize): bool {
+  return stepOf(grid) === 1;
+}
+
+/** The index of the interval that holds a finite time. */
 export function intervalAt(grid: usize, time: f64): f64 {
-  const step = get(grid, 0);
-  if (step > 0) return Math.floor((time - get(grid, 2)) / step);
-  return <f64>(lowerBound(grid + HEADER_BYTES, 0, <i32>get(grid, 1), time + 0.5) - 1);
+  const own = changetype<Grid>(grid);
+  let index = Math.floor((time - own.origin) / own.meanLengthMs);
+  if (own.stepMs > 0) return index;
+  while (calendarBoundary(own.id, index) > time) index -= 1;
+  while (calendarBoundary(own.id, index + 1) <= time) index += 1;
+  return index;
 }
 
 export function boundaryAt(grid: usize, index: f64): f64 {
-  const step = get(grid, 0);
-  return step > 0 ? get(grid, 2) + index * step : get(grid + HEADER_BYTES, <i32>index);
+  const own = changetype<Grid>(grid);
+  return own.stepMs > 0 ? own.origin + index * own.stepMs : calendarBoundary(own.id, index);
+}
+
+/** An infinite time stays as it is. */
+export function startOf(grid: usize, time: f64): f64 {
+  return Number.isFinite(time) ? boundaryAt(grid, intervalAt(grid, time)) : time;
+}
+
+export function endOf(grid: usize, time: f64): f64 {
+  return Number.isFinite(time) ? boundaryAt(grid, intervalAt(grid, time) + 1) : time;
+}
+
+/** The first boundary that is not before a time. */
+export function ceilTo(grid: usize, time: f64): f64 {
+  return endOf(grid, time - 1);
 }
 
 /** For each time: the boundary `intervals` after the start of its interval, plus `after`. */
@@ -23,6 +78,10 @@ export function snapTimes(times: usize, count: i32, grid: usize, intervals: f64,
   let snapped: f64 = 0;
   for (let i = 0; i < count; i++) {
     const time = get(times, i);
+    if (!Number.isFinite(time)) {
+      set(out, i, time);
+      continue;
+    }
     if (time < start || time >= end) {
       const index = intervalAt(grid, time);
       start = boundaryAt(grid, index);
@@ -33,7 +92,7 @@ export function snapTimes(times: usize, count: i32, grid: usize, intervals: f64,
   }
 }
 
-export function sequence(first: f64, step: f64, count: i32, out: usize): void {
+function sequence(first: f64, step: f64, count: i32, out: usize): void {
   let pair = f64x2(first, first + step);
   const stride = f64x2.splat(2 * step);
   for (let at: usize = 0; at < (<usize>count) << 3; at += 16) {
@@ -42,14 +101,33 @@ export function sequence(first: f64, step: f64, count: i32, out: usize): void {
   }
 }
 
+/** Lists the boundaries in a finite range, and gives their count. It may write one cell more. */
+export function listBoundaries(grid: usize, from: f64, to: f64, out: usize): i32 {
+  let count = 0;
+  const first = ceilTo(grid, from);
+  if (stepOf(grid) > 0) {
+    count = <i32>max(0, Math.ceil((to - first) / stepOf(grid)));
+    sequence(first, stepOf(grid), count, out);
+  } else for (let time = first; time < to; time = endOf(grid, time)) set(out, count++, time);
+  return count;
+}
+
+/** How many intervals have their last millisecond in a range. */
+function intervalsEndingIn(grid: usize, from: f64, to: f64): f64 {
+  if (stepOf(grid) > 0) return intervalAt(grid, to) - intervalAt(grid, from);
+  // A zone that skips a whole day has an index with no interval.
+  let count: f64 = 0;
+  for (let end = endOf(grid, from); end <= to; end = endOf(grid, end)) count += 1;
+  return count;
+}
+
 /** For each window, how many intervals of `input` have their last millisecond both in it and in one of the ranges. */
 export function countIntervals(
   windowStarts: usize,
   count: i32,
   windows: usize,
   input: usize,
-  rangeStarts: usize,
-  rangeEnds: usize,
+  ranges: usize,
   rangeCount: i32,
   out: usize,
 ): void {
@@ -59,10 +137,10 @@ export function countIntervals(
       set(out, i, get(out, i - 1));
       continue;
     }
-    const end = boundaryAt(windows, intervalAt(windows, start) + 1);
+    const end = endOf(windows, start);
     let total: f64 = 0;
-    for (let r = lowerBound(rangeEnds, 0, rangeCount, start + 1); r < rangeCount && get(rangeStarts, r) < end; r++) {
-      total += intervalAt(input, min(end, get(rangeEnds, r))) - intervalAt(input, max(start, get(rangeStarts, r)));
+    for (let r = firstEndingAfter(ranges, rangeCount, start); r < rangeCount && fromAt(ranges, r) < end; r++) {
+      total += intervalsEndingIn(input, max(start, fromAt(ranges, r)), min(end, toAt(ranges, r)));
     }
     set(out, i, total);
   }

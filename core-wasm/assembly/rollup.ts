@@ -4,7 +4,7 @@ import { get, isGap, lowerBound, set } from "./cells";
 import { boundaryAt, intervalAt } from "./grid";
 import { addTerms, clearSum, plus, shortTotal, totalOf } from "./sums";
 
-enum Fold {
+export enum Fold {
   Sum,
   Min,
   Max,
@@ -141,4 +141,28 @@ export function thinWindows(
     set(lasts, kept++, get(lasts, i));
   }
   return kept;
+}
+
+/** What is made of a window's two numbers. */
+export enum Finish {
+  Value,
+  Extra,
+  Mean,
+  /** A window whose samples hold for no time has the latest one's value in place of an area. */
+  TimeWeightedMean,
+  Integral,
+}
+
+/** Gives the column of results, which is `out` unless it is one of the others. `perMs` is an integral's unit of time. */
+export function finishWindows(finish: Finish, values: usize, extras: usize, count: i32, perMs: f64, out: usize): usize {
+  if (finish === Finish.Value) return values;
+  if (finish === Finish.Extra) return extras;
+  for (let i = 0; i < count; i++) {
+    const value = get(values, i);
+    const extra = get(extras, i);
+    if (finish === Finish.Mean) set(out, i, value / extra);
+    else if (finish === Finish.TimeWeightedMean) set(out, i, value / max(extra, 1));
+    else set(out, i, extra === 0 || isGap(value) ? extra : value / perMs);
+  }
+  return out;
 }

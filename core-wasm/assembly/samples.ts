@@ -1,5 +1,5 @@
 // Kernels on times in ascending order, alone or with a value each.
-import { copyCells, get, isGap, lowerBound, set } from "./cells";
+import { copyCells, get, isGap, lowerBound, set, setIndex } from "./cells";
 
 export function shiftCells(column: usize, count: i32, by: f64, out: usize): void {
   const pair = f64x2.splat(by);
@@ -122,4 +122,15 @@ export function overlay(
   set(difference, 0, first);
   set(difference, 1, last);
   return count;
+}
+
+/** The position of each key among ascending ones, which have them all. */
+export function positionsIn(ascending: usize, count: i32, keys: usize, keyCount: i32, out: usize): void {
+  const first = get(ascending, 0);
+  for (let i = 0; i < keyCount; i++) {
+    const key = get(keys, i);
+    // Keys mostly follow each other without a hole.
+    const guess = <i32>min(key - first, <f64>(count - 1));
+    setIndex(out, i, get(ascending, guess) === key ? guess : lowerBound(ascending, 0, guess, key));
+  }
 }

@@ -1,20 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { BUILT_IN_CYCLES, type Cycle } from "../../api/time/cycles.ts";
 import { gridOf, INSTANTS } from "../../api/time/grid.ts";
-import {
-  boundariesIn,
-  countIntervals,
-  endsOf,
-  lastMillisecondsOf,
-  startsOf,
-  startsOfUnsorted,
-} from "../../core-wasm/grid.ts";
+import { boundariesIn, endsOf, lastMillisecondsOf, startsOf } from "../../core-wasm/grid.ts";
 import { inCore, scratch } from "../../core-wasm/host.ts";
 import * as samples from "../../core-wasm/samples.ts";
-import { addRows, addSparse, newSums, totalsOf } from "../../core-wasm/sums.ts";
+import { addRows, newSums, totalsOf } from "../../core-wasm/sums.ts";
 import * as windows from "../../core-wasm/windows.ts";
 import { sum } from "../model/paper.ts";
 import { listOf, seeded } from "../support/random.ts";
+import { addSparse, combineSparseInto, countIntervals, poolInto } from "./inner-kernels.ts";
 
 const HOUR = 3_600_000;
 const BEFORE_A_SHORT_DAY = Date.UTC(2025, 2, 27);
@@ -114,7 +108,7 @@ describe.each([
     expect([...startsOf(inCore(cells), on)]).toEqual(starts);
     expect([...endsOf(inCore(cells), on)]).toEqual(cells.map(on.endOf));
     expect([...lastMillisecondsOf(inCore(starts), on)]).toEqual(cells.map((time) => on.endOf(time) - 1));
-    expect([...startsOfUnsorted(inCore(cells.toReversed()), on)]).toEqual(starts.toReversed());
+    expect([...startsOf(inCore(cells.toReversed()), on)]).toEqual(starts.toReversed());
   });
 
   check("boundariesIn", ({ length, random }) => {
@@ -181,7 +175,7 @@ describe.each(Object.keys(FOLDS) as windows.Fold[])("the fold %s", (fold) => {
     const targets = listOf(3, (target) => values(true).map((value): Pair => [3 * random(5) + target, value * 10]));
     for (const target of targets) {
       const extras = inCore(target.map(([time]) => (fold === "sum" ? 1 : time)));
-      windows.poolInto(pooled, fold, { values: inCore(target.map(([, value]) => value)), extras });
+      poolInto(pooled, fold, { values: inCore(target.map(([, value]) => value)), extras });
     }
     const expected = listOf(length, (row) => {
       const held = targets.map((target) => target[row] as Pair).filter(([, value]) => !Number.isNaN(value));
@@ -246,7 +240,7 @@ describe("windows", () => {
       const wanted = totals.map((_, row) => row >> 1);
       const times = Array.from({ length }, (_, i) => 5 * i - 5);
       const column = inCore(totals);
-      windows.combineSparseInto(column, how, inCore(wanted), { times: inCore(times), values: inCore(added) });
+      combineSparseInto(column, how, inCore(wanted), { times: inCore(times), values: inCore(added) });
       const expected = totals.map((total, row) =>
         COMBINATIONS[how](total, added[times.indexOf(at(wanted, row))] ?? NaN),
       );

@@ -7,6 +7,7 @@ import type { DerivedColumn, Script } from "../../language/definitions.ts";
 import { loadClaims } from "../batch/claims.ts";
 import { severalMembersError } from "../batch/errors.ts";
 import { type Job, planJobs, surroundingsOf } from "../batch/jobs.ts";
+import { canDeriveTogether } from "../batch/together.ts";
 import type { RunScript } from "../evaluate/scripts/calls.ts";
 import { StillRunning } from "../evaluate/scripts/interruption.ts";
 import { TooWide } from "../graph/edges.ts";
@@ -14,6 +15,7 @@ import { variablesOnItself } from "../graph/loops.ts";
 import type { Context } from "../model/context.ts";
 import { dependentsOf } from "../model/dependents.ts";
 import { handledLater } from "../model/pacing.ts";
+import type { StaleEntry } from "../model/queues.ts";
 import { entryAt, type StaleRanges, staleRangesOf } from "../model/queues.ts";
 import { updateOf } from "../model/update.ts";
 import { Outbox } from "../storage/outbox.ts";
@@ -21,6 +23,7 @@ import { attempt, type Done, startEarly } from "./attempt.ts";
 import { restingState } from "./deferral.ts";
 import type { PausedJobs } from "./paused.ts";
 import { addRunEffects, noRunEffects, storeRunEffects } from "./run-effects.ts";
+import { runTogether } from "./run-together.ts";
 import type { Background } from "./script-calls.ts";
 
 /** Puts the stream's progress and state into its new head, and tells subscribers if it has changed. */
@@ -85,17 +88,10 @@ async function attemptScript(context: Context, job: Job, upcoming: Job[], terms:
   return done;
 }
 
-/** It does not touch the queue: the caller takes `stale` from it, and puts back the `rest` of the report. */
-export async function runColumn(
-  context: Context,
-  column: DerivedColumn,
-  stale: StaleRanges,
-  terms: RunTerms,
-): Promise<RunReport> {
-  const claimed = Array.from(stale.components, (_, i): StaleRange => ({ ...entryAt(stale, i), column: column.id }));
-  const rest: StaleRange[][] = [];
-  const began = performance.now();
-  const { isOver, hurried, runScript, noteRun } = terms;
+async function runApart(context: Context, column: DerivedColumn, entries: readonly StaleEntry[], terms: RunTerms) {
+  const claimed = entries.map((entry): StaleRange => ({ ...entry, column: column.id }));
+  const rest: StaleEntry[][] = [];
+  const { isOver, hurried, runScript } = terms;
   const { script } = column.derivation;
   // A script has few workers, which go to the streams that have waited longest.
   const queue = script ? claimed.toSorted((a, b) => a.ticket - b.ticket) : claimed;
@@ -144,8 +140,27 @@ export async function runColumn(
     group = await next;
   }
   await Promise.all([outbox.close(), ...storing]);
-  noteRun(column, report.finished.length, began);
   const finished = new Set(report.finished);
   rest.push(claimed.filter(({ component }) => !finished.has(component)));
-  return { ...report, rest: staleRangesOf(column.id, rest.flat()) };
+  return { ...report, rest: rest.flat() };
+}
+
+/** It does not touch the queue: the caller takes `stale` from it, and puts back the `rest` of the report. */
+export async function runColumn(
+  context: Context,
+  column: DerivedColumn,
+  stale: StaleRanges,
+  terms: RunTerms,
+): Promise<RunReport> {
+  const began = performance.now();
+  const { finished, apart, unreached } = canDeriveTogether(column)
+    ? await runTogether(context, await surroundingsOf(context, column, terms.runScript), stale, terms.isOver)
+    : { finished: [], apart: Array.from(stale.components, (_, i) => entryAt(stale, i)), unreached: [] };
+  const others =
+    apart.length > 0
+      ? await runApart(context, column, apart, terms)
+      : { finished: [], skipped: 0, started: [], rest: [] };
+  const report = { ...others, finished: finished.concat(others.finished) };
+  terms.noteRun(column, report.finished.length, began);
+  return { ...report, rest: staleRangesOf(column.id, unreached.concat(others.rest)) };
 }

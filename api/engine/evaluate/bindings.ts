@@ -1,5 +1,6 @@
 // What each variable of one stream reads.
 
+import type { StreamRows } from "../../../core-wasm/batch/fans.ts";
 import type { Variable } from "../../language/definitions.ts";
 import type { Grid } from "../../time/grid.ts";
 import type { Range } from "../../time/ranges.ts";
@@ -34,4 +35,15 @@ export interface Binding {
   filterZone: string;
   /** None until `findLacks` has looked. */
   lacks: readonly Lack[];
+  /** Set when the page has the rows of many streams. `targets` is then empty. */
+  batch?: BatchBinding;
+}
+
+/** A variable on the streams of a page, whose targets only the core lists. */
+export interface BatchBinding extends StreamRows {
+  /** The variable in the core. */
+  pointer: number;
+  targetAt(target: number): Target;
+  /** For a stream that must be derived by itself. */
+  setApart(stream: number): void;
 }

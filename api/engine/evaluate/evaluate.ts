@@ -5,6 +5,7 @@ import { inCore, newColumn, scratchAcrossAwaits } from "../../../core-wasm/host.
 import type { Samples } from "../../../core-wasm/samples.ts";
 import { gather } from "../../../core-wasm/windows.ts";
 import type { Checkpoint } from "../../../db/queries/checkpoints.ts";
+import type { Formula } from "../../language/formula/formula.ts";
 import { SCRIPT_PAGE_ROWS } from "../../limits.ts";
 import { INSTANTS } from "../../time/grid.ts";
 import type { Cause } from "../model/faults.ts";
@@ -102,7 +103,12 @@ export async function evaluateRows(page: Page, times: Float64Array, carry: Carry
   return evaluateInputs(page, times, { variables, counted, crowded, changedRows }, carry);
 }
 
-async function evaluateInputs(page: Page, times: Float64Array, inputs: RowInputs, carry: Carry): Promise<DerivedRows> {
+function formulaRows(
+  page: Page,
+  times: Float64Array,
+  inputs: Pick<RowInputs, "variables" | "crowded">,
+  carry: Carry,
+): Rows & { missingKeys: number[] } {
   const { column, grid, pool, zone, references } = page;
   const { variables, crowded } = inputs;
   const inSlices = carriesState(column);
@@ -111,8 +117,7 @@ async function evaluateInputs(page: Page, times: Float64Array, inputs: RowInputs
     const made = inSlices ? make() : null;
     return () => made ?? make();
   };
-  const missingKeys: number[] = [];
-  const rows: Rows = {
+  return {
     times,
     ends: once(() => (grid === INSTANTS ? times : endsOf(times, grid))),
     lasts: once(() => lastMillisecondsOf(times, grid)),
@@ -121,10 +126,27 @@ async function evaluateInputs(page: Page, times: Float64Array, inputs: RowInputs
     pool,
     zone,
     references,
-    missingKeys,
+    missingKeys: [],
     carry,
     feedback: feedbackOf(page, times, crowded),
   };
+}
+
+/**
+ * For the rows of many streams, of a formula that carries no state. It notes nothing, but gives the times at which some
+ * stream's row looked up a key that is missing, or a map before its first load.
+ */
+export async function evaluateTogether(page: Page, formula: Formula, times: Float64Array) {
+  const rows = formulaRows(page, times, await readVariables(page, times), new Map());
+  const { result, beforeFirstLoad } = await evaluateFormula(formula, rows);
+  return { result, missingKeys: rows.missingKeys, beforeFirstLoad };
+}
+
+async function evaluateInputs(page: Page, times: Float64Array, inputs: RowInputs, carry: Carry): Promise<DerivedRows> {
+  const { column, grid } = page;
+  const { variables, crowded } = inputs;
+  const inSlices = carriesState(column);
+  const rows = formulaRows(page, times, inputs, carry);
   const checkpoints: Checkpoint[] = [];
   const result = inSlices ? await resultInSlices(page, rows, inputs, checkpoints) : await resultOf(page, rows);
   if (grid === INSTANTS) for (const range of crowded) noteRows(page, "severalMembers", cellsOf(times, range));
@@ -133,7 +155,7 @@ async function evaluateInputs(page: Page, times: Float64Array, inputs: RowInputs
   const end = times[result.length] ?? Infinity;
   const evaluated = { times: done, variables, result: withGaps(result, crowded) };
   noteLacks(page, evaluated);
-  noteMissingKeys(page, evaluated, missingKeys);
+  noteMissingKeys(page, evaluated, rows.missingKeys);
   noteChanges(page, evaluated, inputs.changedRows);
   const fitted = fitting(page, done, evaluated.result);
   // A point shows its last row, so it must also know when that is a gap.

@@ -1,8 +1,9 @@
 // A page is some consecutive rows of one stream, and all that deriving them needs.
 
+import type { View } from "../../../core-wasm/batch/fans.ts";
 import type { TextPool } from "../../../core-wasm/pool.ts";
 import type { Samples } from "../../../core-wasm/samples.ts";
-import type { Partials, Windows } from "../../../core-wasm/windows.ts";
+import type { Windows } from "../../../core-wasm/windows.ts";
 import type { Checkpoint } from "../../../db/queries/checkpoints.ts";
 import type { ComponentRow } from "../../../db/queries/components.ts";
 import type { DerivedColumn, Variable } from "../../language/definitions.ts";
@@ -16,9 +17,18 @@ import type { Evaluation } from "./formula/evaluate.ts";
 import type { Rows } from "./formula/rows.ts";
 import type { RunScript, ScriptLog } from "./scripts/calls.ts";
 
+/** What a target gives a page's first row. */
+export interface FirstRow {
+  /** From the row's own window, and as a member, which may fill. */
+  own: number;
+  asMember: number;
+  /** The unsplit windows that it fills from. */
+  whole: Windows;
+}
+
 /** Watches a page being evaluated. The columns that it is shown last only until it returns. */
 export interface Observer {
-  target?(binding: Binding, target: Target, values: TargetValues, view: View, role: "member" | "former"): void;
+  target?(binding: Binding, target: Target, given: FirstRow, view: View, role: "member" | "former"): void;
   beforeDefault?(variable: Variable, values: Float64Array): void;
   /** Called for consecutive slices of the rows. */
   formula?(rows: Rows, evaluation: Evaluation): Promise<void>;
@@ -79,22 +89,3 @@ export interface DerivedRows extends Samples {
 
 /** A range of row numbers. */
 export type RowRange = Range;
-
-/** How rows see their windows: split by links, whole, or (between the ends of windows) only as what fills into them. */
-export type View = "split" | "whole" | "filling";
-
-/** The columns that these give may be shared, so they must not be changed. */
-export interface TargetValues {
-  /** The unsplit windows that it fills from. */
-  whole: Windows;
-  /** The value of each row's own window. In a split window, of the linked samples alone. */
-  own(rows: RowRange): Float64Array;
-  /** The windows that have a value, by their starts, if no other row gets one from the target. */
-  only: Samples | null;
-  /** The same as `own`, unfinished, for pooling with other targets'. */
-  partials(rows: RowRange): Partials;
-  /** What fills into the rows whose own window has no sample at all. Null if the variable is not filled. */
-  filling: ((rows: RowRange) => Float64Array) | null;
-  /** What it gives as a member: its own value, else what fills. */
-  asMember(rows: RowRange): Float64Array;
-}

@@ -1,25 +1,20 @@
 // How a page's rows look at one variable: which window each reads, and when it asks who the members are.
 
+import type { RowColumns } from "../../../core-wasm/batch/fans.ts";
 import { endsOf, lastMillisecondsOf, startsOf } from "../../../core-wasm/grid.ts";
 import { inCore } from "../../../core-wasm/host.ts";
 import { filledColumn, lowerBound, shifted } from "../../../core-wasm/samples.ts";
 import { combineInto } from "../../../core-wasm/windows.ts";
-import { passingRanges } from "../../time/filters.ts";
 import { type Grid, stepped } from "../../time/grid.ts";
 import { clip, normalize, type Range } from "../../time/ranges.ts";
 import type { Cause } from "../model/faults.ts";
 import type { Binding } from "./bindings.ts";
+import { timesPassing } from "./formula/time.ts";
 import type { RowRange } from "./page.ts";
 import { type Page, readsEndedWindows, windowLag } from "./page.ts";
 
 /** With an `OFFSET`, all this is of the earlier window that stands in for each row. */
-export interface RowWindows {
-  /** The start of the window that each row reads. */
-  starts: Float64Array;
-  /** Each row's last millisecond, or the clock that stands in for it, if the variable has a `MAX_AGE`. */
-  lasts: Float64Array | null;
-  /** 1 where the row's own time fails the variable's filter and 0 elsewhere, if it has one and is filled. */
-  filteredOut: Float64Array | null;
+export interface RowWindows extends RowColumns {
   /** 1 in the rows that have read a faulty sample, by its cause. Reading the targets fills it in. */
   faults: Map<Cause, Uint8Array>;
   /** The rows whose last millisecond lies in one of the normalized spans. */
@@ -49,16 +44,12 @@ function windowStarts(page: Page, binding: Binding, times: Float64Array): Float6
   return startsOf(lastMillisecondsOf(times, page.grid), windows);
 }
 
-function filteredOut({ variable, filterZone }: Binding, times: Float64Array, rowTimes: Range): Float64Array | null {
+function filteredOut({ variable, filterZone }: Binding, times: Float64Array): Float64Array | null {
   if (!variable.filter || !variable.fillForward) return null;
-  const failing = filledColumn(times.length, 1);
-  for (const { from, to } of passingRanges(variable.filter, filterZone, rowTimes)) {
-    failing.fill(0, lowerBound(times, from), lowerBound(times, to));
-  }
-  return failing;
+  return combineInto(filledColumn(times.length, 1), "subtract", timesPassing(times, variable.filter, filterZone));
 }
 
-/** There is at least one row. */
+/** There is at least one row. Only those of one stream can be asked for their ranges. */
 export function rowWindowsOf(page: Page, binding: Binding, rows: Float64Array): RowWindows {
   const { windows, variable } = binding;
   const lag = windowLag(binding);
@@ -72,8 +63,10 @@ export function rowWindowsOf(page: Page, binding: Binding, rows: Float64Array): 
   if (lasts && variable.agesByClock) lasts = combineInto(filledColumn(lasts.length, page.upTo), "min", lasts);
   return {
     starts,
+    askingTimes: times,
+    askingGrid: grid,
     lasts,
-    filteredOut: filteredOut(binding, times, rowTimes),
+    filteredOut: filteredOut(binding, times),
     faults: new Map(),
     rowsDuring: (spans) =>
       normalize(clip(spans, rowTimes).map(({ from, to }) => ({ from: rowAt(from), to: rowAt(to) }))),

@@ -46,7 +46,7 @@ export interface Progress {
 }
 
 /** Stands for an infinity, which JSON lacks. */
-const FAR = 2 * MAX_TIME;
+export const FAR = 2 * MAX_TIME;
 
 export const storable = ({ from, to }: Range): Range => ({ from: Math.max(from, -FAR), to: Math.min(to, FAR) });
 

@@ -1,5 +1,5 @@
 // Checks the times of a series, and says where each of its samples lands.
-import { boundariesIn, startsOfUnsorted } from "../../../core-wasm/grid.ts";
+import { boundariesIn, startsOf } from "../../../core-wasm/grid.ts";
 import { scratch } from "../../../core-wasm/host.ts";
 import { Refusal } from "../../errors.ts";
 import type { Column } from "../../language/definitions.ts";
@@ -111,7 +111,7 @@ function snapped(series: SeriesInput, times: Float64Array, column: Column, grid:
   const known = arrivedAt === null ? times : times.map((time) => (Number.isNaN(time) ? arrivedAt : time));
   let moved: Uint8Array | null = null;
   scratch(() => {
-    const starts = startsOfUnsorted(known, grid);
+    const starts = startsOf(known, grid);
     for (let i = 0; i < times.length; i++) {
       const time = times[i] as number;
       const start = starts[i] as number;

@@ -29,7 +29,7 @@ export function whyNoRow({ context, job: { page, bounds, claim } }: Replay, at: 
   if (bounds.rows && at < bounds.rows.from) return `its inputs start at ${writeStamp(bounds.rows.from)}`;
   const [slowest] = bindings
     .filter((binding) => isWaitedFor(column, binding))
-    .map((binding) => ({ name: binding.variable.name, reach: variableReach(binding, grid, context.now, false) }))
+    .map((binding) => ({ name: binding.variable.name, reach: variableReach(binding, grid, context.now) }))
     .sort((a, b) => a.reach - b.reach || 0);
   if (slowest?.reach === NO_REACH) return `it waits for \`${slowest.name}\`, which has no samples`;
   const isUnlinked = bindings.length > 0 && bindings.every(({ targets }) => targets.length === 0);

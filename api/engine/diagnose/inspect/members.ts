@@ -15,7 +15,6 @@ import { componentsWithKeys, linksTo } from "./links.ts";
 import type { Replay } from "./replay.ts";
 import { apiValue, memberType, variableType } from "./values.ts";
 
-const THE_ROW = { from: 0, to: 1 };
 const MAX_NAMED = 5;
 
 export type Contributions = Map<Target, Pick<ExplainedMember, "value" | "filledFrom">>;
@@ -60,10 +59,10 @@ export function targetObserver(looks: readonly Look[], given: Contributions): Ob
   return (binding, target, values, view, role) => {
     const { page, window, betweenEnds } = looks.find((look) => look.binding === binding) as Look;
     if (betweenEnds ? !binding.variable.fillForward : view === "filling") return;
-    const cell = (role === "member" ? values.asMember(THE_ROW) : values.own(THE_ROW))[0] as number;
+    const cell = role === "member" ? values.asMember : values.own;
     const value = apiValue(cell, memberType(binding.variable), page.pool);
     given.set(target, { value, filledFrom: null });
-    if (value === null || !(betweenEnds || Number.isNaN(values.own(THE_ROW)[0]))) return;
+    if (value === null || !(betweenEnds || Number.isNaN(values.own))) return;
     const source = values.whole.starts.findLastIndex((start) => start <= window.from);
     const [from = NaN, last = NaN] = [values.whole.starts[source], values.whole.lasts[source]];
     const filledFrom = {

@@ -59,7 +59,7 @@ function greatest<Item>(items: readonly Item[], measure: (item: Item) => number)
 function limitingBinding({ column, component, bindings }: Node, now: number): Binding | undefined {
   if (column.derivation.arrival === "UNTIL_NOW") return undefined;
   const grid = gridIfKnown(column.cycle, component.zone);
-  const reachOf = (binding: Binding) => variableReach(binding, grid, now, false);
+  const reachOf = (binding: Binding) => variableReach(binding, grid, now);
   const waited = bindings.filter((binding) => isWaitedFor(column, binding));
   if (waited.length > 0) return greatest(waited, (binding) => -reachOf(binding));
   return greatest(

@@ -1,9 +1,12 @@
 // The time functions, in the component's zone.
+
 import assert from "node:assert";
 import { type CalendarField, markRanges, toCalendarField } from "../../../../core-wasm/calendar.ts";
 import { assemble, type Operand, run } from "../../../../core-wasm/formula.ts";
 import { inCore, newColumn } from "../../../../core-wasm/host.ts";
+import { concatenate, sortDistinct } from "../../../../core-wasm/samples.ts";
 import { DAY_MS } from "../../../time/cycles.ts";
+import type { TimeFilter } from "../../../time/filters.ts";
 import { passingRanges } from "../../../time/filters.ts";
 import type { Range } from "../../../time/ranges.ts";
 import { formatTimes } from "./format-times.ts";
@@ -36,11 +39,14 @@ function covering(times: Float64Array): Range[] {
   return [...covering(times.subarray(0, half)), ...covering(times.subarray(half))];
 }
 
+/** 1 for each time that passes the filter, and 0 for the others. */
+export function timesPassing(times: Float64Array, filter: TimeFilter, zone: string): Float64Array {
+  const ranges = covering(sortDistinct(concatenate([times]))).flatMap((range) => passingRanges(filter, zone, range));
+  return markRanges(times, ranges);
+}
+
 const inFilter: HostStep = (_, { times, zone }, { filter = assert.fail("inFilter names its filter") }) =>
-  markRanges(
-    times,
-    covering(times).flatMap((range) => passingRanges(filter, zone, range)),
-  );
+  timesPassing(times, filter, zone);
 
 export const TIME_STEPS = {
   sampleTime: (_, rows) => rows.times,

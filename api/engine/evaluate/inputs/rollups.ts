@@ -1,24 +1,21 @@
 // How each function folds samples into a window, and what it then makes of the window's two numbers.
-import { concatenate, filledColumn } from "../../../../core-wasm/samples.ts";
-import { combineInto, type Fold, type Partials } from "../../../../core-wasm/windows.ts";
+import { type Finish, type Fold, finishWindows, type Partials } from "../../../../core-wasm/windows.ts";
 import type { RollupFunction, Variable } from "../../../language/definitions.ts";
 
 interface Rollup {
   fold: Fold;
+  finish: Finish;
   /** Its result is the time of a sample. */
   givesTime?: true;
-  finish(partials: Partials, variable: Variable): Float64Array;
 }
 
-const plain = (fold: Fold): Rollup => ({ fold, finish: ({ values }) => values });
-const timeOf = (fold: Fold): Rollup => ({ fold, givesTime: true, finish: ({ extras }) => extras });
-const SAMPLE_COUNT: Rollup = { fold: "sum", finish: ({ extras }) => extras };
-
-const divided = (values: Float64Array, by: Float64Array) => combineInto(concatenate([values]), "divide", by);
+const plain = (fold: Fold): Rollup => ({ fold, finish: "value" });
+const timeOf = (fold: Fold): Rollup => ({ fold, finish: "extra", givesTime: true });
+const SAMPLE_COUNT: Rollup = { fold: "sum", finish: "extra" };
 
 export const ROLLUPS: Record<RollupFunction, Rollup> = {
   SUM: plain("sum"),
-  AVG: { fold: "sum", finish: ({ values, extras }) => divided(values, extras) },
+  AVG: { fold: "sum", finish: "mean" },
   MIN: plain("min"),
   MAX: plain("max"),
   FIRST: plain("first"),
@@ -29,16 +26,9 @@ export const ROLLUPS: Record<RollupFunction, Rollup> = {
   MIN_TIME: timeOf("min"),
   MAX_TIME: timeOf("max"),
   DELTA: plain("sum"),
-  // A window whose samples hold for no time has the latest one's value in place of an area.
-  TWA: {
-    fold: "hold",
-    finish: ({ values, extras }) => divided(values, combineInto(filledColumn(extras.length, 1), "max", extras)),
-  },
-  INTEGRAL: {
-    fold: "hold",
-    finish({ values, extras }, { perMs }) {
-      const areas = divided(values, filledColumn(values.length, perMs ?? 1));
-      return combineInto(combineInto(areas, "unmask", extras), "fill", extras);
-    },
-  },
+  TWA: { fold: "hold", finish: "timeWeightedMean" },
+  INTEGRAL: { fold: "hold", finish: "integral" },
 };
+
+export const resultsOf = (partials: Partials, variable: Variable): Float64Array =>
+  finishWindows(ROLLUPS[variable.function].finish, partials, variable.perMs ?? 1);

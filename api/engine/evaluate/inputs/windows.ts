@@ -2,20 +2,18 @@
 import { inCore, scratch } from "../../../../core-wasm/host.ts";
 import { NO_CELLS } from "../../../../core-wasm/samples.ts";
 import { mapWindows, NO_WINDOWS, thinWindows, type Windows } from "../../../../core-wasm/windows.ts";
-import { isText } from "../../../language/value-types.ts";
 import { widen } from "../../../time/grid.ts";
 import { ALL_TIME, type Range } from "../../../time/ranges.ts";
 import { holdsToReach, readsHolds } from "../../model/traits.ts";
-import type { StreamReader } from "../../storage/reader.ts";
 import type { Binding, Target } from "../bindings.ts";
-import { hasFaults, noteFaults, noteUnpromotedFirst } from "../notices/input-faults.ts";
+import { noteFaults, noteUnpromotedFirst } from "../notices/input-faults.ts";
 import type { Page } from "../page.ts";
-import { type Input, sampleBefore, sampleFrom } from "./input.ts";
+import { sampleBefore, sampleFrom } from "./input.ts";
 import { holdLimit, nextSlice } from "./slices.ts";
 import { leadMsOf } from "./steps.ts";
 
 /**
- * The target's windows in a range of whole windows, once for each selection of the times that count.
+ * The target's windows in a range, once for each selection of the times that count.
  * Of a long history, only the windows that rows with the `wanted` starts can read are kept.
  */
 export async function rollUp(
@@ -76,28 +74,4 @@ export async function firstValueOf(page: Page, input: Target): Promise<Windows> 
   if (!sample) return NO_WINDOWS;
   const starts = inCore([-Infinity]);
   return { starts, values: inCore([sample.value]), extras: starts, lasts: starts };
-}
-
-const shortHistories = new WeakMap<StreamReader, { binding: Binding; windows: Windows }>();
-
-/** Whether all of it is in its head, and rolls up the same for every stream of a run that has the same windows. */
-export const isShort = ({ variable, reader: { head } }: Input): boolean =>
-  head.count > 0 &&
-  head.first === head.tailFrom &&
-  !readsHolds(variable) &&
-  !variable.spread &&
-  !isText(variable.input.type);
-
-/** Every window of a short target, such as a price. Many streams read the same one, so it is kept. */
-export async function allWindows(page: Page, binding: Binding, input: Target): Promise<Windows> {
-  const known = shortHistories.get(input.reader);
-  if (known?.binding.windows === binding.windows && known.binding.filterZone === binding.filterZone)
-    return known.windows;
-  const { first, last } = input.reader.head;
-  const range = widen(binding.windows, { from: first - 1, to: input.grid.endOf(last) });
-  const [windows = NO_WINDOWS] = await rollUp(page, binding, input, range, [[ALL_TIME]], NO_CELLS);
-  if (!hasFaults(input)) {
-    shortHistories.set(input.reader, { binding, windows: mapWindows(windows, (column) => column.slice()) });
-  }
-  return windows;
 }

@@ -1,5 +1,5 @@
 // Evaluates pages of a script in series mode.
-import { startsOfUnsorted } from "../../../../core-wasm/grid.ts";
+import { startsOf } from "../../../../core-wasm/grid.ts";
 import { inCore, scratchAcrossAwaits } from "../../../../core-wasm/host.ts";
 import { TextPool } from "../../../../core-wasm/pool.ts";
 import {
@@ -70,7 +70,7 @@ function pagesWithSamples(grid: Grid, inputs: readonly Samples[], { from, to }: 
 
 function refuseOffGrid(page: Page, pages: Grid, times: Float64Array): void {
   const { name, cycle } = page.column;
-  const starts = cycle && times.length > 0 ? startsOfUnsorted(times, page.grid) : times;
+  const starts = cycle && times.length > 0 ? startsOf(times, page.grid) : times;
   const stray = starts === times ? undefined : times.find((time, i) => time !== starts[i]);
   if (stray === undefined) return;
   const message = `\`${name}\` has a sample at ${writeStamp(stray)}, which is not the start of an interval of '${cycle?.name}'`;

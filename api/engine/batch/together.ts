@@ -1,0 +1,144 @@
+// Derives many streams of one column as one page. Those that need more than values are set apart, unchanged.
+import type { StreamRows } from "../../../core-wasm/batch/fans.ts";
+import type { Plans } from "../../../core-wasm/batch/plans.ts";
+import { variableInCore } from "../../../core-wasm/batch/variables.ts";
+import { scratch, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
+import { TextPool } from "../../../core-wasm/pool.ts";
+import { NO_CELLS } from "../../../core-wasm/samples.ts";
+import { Refusal } from "../../errors.ts";
+import type { DerivedColumn } from "../../language/definitions.ts";
+import type { Formula } from "../../language/formula/formula.ts";
+import { isText } from "../../language/value-types.ts";
+import { gridOrInstants } from "../../time/grid.ts";
+import { NO_TIME, type Range } from "../../time/ranges.ts";
+import { requireRules } from "../../time/zones.ts";
+import type { Binding, Target } from "../evaluate/bindings.ts";
+import { evaluateTogether } from "../evaluate/evaluate.ts";
+import { boundsOf, fitOf } from "../evaluate/formula/fit.ts";
+import { columnInCore, readingOf, roleOf } from "../evaluate/in-core.ts";
+import { canLoseBranches } from "../evaluate/notices/suspects.ts";
+import type { Page, Surroundings } from "../evaluate/page.ts";
+import type { Context } from "../model/context.ts";
+import { zoneOf } from "../model/names.ts";
+import { carriesState, followsClock, holdsToReach } from "../model/traits.ts";
+import { Damage } from "../storage/damage.ts";
+import type { BatchInput } from "./load.ts";
+import { type Destination, storeEdits } from "./store.ts";
+
+/** A page's columns then stay in the processor's cache. */
+const ROWS_PER_PAGE = 16_384;
+
+/** Whether each of its rows follows from stored inputs alone, and is stored as a plain number. */
+export function canDeriveTogether(column: DerivedColumn): boolean {
+  const { formula, variables, schedule } = column.derivation;
+  if (!formula || schedule || followsClock(column) || carriesState(column)) return false;
+  if (column.kind === "POINT" || column.references || column.values || isText(column.type)) return false;
+  // A regular stream also has a row at each load of a map.
+  if (!column.cycle && formula.maps.length > 0) return false;
+  return variables.every((each) => each.input.id !== column.id && !holdsToReach(each) && !canLoseBranches(each));
+}
+
+export interface Together extends Destination {
+  surroundings: Surroundings;
+  inputs: readonly BatchInput[];
+}
+
+/** Sets apart the streams that have a row which passes a test. */
+function setApartBy(plans: Plans, { streams, offsets }: StreamRows, passes: (row: number) => boolean): void {
+  for (const [i, stream] of streams.entries()) {
+    let row = offsets[i] as number;
+    while (row < (offsets[i + 1] as number) && !passes(row)) row++;
+    if (row < (offsets[i + 1] as number)) plans.setApart(stream);
+  }
+}
+
+async function evaluatePage(page: Page, plans: Plans, rows: StreamRows, times: Float64Array): Promise<Float64Array> {
+  if (times.length === 0) return NO_CELLS;
+  try {
+    const formula = page.column.derivation.formula as Formula;
+    const { result, missingKeys, beforeFirstLoad } = await evaluateTogether(page, formula, times);
+    if (missingKeys.length + beforeFirstLoad.length === 0) return result;
+    const [missing, early] = [new Set(missingKeys), new Set(beforeFirstLoad)];
+    const isNoted = (time: number, row: number) => early.has(time) || (missing.has(time) && Number.isNaN(result[row]));
+    setApartBy(plans, rows, (row) => isNoted(times[row] as number, row));
+    return result;
+  } catch (error) {
+    // The stream that is to blame meets it again by itself.
+    if (!(error instanceof Damage || error instanceof Refusal)) throw error;
+    for (const stream of rows.streams) plans.setApart(stream);
+    return times;
+  }
+}
+
+/** Tells the prefetcher of the chunks that the streams will read, in the order in which they will. */
+function prefetch(
+  { surroundings, plans, inputs }: Together,
+  derivation: number,
+  pointers: number[],
+  streams: Int32Array,
+) {
+  const reads = new Map<number, { target: Target; windows: Range }[]>();
+  for (const [i, { variable, columns, targetAt }] of inputs.entries()) {
+    if (variable.fan === "CARDINALITYCOUNT") continue;
+    plans.forEachUnread(derivation, pointers[i] as number, streams, columns.positions.length, (stream, at, windows) => {
+      const read = { target: targetAt(at), windows };
+      if (!reads.get(stream)?.push(read)) reads.set(stream, [read]);
+    });
+  }
+  for (const stream of reads.size > 0 ? streams : []) {
+    for (const { target, windows } of reads.get(stream) ?? []) {
+      // One more millisecond brings the sample that ends a step.
+      const range = { from: target.grid.startOf(windows.from), to: windows.to + 1 };
+      target.batch = surroundings.prefetcher.add(target.reader, range);
+    }
+  }
+}
+
+/** For streams whose components have the same own zone. `isOver` is asked between pages. Gives whether it came to all. */
+export async function deriveInZone(
+  context: Context,
+  together: Together,
+  ownZone: string | null,
+  streams: Int32Array,
+  isOver: () => boolean,
+): Promise<boolean> {
+  const { surroundings, plans, inputs } = together;
+  const { column, sizes } = surroundings;
+  const zone = zoneOf(column.template, ownZone);
+  // Local times in the definition, such as EFFECTIVE, are in the table's zone.
+  if (column.template.zone) requireRules(column.template.zone);
+  const grid = gridOrInstants(column.cycle, zone);
+  const bound = inputs.map(({ variable, columns, targetAt }, i) => {
+    const windows = gridOrInstants(variable.cycle, zone);
+    const filterZone = zoneOf(variable.input.template, ownZone ?? column.template.zone);
+    const binding: Binding = { variable, targets: [], windows, filterZone, lacks: [] };
+    return {
+      binding,
+      targetAt,
+      pointer: variableInCore(readingOf(variable), roleOf(column, i, false), windows, columns),
+    };
+  });
+  const pointers = bound.map(({ pointer }) => pointer);
+  const derivation = columnInCore(column, grid, context.now, pointers);
+  const wantedRows = Math.min(ROWS_PER_PAGE, sizes.step >> 1 || 1);
+  const mostRows = Math.max(1, sizes.step - wantedRows);
+  plans.plan(derivation, streams, mostRows);
+  scratch(() => prefetch(together, derivation, pointers, streams));
+
+  const setApart = (stream: number) => plans.setApart(stream);
+  async function derivePage(waiting: Int32Array): Promise<Int32Array> {
+    const { times, rest, ...rows } = plans.takeRows(derivation, waiting, wantedRows, mostRows);
+    const bindings = bound.map(({ binding, ...batch }) => ({ ...binding, batch: { ...batch, ...rows, setApart } }));
+    // What is left out serves only scripts, and streams that follow the clock.
+    const shared = { zone, grid, bindings, range: NO_TIME, upTo: Infinity, pool: new TextPool(), faults: [] };
+    const parts: Partial<Page> = { ...surroundings, ...shared };
+    const values = await evaluatePage(parts as Page, plans, rows, times);
+    await storeEdits(context, together, plans.fit(rows, { times, values }, fitOf(column.type), boundsOf(column)));
+    return rest;
+  }
+  for (let waiting = streams; ; ) {
+    waiting = await scratchAcrossAwaits(() => derivePage(waiting));
+    if (waiting.length === 0) return true;
+    if (isOver()) return false;
+  }
+}
