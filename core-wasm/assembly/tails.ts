@@ -1,18 +1,20 @@
 // Edits the tails of many streams: decodes each, lays the edit over it, encodes it and brings its head up to date.
+
 import { copyCells, get, lowerBound, set } from "./cells";
 import { checksumOf } from "./codec/checksum";
-import { decodeColumns, encodeColumns } from "./codec/chunk";
+import { encodeColumns } from "./codec/chunk";
 import { at, CHUNK_SAMPLES, COLUMN_BYTES } from "./codec/columns";
+import {
+  CHECKSUM_BYTES,
+  COUNT_AT,
+  decodeNumbers,
+  EXTRA_START_AT,
+  FORMAT_VERSION,
+  HEADER_BYTES,
+  TAG_AT,
+} from "./codec/numbers";
 import { Head, headAt } from "./heads";
 import { overlay } from "./samples";
-
-// A chunk's header and checksum: see docs/storage-format.md.
-const FORMAT_VERSION: u8 = 1;
-const TAG_AT = 1;
-const COUNT_AT = 2;
-const EXTRA_START_AT = 4;
-const HEADER_BYTES: u32 = 6;
-const CHECKSUM_BYTES: u32 = 4;
 
 /** What `editTails` says of a spill: the stream's position, the chunk's address and length, and its first and last times. */
 export const SPILL_CELLS = 5;
@@ -41,16 +43,7 @@ export function tailCapacity(component: f64, mean: i32): i32 {
 
 /** Into `times` and `values`. Gives the count, or -1 unless the tail is intact and holds plain numbers of this type. */
 function decodeTail(head: Head, tag: u8): i32 {
-  const chunk = usize(head.tail);
-  if (head.tailBytes === 0) return 0;
-  if (head.tailBytes < HEADER_BYTES + CHECKSUM_BYTES) return -1;
-  const length = usize(head.tailBytes) - CHECKSUM_BYTES;
-  const count = i32(load<u16>(chunk, COUNT_AT));
-  if (load<u8>(chunk) !== FORMAT_VERSION || load<u8>(chunk, TAG_AT) !== tag || load<u16>(chunk, EXTRA_START_AT) !== 0) {
-    return -1;
-  }
-  if (count < 1 || count > CHUNK_SAMPLES || checksumOf(chunk, length) !== load<u32>(chunk + length)) return -1;
-  return decodeColumns(chunk + HEADER_BYTES, length - HEADER_BYTES, count, times, values) ? count : -1;
+  return head.tailBytes === 0 ? 0 : decodeNumbers(head.tail, head.tailBytes, tag, times, values);
 }
 
 /** Writes some of `times` and `values` as a chunk at the start of the room, and gives its length. */
