@@ -121,6 +121,10 @@ export const CHUNK_CACHE_BYTES = 32 * 1024 * 1024;
 /** Packs of heads that each thread keeps in memory. */
 export const PACK_CACHE_BYTES = 32 * 1024 * 1024;
 
+/** The components and links that a thread keeps in memory. The smaller of the two holds. */
+export const GRAPH_CACHE_BYTES = 96 * 1024 * 1024;
+export const GRAPH_CACHE_HEAP_PERCENT = 10;
+
 /** Characters in the distinct texts of a chunk of several samples, and bytes in the tail that a head holds. */
 export const CHUNK_TEXT_LENGTH = 256 * 1024;
 export const TAIL_BYTES = 1024;

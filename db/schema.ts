@@ -97,19 +97,32 @@ export const links = pgTable("links", { ...stream(), ...range(), target: text("t
   index("links_by_target").on(table.target, sql`(column_id + 0)`, sql`(to_ms + 0)`),
 ]);
 
+/** The latest changes to `components` and `links`, for the caches: see `queries/graph-log.ts`. */
+export const graphLog = pgTable("graph_log", {
+  position: int8("position").primaryKey().generatedAlwaysAsIdentity(),
+  stamp: int8("stamp").notNull(),
+  /** A template's id or a link's. Null in a row that stands for older ones. */
+  subject: integer("subject"),
+  /** The components that changed, or whose links did. Null if they are many. */
+  keys: int8("keys").array(),
+  /** The id and the UUID of each of those components, or the target of each of those links. */
+  names: text("names").array(),
+});
+
 export const tickets = pgSequence("tickets");
 
+/** A row holds many changes of one kind to one subject: see `api/engine/invalidate/change-sets.ts`. */
 export const changes = pgTable(
   "changes",
   {
+    /** The oldest of its entries'. */
     ticket: int8("ticket").notNull(),
-    /** A column's id, or a template's when a component came or went. */
+    /** A column's id, or a template's when components came or went. */
     subject: integer("subject").notNull(),
-    component: int8("component").notNull(),
-    ...range(),
-    movedFrom: time("moved_from_ms").notNull(),
-    movedTo: time("moved_to_ms").notNull(),
-    target: text("target"),
+    entries: integer("entries").notNull(),
+    data: bytea("data").notNull(),
+    /** JSON: a name for each entry, unless they are changes to samples. */
+    targets: text("targets"),
   },
   (table) => [index("changes_by_ticket").on(table.ticket)],
 );

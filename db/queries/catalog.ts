@@ -3,12 +3,18 @@ import { sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
 import { RESTRUCTURING } from "../connection/openings.ts";
 import { catalog } from "../schema.ts";
+import { GRAPH_VERSION } from "./graph-log.ts";
 import { select } from "./statements.ts";
 
-/** The stored catalog, unless there is none or it is still at `knownVersion`. */
-export async function catalogUnless(tx: Transaction, knownVersion: number) {
-  const query = sql`select version, definitions from catalog where version <> ${knownVersion}`;
-  return (await select<typeof catalog.$inferSelect>(tx, query))[0];
+/** The version of the graph, and the stored catalog, unless there is none or it is still at `knownVersion`. */
+export async function versionsSeen(tx: Transaction, knownVersion: number) {
+  const [row] = await select<{ graph: number | null; version: number | null; definitions: string }>(
+    tx,
+    sql`select ${GRAPH_VERSION} as graph, version, definitions
+      from (select) one left join catalog on version <> ${knownVersion}`,
+  );
+  const { graph = null, version = null, definitions = "" } = row ?? {};
+  return { graph, stored: version === null ? undefined : { version, definitions } };
 }
 
 /** The version is random, since a count would come again after a failover that lost the last definitions. */

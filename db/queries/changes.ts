@@ -1,45 +1,70 @@
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
 import type { changes } from "../schema.ts";
-import { given, RANGE, select } from "./statements.ts";
+import { given, givenBytes, select } from "./statements.ts";
 
-export type Change = typeof changes.$inferSelect;
+/** One entry of a row of changes. */
+export interface Change {
+  ticket: number;
+  /** A column's id, or a template's when a component came or went. */
+  subject: number;
+  component: number;
+  from: number;
+  to: number;
+  movedFrom: number;
+  movedTo: number;
+  /** The name that a link holds or held, or a name of the component that came or went. Null for samples. */
+  target: string | null;
+}
+
+export type ChangeRow = typeof changes.$inferSelect;
 
 /** Stands for the next ticket. What a run causes inherits the ticket of what caused the run. */
 export const NEW_TICKET = 0;
 
-const CHANGE = sql`ticket, subject, component, from_ms as "from", to_ms as "to",
-  moved_from_ms as "movedFrom", moved_to_ms as "movedTo", target`;
+const FIELDS = sql`ticket, subject, entries, data, targets`;
 
-export async function insertChanges(tx: Transaction, rows: readonly Change[]): Promise<void> {
+const MOST_ROWS = 2048;
+
+export async function insertChangeRows(tx: Transaction, rows: readonly ChangeRow[]): Promise<void> {
   if (rows.length === 0) return;
-  const table = given(rows, {
-    ticket: "int8",
-    subject: "int4",
-    component: "int8",
-    ...RANGE,
-    movedFrom: "float8",
-    movedTo: "float8",
-    target: "text",
-  });
   await tx.execute(
-    sql`insert into changes (ticket, subject, component, from_ms, to_ms, moved_from_ms, moved_to_ms, target)
-      select coalesce(nullif(ticket, ${NEW_TICKET}), (select nextval('tickets'))), subject, component,
-        "from", "to", "movedFrom", "movedTo", target from ${table}`,
+    sql`insert into changes (${FIELDS})
+      select coalesce(nullif(ticket, ${NEW_TICKET}), (select nextval('tickets'))), subject, entries,
+        ${givenBytes(rows.map(({ data }) => data))}, targets
+      from ${given(rows, { ticket: "int8", subject: "int4", entries: "int4", targets: "text" })}`,
   );
 }
 
-/** Removes and gives the oldest changes. */
-export function takeChanges(tx: Transaction, limit: number) {
-  return select<Change>(
-    tx,
-    sql`delete from changes where ctid = any(array(select ctid from changes order by ticket limit ${limit} for update skip locked))
-      returning ${CHANGE}`,
-  );
+export type QueueEnd = "oldest" | "newest";
+
+/** Whether a row is among those from one end that hold `limit` entries. The last may go beyond. */
+function isAtEnd(end: QueueEnd, limit: number, locking: SQL): SQL {
+  const order = sql.raw(end === "oldest" ? "ticket" : "ticket desc");
+  return sql`ctid = any(array(select place from (
+    select place, sum(entries) over (order by ${order} rows unbounded preceding) - entries as before
+    from (select ctid as place, ticket, entries from changes order by ${order} limit ${Math.min(limit, MOST_ROWS)} ${locking}) queue
+  ) summed where before < ${limit}))`;
 }
 
-export function peekChanges(tx: Transaction, limit: number) {
-  return select<Change>(tx, sql`select ${CHANGE} from changes order by ticket limit ${limit}`);
+const withExtent = (rows: ChangeRow[], limit: number) => ({
+  rows,
+  /** Whether there were no others. */
+  isAll: rows.length < MOST_ROWS && rows.reduce((sum, { entries }) => sum + entries, 0) < limit,
+});
+
+/** Removes and gives rows of about `limit` entries, apart from those that another transaction is taking. */
+export async function takeChangeRows(tx: Transaction, end: QueueEnd, limit: number) {
+  const taken = isAtEnd(end, limit, sql`for update skip locked`);
+  return withExtent(await select(tx, sql`delete from changes where ${taken} returning ${FIELDS}`), limit);
+}
+
+/** The oldest. */
+export async function peekChangeRows(tx: Transaction, limit: number) {
+  return withExtent(
+    await select(tx, sql`select ${FIELDS} from changes where ${isAtEnd("oldest", limit, sql``)}`),
+    limit,
+  );
 }
 
 export async function oldestChangeTicket(tx: Transaction): Promise<number> {

@@ -1,6 +1,7 @@
-import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
+import { and, gt, inArray, type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
 import { components } from "../schema.ts";
+import { changeGraph } from "./graph-log.ts";
 import type { Head } from "./heads.ts";
 import { array, given, type StreamKey, select } from "./statements.ts";
 
@@ -8,6 +9,9 @@ export type ComponentRow = typeof components.$inferSelect;
 export type ComponentName = Pick<ComponentRow, "template" | "id">;
 
 const NAME = { template: "int4", id: "text" } as const;
+
+const changeComponents = (tx: Transaction, statement: SQL, result = sql`select * from changed order by key`) =>
+  changeGraph<ComponentRow>(tx, sql`${statement} returning components.*`, sql`template, key, id, uuid`, result);
 
 /** Null for those that do not exist. */
 export async function findComponents(tx: Transaction, names: readonly ComponentName[]) {
@@ -24,13 +28,29 @@ export function componentsByKey(tx: Transaction, keys: readonly number[]) {
   return select<ComponentRow>(tx, sql`select * from components where key = any(${array("int8", keys)}) order by key`);
 }
 
+type Brief = Pick<ComponentRow, "key" | "id" | "zone">;
+
+export function briefsWithKeys(tx: Transaction, template: number, keys: Float64Array) {
+  return select<Brief>(
+    tx,
+    sql`select key, id, zone from components where key = any(${array("int8", [...keys])}) and template + 0 = ${template}`,
+  );
+}
+
+export function briefsWithIds(tx: Transaction, template: number, ids: readonly string[]) {
+  return select<Brief>(
+    tx,
+    sql`select key, id, zone from components where id = any(${array("text", ids)}) and template + 0 = ${template}`,
+  );
+}
+
 /** Gives those that did not exist. Their keys follow the order given. */
 export function insertComponents(tx: Transaction, names: readonly ComponentName[]) {
-  return select<ComponentRow>(
+  return changeComponents(
     tx,
     sql`insert into components (template, id) select template, id from ${given(names, NAME)}
       where (select true from components where id = given.id and template + 0 = given.template) is null
-      order by n on conflict do nothing returning *`,
+      order by n on conflict do nothing`,
   );
 }
 
@@ -38,18 +58,20 @@ const SETTINGS = { name: "text", folder: "text", zone: "text" } as const;
 
 /** As `insertComponents`, with each one's name, folder and zone. */
 export function insertCopies(tx: Transaction, copies: readonly Omit<ComponentRow, "key" | "uuid">[]) {
-  return select<ComponentRow>(
+  return changeComponents(
     tx,
     sql`insert into components (template, id, name, folder, zone)
       select template, id, name, folder, zone from ${given(copies, { ...NAME, ...SETTINGS })}
-      order by n on conflict do nothing returning *`,
+      order by n on conflict do nothing`,
   );
 }
 
 export async function updateComponentRows(tx: Transaction, rows: readonly ComponentRow[]): Promise<void> {
-  await tx.execute(
+  await changeComponents(
+    tx,
     sql`update components set name = given.name, folder = given.folder, zone = given.zone
       from ${given(rows, { key: "int8", ...SETTINGS })} where components.key = given.key`,
+    sql`select`,
   );
 }
 
@@ -157,14 +179,14 @@ export function componentsNamedBy(tx: Transaction, template: number, targets: re
 }
 
 export async function deleteComponentRows(tx: Transaction, template: number, ids: readonly string[]) {
-  return select<ComponentRow>(
+  return changeComponents(
     tx,
-    sql`delete from components where template + 0 = ${template} and id = any(${array("text", ids)}) returning *`,
+    sql`delete from components where template + 0 = ${template} and id = any(${array("text", ids)})`,
   );
 }
 
 export async function deleteComponentsOfTemplate(tx: Transaction, template: number): Promise<void> {
-  await tx.delete(components).where(eq(components.template, template));
+  await changeComponents(tx, sql`delete from components where template = ${template}`, sql`select`);
 }
 
 export const keysOfTemplate = (template: number): SQL =>
@@ -188,14 +210,5 @@ export function componentRowsUnder(tx: Transaction, template: number, folder: st
   return select<ComponentRow>(
     tx,
     sql`select * from components where template = ${template} and ${isUnder(folder)} order by key`,
-  );
-}
-
-/** Those of the components that are in or under the folder. */
-export function keysUnder(tx: Transaction, keys: readonly number[], folder: string | null) {
-  return select<{ key: number }>(
-    tx,
-    sql`select key from (select key, folder from components where key = any(${array("int8", keys)}) offset 0) c
-      where ${isUnder(folder)}`,
   );
 }

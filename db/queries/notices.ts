@@ -66,10 +66,10 @@ export function streamsWithNotices(
 export async function componentsWithFaults(tx: Transaction, hidden: readonly number[], components: readonly number[]) {
   const rows = await select<{ component: number }>(
     tx,
-    sql`select component from ${hasFaults(hidden)} and pack = any(${array("int8", [...new Set(components.map(packOf))])})
-      and component = any(${array("int8", components)})`,
+    sql`select component from ${hasFaults(hidden)} and pack = any(${array("int8", [...new Set(components.map(packOf))])})`,
   );
-  return new Set(rows.map(({ component }) => component));
+  const inPacks = new Set(rows.map(({ component }) => component));
+  return inPacks.size === 0 ? inPacks : new Set(components.filter((key) => inPacks.has(key)));
 }
 
 /** Those of the heads whose chunks do not show that each end has a neighbour within `spanMs`. */

@@ -1,20 +1,14 @@
 // Asking for work from the deriver, and seeing how far it has come.
 
-import { type Change, peekChanges } from "../../../db/queries/changes.ts";
 import { componentsUnder, findComponents } from "../../../db/queries/components.ts";
-import { emptyHead } from "../../../db/queries/heads.ts";
-import { areStale, columnBacklog, insertStale } from "../../../db/queries/stale.ts";
+import { columnBacklog, insertStale } from "../../../db/queries/stale.ts";
 import { takeTicket } from "../../../db/queries/tickets.ts";
 import { Refusal } from "../../errors.ts";
 import type { Column } from "../../language/definitions.ts";
 import { gridIfKnown, widen } from "../../time/grid.ts";
-import { ALL_TIME } from "../../time/ranges.ts";
-import { sampleChanges } from "../invalidate/changes.ts";
-import { expand } from "../invalidate/expand.ts";
 import type { Context } from "../model/context.ts";
 import { checkId, columnNamed, zoneOf } from "../model/names.ts";
 import type { ColumnBacklog, RederiveRequest } from "../model/nouns.ts";
-import { CHANGES_PER_EXPANSION } from "./turn.ts";
 
 async function componentsNamed({ tx }: Context, { template }: Column, ids: readonly string[]) {
   ids.forEach(checkId);
@@ -55,22 +49,4 @@ export function columnBacklogs({ tx }: Context, columns: readonly Column[]): Pro
       return { streams, queued, from: Number.isFinite(from) ? from : null };
     }),
   );
-}
-
-/** Whether nothing is queued on the streams that these changes reach, at any depth. */
-export async function haveBeenDerived(context: Context, changes: readonly Change[]): Promise<boolean> {
-  const unexpanded = await peekChanges(context.tx, CHANGES_PER_EXPANSION);
-  if (unexpanded.length === CHANGES_PER_EXPANSION) return false;
-  const changing = new Set(unexpanded.map(({ subject, component }) => `${subject} ${component}`));
-  const seen = new Set<string>();
-  for (let level = changes; level.length > 0; ) {
-    if (level.some(({ subject, component }) => changing.has(`${subject} ${component}`))) return false;
-    const dependents = (await expand(context, level)).filter(({ column, component }) => {
-      const key = `${column} ${component}`;
-      return !seen.has(key) && seen.add(key);
-    });
-    if ((await areStale(context.tx, dependents)).includes(true)) return false;
-    level = dependents.flatMap((stream) => sampleChanges(emptyHead(stream), [ALL_TIME], ALL_TIME));
-  }
-  return true;
 }

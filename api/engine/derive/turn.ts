@@ -1,6 +1,6 @@
 // A turn is one transaction of the deriver: it expands changes and runs stale streams until they or its time run out.
 
-import { type Change, oldestChangeTicket, takeChanges } from "../../../db/queries/changes.ts";
+import { oldestChangeTicket } from "../../../db/queries/changes.ts";
 import {
   type Backlog,
   backlogs,
@@ -13,10 +13,9 @@ import {
 import { currentTickets, fireTimers, hurryUpTo } from "../../../db/queries/timers.ts";
 import type { DerivedColumn } from "../../language/definitions.ts";
 import { TooWide } from "../graph/edges.ts";
-import { expand } from "../invalidate/expand.ts";
-import { rangesToCheck } from "../invalidate/left-out/queue.ts";
 import { routedIn } from "../invalidate/left-out/routes.ts";
 import { runChecks } from "../invalidate/left-out/run.ts";
+import { expandQueued } from "../invalidate/queued.ts";
 import type { Context } from "../model/context.ts";
 import { derivedAmong, isDerived } from "../model/dependents.ts";
 import { entryAt, staleRangesOf } from "../model/queues.ts";
@@ -25,7 +24,6 @@ import { giveUp, type Suspect } from "./poison.ts";
 import { type RunTerms, runColumn } from "./run.ts";
 import type { Background } from "./script-calls.ts";
 
-export const CHANGES_PER_EXPANSION = 10_000;
 /** A commit stalls the work, so a turn is short only when somebody is waiting for its end. */
 const TURN_MS = { contended: 25, alone: 500 };
 const LARGEST_CLAIM = 2048;
@@ -135,13 +133,6 @@ async function narrowDown(context: Context, state: SchedulerState, terms: RunTer
   return skipped === 0 || finished.length > 0;
 }
 
-/** The rows to derive again, and the samples to check for whether a fan leaves them out. */
-async function workOf(context: Context, changes: readonly Change[]): Promise<StaleRange[]> {
-  const leaking = new Set<number>();
-  const stale = await expand(context, changes, undefined, leaking);
-  return stale.concat(await rangesToCheck(context, changes, leaking));
-}
-
 export interface TurnTerms {
   /** No schedule or throttle holds back what is stale now. */
   hurry: boolean;
@@ -162,10 +153,10 @@ export async function takeTurn(
     performance.now() - began > (isContended() ? TURN_MS.contended : TURN_MS.alone);
   const turnBegan = performance.now();
   const queues = [...derivedAmong(catalog.columns).map(({ id }) => id), ...routedIn(catalog).map(({ queue }) => queue)];
-  let [, tickets, changes] = await Promise.all([
+  let [, tickets, expansion] = await Promise.all([
     fireTimers(tx, context.now, hurry),
     currentTickets(tx),
-    takeChanges(tx, CHANGES_PER_EXPANSION),
+    expandQueued(context),
   ]);
   const hurried = hurry ? tickets.newest : tickets.hurried;
   const termsOf = (isOver: () => boolean): RunTerms => ({
@@ -183,10 +174,13 @@ export async function takeTurn(
   });
   const stalled = new Set<number | null>();
   for (let ran = false; ; ran = true) {
-    const [, waiting] = await Promise.all([insertStale(tx, await workOf(context, changes)), backlogs(tx, queues)]);
+    const found = expansion.stale.flatMap((ranges) =>
+      Array.from(ranges.components, (_, i) => ({ ...entryAt(ranges, i), column: ranges.column })),
+    );
+    const [, waiting] = await Promise.all([insertStale(tx, found), backlogs(tx, queues)]);
     const ready = waiting.filter(({ column }) => !stalled.has(column));
     if (ready.length === 0 || isVerdict || (ran && lastedSince(turnBegan))) {
-      const unexpanded = changes.length === CHANGES_PER_EXPANSION ? await oldestChangeTicket(tx) : Infinity;
+      const unexpanded = expansion.isDrained ? Infinity : await oldestChangeTicket(tx);
       const oldestTicket = Math.min(unexpanded, ...waiting.map(({ oldest }) => oldest));
       if (hurry && oldestTicket <= hurried) await hurryUpTo(tx, hurried);
       return { newestTicket: tickets.newest, oldestTicket, hasWork: ready.length > 0 || unexpanded < Infinity };
@@ -198,6 +192,6 @@ export async function takeTurn(
       return lastedSince(runBegan);
     };
     stalled.add(await runOnce(context, ready, state, termsOf(isOver)));
-    changes = await takeChanges(tx, CHANGES_PER_EXPANSION);
+    expansion = await expandQueued(context);
   }
 }

@@ -9,7 +9,6 @@ import type { Range } from "../../time/ranges.ts";
 import { fillsWindows, holdsToReach, isCount, readsHolds, readsPoint } from "../model/traits.ts";
 import { type Input, sampleBefore, sampleFrom } from "./inputs/input.ts";
 import { firstJudged, steadyAfter } from "./inputs/steady.ts";
-import { leadMsOf } from "./inputs/steps.ts";
 
 export const needsNeighbours = (variable: Variable): boolean =>
   fillsWindows(variable) || holdsToReach(variable) || variable.function === "DELTA";
@@ -28,14 +27,25 @@ async function lastTimeAffected(input: Input, time: number, pool: TextPool): Pro
   return (await sampleFrom(input, time, pool))?.time ?? Infinity;
 }
 
+/** Whether a change can reach back to an earlier sample, which must then be read. */
+export const looksBack = (variable: Variable): boolean =>
+  holdsToReach(variable) || (variable.function === "DELTA" && Boolean(variable.spread || variable.input.counter));
+
+/** Gives the way to the earliest time that the samples from `time` on have a say in, in a stream that begins at `first`. */
+export function ownStartOf(variable: Variable): (grid: Grid, time: number, first: number) => number {
+  const [isPoint, isStep] = [readsPoint(variable), variable.function === "DELTA"];
+  // A regular step ends a millisecond before its reading.
+  return (grid, time, first) => (isPoint && time <= first ? -Infinity : isStep && grid === INSTANTS ? time - 1 : time);
+}
+
 /** The earliest time whose hold or step can change with the samples from `time` on. */
 async function firstTimeAffected(input: Input, time: number, pool: TextPool): Promise<number> {
-  const { variable, reader } = input;
+  const { variable, reader, grid } = input;
+  const startOf = ownStartOf(variable);
+  const own = startOf(grid, time, reader.head.first);
+  if (own === -Infinity || !looksBack(variable)) return own;
   if (holdsToReach(variable)) return (await sampleBefore(input, time, pool))?.time ?? time;
-  if (variable.function !== "DELTA") return time;
-  const looksBack = variable.spread || variable.input.counter;
-  const first = looksBack ? Math.max(await firstJudged(input, time, pool), Math.min(time, reader.head.first)) : time;
-  return first - leadMsOf(input);
+  return startOf(grid, Math.max(await firstJudged(input, time, pool), Math.min(time, reader.head.first)), -Infinity);
 }
 
 /** The time of a sample whose window ends all filling from `last` and before. */
@@ -51,10 +61,9 @@ async function endOfFilling(input: Input, last: number, ownZone: string | null, 
 
 /** The times that the changed samples have a say in. `ownZone` is the deriving component's, if that is known. */
 export async function influenceOf(input: Input, changed: Range, ownZone: string | null): Promise<Range> {
-  const { variable, reader } = input;
+  const { variable } = input;
   const pool = new TextPool();
-  const isFirstOfPoint = readsPoint(variable) && changed.from <= reader.head.first;
-  const from = isFirstOfPoint ? -Infinity : await firstTimeAffected(input, changed.from, pool);
+  const from = await firstTimeAffected(input, changed.from, pool);
   let last = changed.to - 1;
   if (holdsToReach(variable) || variable.function === "DELTA") last = await lastTimeAffected(input, changed.to, pool);
   if (fillsWindows(variable) && last < Infinity) last = await endOfFilling(input, last, ownZone, pool);

@@ -7,7 +7,10 @@ import type { DerivedColumn, Variable } from "../../language/definitions.ts";
 import { gridOf, widen } from "../../time/grid.ts";
 import { ALL_TIME, normalize, type Range, subtract } from "../../time/ranges.ts";
 import { zoneOf } from "../model/names.ts";
+import { leadingToCycles } from "./cycles.ts";
 import { type LinkHop, turned } from "./edges.ts";
+import { ABSENT, KeyIndex } from "./key-index.ts";
+import { follow, stopsAt } from "./stops.ts";
 import { atOrigin, type Reached, walk } from "./walk.ts";
 
 export interface Loops {
@@ -76,7 +79,12 @@ export async function findLoops(tx: Transaction, column: DerivedColumn, componen
   const found: Loops = { cyclic: new Map(), loops: new Map() };
   const variables = cheapestWay(variablesOnItself(column));
   if (variables.length === 0) return found;
-  for (const [origin, stops] of await search(tx, variables, components, true)) {
+  const suspects = await leadingToCycles(
+    tx,
+    variables.map(({ path }) => path),
+    components,
+  );
+  for (const [origin, stops] of await search(tx, variables, suspects, true)) {
     if (stops.some(isBack)) found.cyclic.set(origin, digestOf(stops));
   }
   for (const [origin, stops] of await search(tx, variables, found.cyclic.keys(), false)) {
@@ -85,4 +93,33 @@ export async function findLoops(tx: Transaction, column: DerivedColumn, componen
     if (loop.length > 0) found.loops.set(origin, loop);
   }
   return found;
+}
+
+/**
+ * Of a column's stale components, which ascend, those that read none of the others through it, and those on a loop, which
+ * read nothing. If all wait for each other, through links that never hold at the same time, it gives one of such a cycle.
+ */
+export async function readingNoOthers(
+  tx: Transaction,
+  column: DerivedColumn,
+  stale: Float64Array,
+): Promise<Float64Array> {
+  const positions = new KeyIndex();
+  for (let i = 0; i < stale.length; i++) positions.set(stale[i] as number, i);
+  const waits = new Uint8Array(stale.length);
+  const own = variablesOnItself(column);
+  for (const [at, { path }] of cheapestWay(own).entries()) {
+    const isTurned = path !== own[at]?.path;
+    const { offsets, components } = await follow(tx, path, stopsAt(stale, ALL_TIME));
+    for (let origin = 0; origin < stale.length; origin++) {
+      for (let i = offsets[origin] as number; i < (offsets[origin + 1] as number); i++) {
+        const other = positions.get(components[i] as number);
+        if (other !== ABSENT) waits[isTurned ? other : origin] = 1;
+      }
+    }
+  }
+  if (!waits.includes(1)) return stale;
+  const { cyclic, loops } = await findLoops(tx, column, [...stale]);
+  const free = stale.filter((key, i) => !waits[i] || loops.has(key));
+  return free.length > 0 ? free : stale.filter((key) => cyclic.has(key)).slice(0, 1);
 }

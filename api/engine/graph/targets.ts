@@ -1,36 +1,46 @@
 // Where a path leads from many components, as columns.
 import type { Hop } from "../../language/definitions.ts";
+import { ALL_TIME } from "../../time/ranges.ts";
 import type { Context } from "../model/context.ts";
-import { atOrigin, walk } from "./walk.ts";
+import { askGraph } from "./cache.ts";
+import { type OwnZones, ownZonesOf } from "./directory.ts";
+import { nameOfPath, templateAfter } from "./edges.ts";
+import { follow, type Stops, stopsAt } from "./stops.ts";
 
-/** An entry for each origin and each component that it ever reaches. The columns may be shared, so they must not be changed. */
-export interface Targets {
-  /** Where each origin's entries begin, and where the last one's end. An origin's are in the order of their keys. */
-  offsets: Int32Array;
-  components: Float64Array;
-  /** The targets' own zones. Null if none has one. */
-  zones: (string | null)[] | null;
-  /** Where each entry's spans begin, and where the last one's end, counted in spans. */
-  spanOffsets: Int32Array;
-  /** The `from` and `to` of each span. An entry's are normalized, and never none. */
-  spans: Float64Array;
+export interface Targets extends Stops {
+  /** The targets' own zones. */
+  zones: OwnZones;
 }
 
-/** The origins ascend, and the path has a hop. Throws `TooWide` if fewer origins must be walked at a time. */
-export async function targetsAlong({ tx }: Context, path: readonly Hop[], origins: Float64Array): Promise<Targets> {
-  const start = Array.from(origins, (key, origin) => ({ ...atOrigin(key, null), origin }));
-  const reached = (await walk(tx, path, start)).toSorted((a, b) => a.origin - b.origin || a.component - b.component);
-  const [offsets, spanOffsets] = [new Int32Array(origins.length + 1), new Int32Array(reached.length + 1)];
-  for (const [i, { origin, spans }] of reached.entries()) {
-    offsets[origin + 1] = i + 1;
-    spanOffsets[i + 1] = (spanOffsets[i] as number) + spans.length;
+/** An answer is kept whole if it has so many spans for each origin, so that a large fan or a long history is sorted only once. */
+const MANY_SPANS = 1024;
+const FEW_ORIGINS = 16;
+
+type Kept = { targets: Targets; bytes: number };
+
+/**
+ * The origins ascend, and the path has a hop. Spans are cut to the range, which is not empty. Throws `TooWide` if fewer
+ * origins must be walked at a time.
+ */
+export function targetsAlong(
+  { tx }: Context,
+  path: readonly Hop[],
+  origins: Float64Array,
+  range = ALL_TIME,
+): Promise<Targets> {
+  async function find(): Promise<Targets> {
+    const stops = await follow(tx, path, stopsAt(origins, range));
+    return { ...stops, zones: await ownZonesOf(tx, templateAfter(path.at(-1) as Hop), stops.components) };
   }
-  for (let i = 0; i < origins.length; i++) offsets[i + 1] = Math.max(offsets[i] as number, offsets[i + 1] as number);
-  return {
-    offsets,
-    components: Float64Array.from(reached, ({ component }) => component),
-    zones: reached.some(({ zone }) => zone !== null) ? reached.map(({ zone }) => zone) : null,
-    spanOffsets,
-    spans: new Float64Array(reached.flatMap(({ spans }) => spans.flatMap(({ from, to }) => [from, to]))),
-  };
+  if (origins.length > FEW_ORIGINS || range.from > -Infinity || range.to < Infinity) return find();
+  return askGraph(tx, async ({ results }) => {
+    const name = `targets ${nameOfPath(path)} ${origins}`;
+    const targets = (results.get(name) as Kept | undefined)?.targets ?? (await find());
+    return () => {
+      // No other column is larger than the spans.
+      const kept: Kept = { targets, bytes: 3 * targets.spans.buffer.byteLength };
+      if (targets.spans.length > 2 * MANY_SPANS * origins.length) results.set(name, kept);
+      return targets;
+    };
+  });
 }

@@ -1,9 +1,11 @@
+// Where a path leads, as an object for each component that it reaches.
 import type { Transaction } from "../../../db/connection/database.ts";
-import type { Edge } from "../../../db/queries/links.ts";
 import { groupBy } from "../../groups.ts";
 import type { Hop } from "../../language/definitions.ts";
-import { ALL_TIME, clip, extent, hull, NO_TIME, normalize, type Range } from "../../time/ranges.ts";
-import { edgesAlong, MAX_REACHED, TooWide } from "./edges.ts";
+import { ALL_TIME, type Range } from "../../time/ranges.ts";
+import { ownZonesOf } from "./directory.ts";
+import { templateAfter } from "./edges.ts";
+import { follow, type Stops } from "./stops.ts";
 
 /** A path leads from the component `origin` to `component` during `spans`, which are normalized and never none. */
 export interface Reached {
@@ -20,41 +22,41 @@ export const atOrigin = (component: number, zone: string | null): Reached => ({
   spans: [ALL_TIME],
 });
 
-function cross(here: readonly Reached[], edges: ReadonlyMap<number, Edge[]>): Reached[] {
-  const next: Reached[] = [];
-  const origins = groupBy(here, ({ origin }) => origin);
-  for (const [origin, stops] of origins) {
-    const found = new Map<number, Reached>();
-    for (const stop of stops) {
-      for (const edge of edges.get(stop.component) ?? []) {
-        const spans = clip(stop.spans, edge);
-        const known = found.get(edge.far);
-        if (known) for (const span of spans) known.spans.push(span);
-        else if (spans.length > 0) found.set(edge.far, { origin, component: edge.far, zone: edge.zone, spans });
-      }
-    }
-    for (const reached of found.values()) {
-      if (reached.spans.length > 1) reached.spans = normalize(reached.spans);
-      next.push(reached);
-    }
-    if (next.length > MAX_REACHED && origins.size > 1) throw new TooWide();
-  }
-  return next;
+function stopsOf(origins: readonly Reached[][]): Stops {
+  const entries = origins.flat();
+  const offsetsOf = (lists: readonly unknown[][]) => {
+    const offsets = new Int32Array(lists.length + 1);
+    for (const [i, { length }] of lists.entries()) offsets[i + 1] = (offsets[i] as number) + length;
+    return offsets;
+  };
+  return {
+    offsets: offsetsOf(origins),
+    components: Float64Array.from(entries, ({ component }) => component),
+    spanOffsets: offsetsOf(entries.map(({ spans }) => spans)),
+    spans: new Float64Array(entries.flatMap(({ spans }) => spans.flatMap(({ from, to }) => [from, to]))),
+  };
 }
 
-/** Follows a path from many components at once, with a query for each hop. */
-export async function walk(tx: Transaction, path: readonly Hop[], start: readonly Reached[]) {
-  let here = start;
-  for (const hop of path) {
-    const nodes = [...groupBy(here, ({ component }) => component)].map(([component, stops]) => ({
-      component,
-      ...stops.reduce((range, { spans }) => hull(range, extent(spans)), NO_TIME),
-    }));
-    const edges = await edgesAlong(tx, hop, nodes);
-    here = cross(
-      here,
-      groupBy(edges, ({ near }) => near),
-    );
+/** What each origin reaches is in the order of the keys. */
+export async function walk(
+  tx: Transaction,
+  path: readonly Hop[],
+  start: readonly Reached[],
+): Promise<readonly Reached[]> {
+  const last = path.at(-1);
+  if (!last || start.length === 0) return start;
+  const origins = groupBy(start, ({ origin }) => origin);
+  const { offsets, components, spanOffsets, spans } = await follow(tx, path, stopsOf([...origins.values()]));
+  const zones = await ownZonesOf(tx, templateAfter(last), components);
+  const reached: Reached[] = [];
+  for (const [i, origin] of [...origins.keys()].entries()) {
+    for (let entry = offsets[i] as number; entry < (offsets[i + 1] as number); entry++) {
+      const ranges: Range[] = [];
+      for (let at = spanOffsets[entry] as number; at < (spanOffsets[entry + 1] as number); at++) {
+        ranges.push({ from: spans[2 * at] as number, to: spans[2 * at + 1] as number });
+      }
+      reached.push({ origin, component: components[entry] as number, zone: zones?.[entry] ?? null, spans: ranges });
+    }
   }
-  return here;
+  return reached;
 }

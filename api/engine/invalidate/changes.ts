@@ -1,13 +1,15 @@
 // What a transaction records so that the deriver can find what it made stale.
 
-import { type Change, insertChanges, NEW_TICKET } from "../../../db/queries/changes.ts";
+import type { Transaction } from "../../../db/connection/database.ts";
+import { type Change, insertChangeRows, NEW_TICKET } from "../../../db/queries/changes.ts";
 import type { ComponentRow } from "../../../db/queries/components.ts";
 import type { Head } from "../../../db/queries/heads.ts";
 import type { LinkRow } from "../../../db/queries/links.ts";
 import { ALL_TIME, hull, isEmpty, NO_TIME, type Range } from "../../time/ranges.ts";
 import type { Context } from "../model/context.ts";
 import { dependentsOf } from "../model/dependents.ts";
-import { entryAt, type SampleChanges } from "../model/queues.ts";
+import type { SampleChanges } from "../model/queues.ts";
+import { type ChangeSet, packed, setsOf } from "./change-sets.ts";
 
 function change(
   subject: number,
@@ -45,19 +47,22 @@ export function movedBetween(before: Extent, after: Extent): Range {
   return hull(before.first === after.first ? NO_TIME : first, before.last === after.last ? NO_TIME : last);
 }
 
-/** Stores and gives those that some definition reads. */
-export async function recordChanges({ tx, catalog }: Context, changes: readonly Change[]): Promise<Change[]> {
-  const read = changes.filter((each) => dependentsOf(catalog, each.subject).length > 0);
-  await insertChanges(tx, read);
+/** Stores them whether or not a definition reads them. */
+export const storeChanges = (tx: Transaction, sets: readonly ChangeSet[]): Promise<void> =>
+  insertChangeRows(tx, sets.flatMap(packed));
+
+async function recordSets({ tx, catalog }: Context, sets: readonly ChangeSet[]): Promise<ChangeSet[]> {
+  const read = sets.filter(
+    ({ column, components }) => components.length > 0 && dependentsOf(catalog, column).length > 0,
+  );
+  await storeChanges(tx, read);
   return read;
 }
 
-/** `recordChanges` for many streams of one column. */
-export async function recordSampleChanges(context: Context, changes: SampleChanges): Promise<void> {
-  const rows = Array.from(changes.components, (component, i) => {
-    const entry = entryAt(changes, i);
-    const moved = { from: changes.movedFroms[i] as number, to: changes.movedTos[i] as number };
-    return change(changes.column, component, entry, moved, null, entry.ticket);
-  });
-  await recordChanges(context, rows);
-}
+/** Stores and gives those that some definition reads. */
+export const recordChanges = (context: Context, changes: readonly Change[]): Promise<ChangeSet[]> =>
+  recordSets(context, setsOf(changes));
+
+/** `recordChanges` for many streams of one column. It has read the columns by the time that it returns its promise. */
+export const recordSampleChanges = (context: Context, changes: SampleChanges): Promise<ChangeSet[]> =>
+  recordSets(context, [{ ...changes, targets: null }]);

@@ -1,13 +1,20 @@
 // The scheduler's way in: from the queue of changes to the stale ranges that they cause.
-import { takeChanges } from "../../../db/queries/changes.ts";
-import { groupBy } from "../../groups.ts";
+import { peekChangeRows, takeChangeRows } from "../../../db/queries/changes.ts";
+import { areStale } from "../../../db/queries/stale.ts";
+import type { StreamKey } from "../../../db/queries/statements.ts";
+import { ALL_TIME } from "../../time/ranges.ts";
+import { distinctKeys } from "../graph/key-index.ts";
 import type { Context } from "../model/context.ts";
-import { type StaleRanges, staleRangesOf } from "../model/queues.ts";
+import type { StaleRanges } from "../model/queues.ts";
+import { type ChangeSet, newChangeColumns, unpacked } from "./change-sets.ts";
 import { expand } from "./expand.ts";
-import { rangesToCheck } from "./left-out/queue.ts";
+import { Leaks, rangesToCheck } from "./left-out/queue.ts";
 
 /** How many changes are expanded, or looked through, at a time. */
-export const CHANGES_PER_EXPANSION = 10_000;
+export const CHANGES_PER_EXPANSION = 32_768;
+
+/** From a long queue, the newest changes are taken too, so that a small write does not wait behind a large one. */
+const NEWEST_SHARE = 1 / 32;
 
 export interface Expansion {
   /** The rows to derive again, and the samples to check for whether a fan leaves them out. One item for each queue. */
@@ -16,20 +23,50 @@ export interface Expansion {
   isDrained: boolean;
 }
 
-/**
- * Takes about `limit` of the oldest changes that no other transaction is taking. The caller stores the stale ranges in the
- * same transaction.
- */
+/** Takes about `limit` changes that no other transaction is taking. The caller stores the stale ranges in the same transaction. */
 export async function expandQueued(context: Context, limit = CHANGES_PER_EXPANSION): Promise<Expansion> {
-  const changes = await takeChanges(context.tx, limit);
-  const leaking = new Set<number>();
-  const ranges = await expand(context, changes, undefined, leaking);
-  const all = ranges.concat(await rangesToCheck(context, changes, leaking));
-  return {
-    stale: Array.from(
-      groupBy(all, ({ column }) => column),
-      ([column, entries]) => staleRangesOf(column, entries),
-    ),
-    isDrained: changes.length < limit,
-  };
+  const oldest = await takeChangeRows(context.tx, "oldest", limit);
+  const newest = oldest.isAll ? null : await takeChangeRows(context.tx, "newest", Math.ceil(limit * NEWEST_SHARE));
+  const changes = unpacked(oldest.rows.concat(newest?.rows ?? []));
+  const leaks = new Leaks();
+  const stale = await expand(context, changes, { onLeakOf: (column) => (component) => leaks.add(column, component) });
+  return { stale: stale.concat(await rangesToCheck(context, changes, leaks)), isDrained: newest?.isAll ?? true };
+}
+
+/** The oldest changes that wait to be expanded, and whether there are no others. */
+export async function peekQueued({ tx }: Context): Promise<{ changes: ChangeSet[]; isAll: boolean }> {
+  const { rows, isAll } = await peekChangeRows(tx, CHANGES_PER_EXPANSION);
+  return { changes: unpacked(rows), isAll };
+}
+
+function changedThroughout(column: number, components: readonly number[]): ChangeSet {
+  const changes = { ...newChangeColumns(components.length), column, targets: null };
+  changes.components.set(components);
+  for (const starts of [changes.froms, changes.movedFroms]) starts.fill(ALL_TIME.from);
+  for (const ends of [changes.tos, changes.movedTos]) ends.fill(ALL_TIME.to);
+  return changes;
+}
+
+/** Whether nothing is queued on the streams that these changes reach, at any depth. */
+export async function haveBeenDerived(context: Context, changes: readonly ChangeSet[]): Promise<boolean> {
+  const queued = await peekQueued(context);
+  if (!queued.isAll) return false;
+  const changing = queued.changes.map(({ column, components }) => ({ column, keys: new Set(components) }));
+  const isChanging = ({ column, components }: ChangeSet) =>
+    changing.some((each) => each.column === column && components.some((key) => each.keys.has(key)));
+  const seen = new Map<number, Set<number>>();
+  for (let level = changes; level.length > 0; ) {
+    if (level.some(isChanging)) return false;
+    level = (await expand(context, level)).flatMap(({ column, components }) => {
+      const known = seen.get(column) ?? new Set();
+      seen.set(column, known);
+      const unseen = [...distinctKeys(components)].filter((key) => !known.has(key) && known.add(key));
+      return unseen.length > 0 ? [changedThroughout(column, unseen)] : [];
+    });
+    const streams = level.flatMap(({ column, components }) =>
+      Array.from(components, (component): StreamKey => ({ component, column })),
+    );
+    if (streams.length > 0 && (await areStale(context.tx, streams)).includes(true)) return false;
+  }
+  return true;
 }

@@ -1,7 +1,8 @@
 import { CHUNK_SAMPLES } from "../../../core-wasm/codec.ts";
 import type { Database } from "../../../db/connection/database.ts";
 import { Outage } from "../../../db/connection/outage.ts";
-import { catalogUnless } from "../../../db/queries/catalog.ts";
+import { versionsSeen } from "../../../db/queries/catalog.ts";
+import { graphViews } from "../../../db/queries/graph-log.ts";
 import { EMPTY_CATALOG, loadCatalog } from "../../language/stored.ts";
 import { MAX_DERIVATION_INTVLS } from "../../limits.ts";
 import { ChunkCache } from "../model/chunk-cache.ts";
@@ -25,10 +26,12 @@ export function transactOn(
 
   return async (opening, work) => {
     const updates: Updates = [];
+    const began = performance.now();
     let mayCommit = false;
     const transaction = database.transaction(opening, async (tx) => {
       let seen = cached;
-      const stored = await catalogUnless(tx, seen.version);
+      const { graph, stored } = await versionsSeen(tx, seen.version);
+      if (graph !== null) graphViews.set(tx, { database, version: graph, began });
       if (stored) {
         // The rules come first, since definitions hold local times.
         const zones = await followRecords(tx);

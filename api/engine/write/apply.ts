@@ -1,7 +1,7 @@
-import type { Change } from "../../../db/queries/changes.ts";
 import type { StreamKey } from "../../../db/queries/statements.ts";
 import type { Column } from "../../language/definitions.ts";
 import { extent } from "../../time/ranges.ts";
+import type { ChangeSet } from "../invalidate/change-sets.ts";
 import { movedBetween, recordChanges, sampleChanges } from "../invalidate/changes.ts";
 import type { Context } from "../model/context.ts";
 import { updateOf } from "../model/update.ts";
@@ -22,7 +22,7 @@ export interface StreamEdit {
 }
 
 /** Stores edits of distinct written streams, with their link rows and their changes. */
-export async function applyEdits(context: Context, edits: readonly StreamEdit[]): Promise<Change[]> {
+export async function applyEdits(context: Context, edits: readonly StreamEdit[]): Promise<ChangeSet[]> {
   const prefetcher = new Prefetcher(context);
   const batches = edits.map(({ reader, edit }) =>
     rangesToRead(reader.head, edit, context.sizes).map((range) => prefetcher.add(reader, range)),

@@ -1,4 +1,3 @@
-import { insertChanges } from "../../../db/queries/changes.ts";
 import {
   type ComponentName,
   type ComponentRow,
@@ -8,7 +7,8 @@ import {
 } from "../../../db/queries/components.ts";
 import { takeLinkRowsOfComponents } from "../../../db/queries/links.ts";
 import type { Catalog, Template } from "../../language/definitions.ts";
-import { componentChanges, linkChange, recordChanges } from "../invalidate/changes.ts";
+import { setsOf } from "../invalidate/change-sets.ts";
+import { componentChanges, linkChange, recordChanges, storeChanges } from "../invalidate/changes.ts";
 import { isOnRoute } from "../invalidate/left-out/routes.ts";
 import type { Context } from "../model/context.ts";
 import { dependentsOf, derivedAmong } from "../model/dependents.ts";
@@ -29,10 +29,7 @@ export function announceComponents(
 ): Promise<void> {
   const deriving = new Set(derivedAmong(catalog.columns).map((column) => column.template.id));
   const noticed = created.filter(({ template }) => deriving.has(template) || isNamedByOthers(catalog, template));
-  return insertChanges(
-    tx,
-    noticed.flatMap((row) => componentChanges(row, contents)),
-  );
+  return storeChanges(tx, setsOf(noticed.flatMap((row) => componentChanges(row, contents))));
 }
 
 /** Gives those that did not exist. */
@@ -81,7 +78,7 @@ export async function deleteComponents(
   }
   const links = await takeLinkRowsOfComponents(context.tx, keys);
   const gone = deleted.flatMap((row) => componentChanges(row, { isEmpty: false }));
-  if (isNamedByOthers(context.catalog, template.id)) await insertChanges(context.tx, gone);
+  if (isNamedByOthers(context.catalog, template.id)) await storeChanges(context.tx, setsOf(gone));
   await recordChanges(context, links.map(linkChange));
   return deleted.length;
 }

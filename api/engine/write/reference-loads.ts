@@ -1,4 +1,4 @@
-import { catalogUnless, lockCatalog } from "../../../db/queries/catalog.ts";
+import { lockCatalog, versionsSeen } from "../../../db/queries/catalog.ts";
 import { insertBuckets, insertLoad, newLoadId, nextLoadTime, takeLoad } from "../../../db/queries/references.ts";
 import { makeColumnStale } from "../../../db/queries/stale.ts";
 import { Refusal } from "../../errors.ts";
@@ -41,7 +41,7 @@ export async function storeLoad(context: Context, map: string, effectiveAt: numb
     );
   }
   await lockCatalog(tx);
-  const stored = await catalogUnless(tx, 0);
+  const { stored } = await versionsSeen(tx, 0);
   await takeLoad(tx, map, effectiveAt);
   await insertLoad(tx, { map, effectiveAt, id, count: packed.count, buckets: packed.buckets, loadedAt: now });
   const catalog = stored ? loadCatalog(stored.definitions) : EMPTY_CATALOG;

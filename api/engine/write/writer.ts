@@ -1,9 +1,9 @@
 import { setTimeout } from "node:timers/promises";
 import { WRITING } from "../../../db/connection/openings.ts";
 import { Outage } from "../../../db/connection/outage.ts";
-import type { Change } from "../../../db/queries/changes.ts";
 import { cite, Refusal } from "../../errors.ts";
 import { MAX_SAMPLES_PER_WRITE } from "../../limits.ts";
+import type { ChangeSet } from "../invalidate/change-sets.ts";
 import type { Context, Transact } from "../model/context.ts";
 import type { WriteResult } from "../model/nouns.ts";
 import { Conflict } from "../storage/outbox.ts";
@@ -31,7 +31,7 @@ export function countOfWrite(series: readonly { values: readonly unknown[] }[]):
 interface Written {
   result: WriteResult;
   /** Of the whole commit, as far as some definition reads them. */
-  changes: readonly Change[];
+  changes: readonly ChangeSet[];
 }
 
 interface Waiting extends Write {

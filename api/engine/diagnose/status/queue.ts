@@ -1,11 +1,11 @@
 // Which streams have work ahead of them: their own, or a precedent's.
-import { peekChanges } from "../../../../db/queries/changes.ts";
 import type { StreamKey } from "../../../../db/queries/statements.ts";
 import { busyColumns, countStale } from "../../../../db/queries/status.ts";
 import { groupBy } from "../../../groups.ts";
 import type { Column } from "../../../language/definitions.ts";
-import { CHANGES_PER_EXPANSION } from "../../derive/turn.ts";
+import { firstWhere } from "../../../time/ranges.ts";
 import { expand } from "../../invalidate/expand.ts";
+import { peekQueued } from "../../invalidate/queued.ts";
 import type { Context } from "../../model/context.ts";
 import { loadHeads } from "../../storage/heads.ts";
 import { distinct, inGroups, tagOf } from "./batches.ts";
@@ -31,17 +31,20 @@ function upstreamOf(columns: Iterable<Column>): number[] {
 export async function loadQueue(context: Context, columns: readonly Column[]): Promise<Queue> {
   const { tx } = context;
   const upstream = new Set(upstreamOf(columns));
-  const [changes, busy] = await Promise.all([peekChanges(tx, CHANGES_PER_EXPANSION), busyColumns(tx, [...upstream])]);
+  const [{ changes, isAll }, busy] = await Promise.all([peekQueued(context), busyColumns(tx, [...upstream])]);
   // A write that was just acknowledged is not yet in the queue of stale ranges, but its dependents are already pending.
-  const upcoming = await expand(context, changes, ({ id }) => upstream.has(id));
-  const byStream = groupBy(upcoming, tagOf);
+  const upcoming = await expand(context, changes, { wanted: ({ id }) => upstream.has(id) });
+  function countUpcoming({ column, component }: StreamKey): number {
+    const keys = upcoming.find((ranges) => ranges.column === column)?.components ?? [];
+    return firstWhere(keys, (key) => key > component) - firstWhere(keys, (key) => key >= component);
+  }
   return {
     async count(streams) {
       const stale = streams.some(({ column }) => busy.includes(column)) ? await countStale(tx, streams) : [];
-      return streams.map((stream, i) => (stale[i] ?? 0) + (byStream.get(tagOf(stream))?.length ?? 0));
+      return streams.map((stream, i) => (stale[i] ?? 0) + countUpcoming(stream));
     },
     busy: new Set([...busy, ...upcoming.map(({ column }) => column)]),
-    overflows: changes.length === CHANGES_PER_EXPANSION,
+    overflows: !isAll,
   };
 }
 

@@ -1,5 +1,5 @@
 // Checks a column's streams for samples that are left out, from their very start. What the check would change differs.
-import { peekChanges } from "../../../../db/queries/changes.ts";
+import { oldestChangeTicket } from "../../../../db/queries/changes.ts";
 import { areStale } from "../../../../db/queries/stale.ts";
 import { isEmpty, normalize } from "../../../time/ranges.ts";
 import { checksOf, doubtfulAmong } from "../../invalidate/left-out/check.ts";
@@ -35,7 +35,7 @@ export async function recheckStep(context: Context, column: number, tasks: reado
     const stream = streamName(routed.column, component);
     const differing = normalize(rewrites.flatMap(({ changed }) => changed));
     const findings: Finding[] =
-      isQueued || (await peekChanges(tx, 1)).length > 0
+      isQueued || (await oldestChangeTicket(tx)) < Infinity
         ? [{ kind: "SKIPPED", stream, range: null, message: SKIPPED }]
         : differing.map((range) => ({ kind: "DIFFERENT", stream, range, message: DIFFERENT }));
     step.verified.findings.push(...findings);

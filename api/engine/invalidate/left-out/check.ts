@@ -1,23 +1,28 @@
 // Works out the hidden streams that hold the times of a stream's samples that are left out. It stores nothing.
+import { HEAD, HEAD_CELLS } from "../../../../core-wasm/heads.ts";
 import { scratch } from "../../../../core-wasm/host.ts";
 import { concatenate, dropGaps, timesInRanges, timesWithin } from "../../../../core-wasm/samples.ts";
 import { type ComponentRow, componentsByKey } from "../../../../db/queries/components.ts";
 import type { Head } from "../../../../db/queries/heads.ts";
 import { componentsWithFaults } from "../../../../db/queries/notices.ts";
-import { type Grid, gridIfKnown } from "../../../time/grid.ts";
+import { type Grid, gridIfKnown, longestLengthMs } from "../../../time/grid.ts";
 import { clip, hull, isEmpty, NO_TIME, type Range } from "../../../time/ranges.ts";
 import { type Break, breaksAlong } from "../../graph/breaks.ts";
+import { nameOfPath } from "../../graph/edges.ts";
+import { holesAlong } from "../../graph/holes.ts";
+import { distinctKeys } from "../../graph/key-index.ts";
 import type { Context } from "../../model/context.ts";
 import { type Cause, faultColumn } from "../../model/faults.ts";
 import { zoneOf } from "../../model/names.ts";
 import { Damage } from "../../storage/damage.ts";
+import { loadHeadTable } from "../../storage/head-table.ts";
 import { loadHeads } from "../../storage/heads.ts";
 import { timeBefore, timeFrom } from "../../storage/neighbours.ts";
 import { Prefetcher } from "../../storage/prefetcher.ts";
 import { FEWEST_CHUNKS, type Run, StreamReader } from "../../storage/reader.ts";
 import { type Rewrite, rewrite } from "../../storage/rewrite.ts";
 import { decode } from "../../storage/typed-chunks.ts";
-import type { Routed } from "./routes.ts";
+import { distinctPaths, type Routed } from "./routes.ts";
 import { type BrokenRoute, faultyBreaks, rangesLeftOut } from "./samples.ts";
 
 /** A stream that has a notice, or whose route is broken somewhere among its samples. */
@@ -28,17 +33,48 @@ export interface Doubtful {
   broken: BrokenRoute[];
 }
 
-export async function doubtfulAmong({ tx }: Context, routed: Routed, keys: readonly number[]): Promise<Doubtful[]> {
+/** The heads of the streams that are `noted`, or whose routes have a hole somewhere among their samples. */
+async function headsInDoubt(
+  context: Context,
+  { column, routes }: Routed,
+  components: Float64Array,
+  noted: Promise<Set<number>>,
+) {
+  const [open, withNotices] = await Promise.all([loadHeadTable(context, column.id, components), noted]);
+  const [froms, tos] = [new Float64Array(components.length), new Float64Array(components.length)];
+  const earliest = Math.min(...routes.map(({ from }) => from));
+  const longestMs = column.cycle ? longestLengthMs(column.cycle) : 1;
+  scratch(() => {
+    const { cells } = open();
+    for (let i = 0; i < components.length; i++) {
+      if (cells[i * HEAD_CELLS + HEAD.count] === 0) continue;
+      froms[i] = Math.max(cells[i * HEAD_CELLS + HEAD.first] as number, earliest);
+      tos[i] = (cells[i * HEAD_CELLS + HEAD.last] as number) + longestMs;
+    }
+  });
+  const holes: Uint8Array[] = [];
+  for (const hops of distinctPaths(routes)) holes.push(await holesAlong(context.tx, hops, { components, froms, tos }));
+  const inDoubt: number[] = [];
+  for (let i = 0; i < components.length; i++) {
+    if (holes.some((each) => each[i]) || withNotices.has(components[i] as number)) inDoubt.push(i);
+  }
+  if (inDoubt.length === 0) return [];
+  return scratch(() => {
+    const table = open();
+    return inDoubt.map((i) => table.headAt(i));
+  });
+}
+
+export async function doubtfulAmong(context: Context, routed: Routed, keys: readonly number[]): Promise<Doubtful[]> {
+  const { tx } = context;
   const { column, routes, causes } = routed;
   const hidden = causes.map((cause) => faultColumn(column.id, cause));
-  const [all, noted] = await Promise.all([
-    loadHeads(
-      tx,
-      keys.map((component) => ({ component, column: column.id })),
-    ),
-    componentsWithFaults(tx, hidden, keys),
+  const noting = componentsWithFaults(tx, hidden, keys);
+  const [inDoubt, noted] = await Promise.all([
+    headsInDoubt(context, routed, distinctKeys(new Float64Array(keys)), noting),
+    noting,
   ]);
-  const heads = new Map(all.filter((head) => head.count > 0 || noted.has(head.component)).map((h) => [h.component, h]));
+  const heads = new Map(inDoubt.map((head) => [head.component, head]));
   if (heads.size === 0) return [];
   const components = await componentsByKey(tx, [...heads.keys()]);
   const existing = components.map(({ key }) => key);
@@ -46,7 +82,7 @@ export async function doubtfulAmong({ tx }: Context, routed: Routed, keys: reado
   const walks = new Map<string, Break[][]>();
   const breaks: Break[][][] = [];
   for (const { hops } of routes) {
-    const links = hops.map(({ link }) => link.id).join();
+    const links = nameOfPath(hops);
     if (!walks.has(links)) walks.set(links, await breaksAlong(tx, hops, existing));
     breaks.push(walks.get(links) as Break[][]);
   }

@@ -1,66 +1,97 @@
 // Turns changes of samples, links, components and definitions into ranges to check for samples that are left out.
-import type { Change } from "../../../../db/queries/changes.ts";
-import { linksNaming } from "../../../../db/queries/links.ts";
-import { insertStale, makeColumnStale, type StaleRange } from "../../../../db/queries/stale.ts";
+import { areStale, insertStale, makeColumnStale } from "../../../../db/queries/stale.ts";
 import { takeTicket } from "../../../../db/queries/tickets.ts";
-import { groupBy } from "../../../groups.ts";
 import type { Catalog, Column } from "../../../language/definitions.ts";
-import { ALL_TIME, isEmpty } from "../../../time/ranges.ts";
+import { ALL_TIME } from "../../../time/ranges.ts";
 import type { LinkHop } from "../../graph/edges.ts";
+import { distinctKeys } from "../../graph/key-index.ts";
 import type { Context } from "../../model/context.ts";
 import { faultColumn } from "../../model/faults.ts";
+import type { StaleRanges } from "../../model/queues.ts";
 import { removeColumns } from "../../storage/removal.ts";
-import { type Effect, walkBack } from "../effects.ts";
+import type { ChangeSet } from "../change-sets.ts";
+import { EffectMerger, type Effects } from "../effects.ts";
+import { asLinkChanges } from "../link-effects.ts";
+import { walkBack } from "../walk-back.ts";
 import { doubtfulAmong } from "./check.ts";
-import { type Routed, routedIn, targetOf } from "./routes.ts";
+import { distinctPaths, type Routed, routedIn, targetOf } from "./routes.ts";
 
-type BySubject = ReadonlyMap<number, Change[]>;
+/** The streams with a changed sample that may have found no link on its way to a fan. */
+export class Leaks {
+  /** By column. Null stands for any component. */
+  private readonly components = new Map<number, Set<number | null>>();
 
-const effectOf = ({ component, ticket, from, to }: Pick<Change, "component" | "ticket" | "from" | "to">): Effect => ({
-  component,
-  zone: null,
-  ticket,
-  dirty: [{ from, to }],
-  moved: [],
-});
+  add(column: number, component: number | null): void {
+    this.components.set(column, (this.components.get(column) ?? new Set()).add(component));
+  }
 
-/** On the components that hold the hop's link: it changed, or whom it names came or went. */
-async function effectsAt({ tx }: Context, hop: LinkHop, changes: BySubject): Promise<Effect[]> {
-  const relinked = changes.get(hop.link.id)?.filter(({ target }) => target !== null) ?? [];
-  const names = new Map(changes.get(targetOf(hop).id)?.map(({ target, ticket }) => [target as string, ticket]));
-  const naming = names.size > 0 ? await linksNaming(tx, hop.link.id, [...names.keys()]) : [];
-  return [...relinked, ...naming.map((row) => ({ ...row, ticket: names.get(row.target) as number }))].map(effectOf);
+  in(column: number): ReadonlySet<number | null> | undefined {
+    return this.components.get(column);
+  }
 }
 
-async function effectsOn(context: Context, { column, routes }: Routed, changes: BySubject, leaks: boolean) {
-  const mindsSamples = leaks || routes.some(({ isFannedIn }) => !isFannedIn);
-  const own = mindsSamples ? (changes.get(column.id) ?? []) : [];
-  const effects = [own.filter((change) => change.target === null && !isEmpty(change)).map(effectOf)];
-  const paths = new Map(routes.map(({ hops }) => [hops.map(({ link }) => link.id).join(), hops]));
-  for (const hops of paths.values()) {
+/** Only the changed times count here, and no moved start or reach. */
+function addRanges(
+  merger: EffectMerger,
+  { components, tickets, froms, tos }: Effects,
+  counts = (_: number) => true,
+): void {
+  for (let i = 0; i < components.length; i++) {
+    const key = components[i] as number;
+    if (counts(key)) merger.add(key, tickets[i] as number, froms[i] as number, tos[i] as number, Infinity, -Infinity);
+  }
+}
+
+/** The changes to the hop's link: it moved, or whom it names came or went. */
+async function relinked({ tx }: Context, hop: LinkHop, sets: readonly ChangeSet[]): Promise<Effects> {
+  const merger = new EffectMerger();
+  for (const set of sets.filter(({ targets }) => targets !== null)) {
+    const changes = set.column === targetOf(hop).id ? await asLinkChanges(tx, hop.link, set) : set;
+    if (changes?.column === hop.link.id) addRanges(merger, changes);
+  }
+  return merger.merged();
+}
+
+async function effectsOn(context: Context, { column, routes }: Routed, sets: readonly ChangeSet[], leaks: Leaks) {
+  const merger = new EffectMerger();
+  const leaking = leaks.in(column.id);
+  const mindsAll = leaking?.has(null) || routes.some(({ isFannedIn }) => !isFannedIn);
+  for (const set of mindsAll || leaking ? sets : []) {
+    if (set.column === column.id && !set.targets)
+      addRanges(merger, set, (key) => mindsAll || Boolean(leaking?.has(key)));
+  }
+  for (const hops of distinctPaths(routes)) {
     for (const [i, hop] of hops.entries()) {
-      const start = await effectsAt(context, hop, changes);
-      effects.push(await walkBack(context.tx, column.template, hops.slice(0, i), start, 0));
+      const start = await relinked(context, hop, sets);
+      addRanges(merger, await walkBack(context.tx, column.template, hops.slice(0, i), start, 0));
     }
   }
-  return effects.flat();
+  return merger.merged();
 }
 
-/** `leaking` has the columns with a changed sample that found no link on its way to a fan. Others cost no statement. */
-export async function rangesToCheck(context: Context, changes: readonly Change[], leaking: ReadonlySet<number>) {
-  const bySubject = groupBy(changes, ({ subject }) => subject);
-  const found: StaleRange[] = [];
+/** Changed samples that have found their links cost no statement. */
+export async function rangesToCheck(
+  context: Context,
+  sets: readonly ChangeSet[],
+  leaks: Leaks,
+): Promise<StaleRanges[]> {
+  const found: StaleRanges[] = [];
   for (const routed of routedIn(context.catalog)) {
-    const effects = await effectsOn(context, routed, bySubject, leaking.has(routed.column.id));
-    if (effects.length === 0) continue;
-    const byComponent = groupBy(effects, ({ component }) => component);
-    for (const {
-      component: { key },
-    } of await doubtfulAmong(context, routed, [...byComponent.keys()])) {
-      for (const { ticket, dirty } of byComponent.get(key) ?? []) {
-        for (const { from, to } of dirty) found.push({ component: key, column: routed.queue, from, to, ticket });
-      }
-    }
+    const effects = await effectsOn(context, routed, sets, leaks);
+    if (effects.components.length === 0) continue;
+    const keys = [...distinctKeys(effects.components)];
+    // A check that is queued may be under way on an older snapshot, and about to store a notice.
+    const [doubtful, queued] = await Promise.all([
+      doubtfulAmong(context, routed, keys),
+      areStale(
+        context.tx,
+        keys.map((component) => ({ component, column: routed.queue })),
+      ),
+    ]);
+    const due = new Set([...doubtful.map(({ component }) => component.key), ...keys.filter((_, i) => queued[i])]);
+    const merger = new EffectMerger();
+    addRanges(merger, effects, (key) => due.has(key));
+    found.push(...merger.staleRanges(routed.queue));
   }
   return found;
 }

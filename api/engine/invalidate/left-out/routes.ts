@@ -3,7 +3,7 @@
 import { groupBy } from "../../../groups.ts";
 import type { Catalog, Column, DerivedColumn, Hop, Template, Variable } from "../../../language/definitions.ts";
 import { suspectsOf } from "../../evaluate/notices/suspects.ts";
-import { type LinkHop, turned } from "../../graph/edges.ts";
+import { type LinkHop, nameOfPath, turned } from "../../graph/edges.ts";
 import { derivedAmong } from "../../model/dependents.ts";
 import { type Cause, faultColumn } from "../../model/faults.ts";
 import { isFilled } from "../../model/traits.ts";
@@ -83,6 +83,11 @@ function seriesRoutes({ derivation }: DerivedColumn, variable: Variable): [Colum
 }
 
 export const targetOf = ({ link }: LinkHop): Template => link.references as Template;
+
+/** Routes that differ only in how their samples count have the same path. */
+export const distinctPaths = (routes: readonly Route[]): LinkHop[][] => [
+  ...new Map(routes.map(({ hops }) => [nameOfPath(hops), hops])).values(),
+];
 
 const linksOf = ({ hops }: Route) =>
   hops.map((hop) => `${hop.link.id}>${targetOf(hop).id}${hop.link.optional ? "?" : ""}`).join();
