@@ -35,10 +35,10 @@ export const catalog = pgTable(
   () => [check("upgrade_this_server", sql`not starts_with(definitions, '{"version":1,')`)],
 );
 
-/** Whoever holds its lock is the deriver. Unlike an advisory lock, that is taken before the snapshot. At most one row. */
+/** The latest settle: no schedule or throttle holds back the work up to its ticket. Earlier ones are removed in time. */
 export const deriver = pgTable("deriver", {
-  /** Somebody has waited for the work up to this ticket, so no schedule or throttle holds it back. */
   hurried: int8("hurried").notNull(),
+  hurriedAt: time("hurried_ms").notNull().default(0),
 });
 
 export const components = pgTable(
@@ -127,10 +127,32 @@ export const changes = pgTable(
   (table) => [index("changes_by_ticket").on(table.ticket)],
 );
 
-export const stale = pgTable("stale", { ...stream(), ...range(), ticket: int8("ticket").notNull() }, (table) => [
-  index("stale_by_ticket").on(table.column, table.ticket),
-  index("stale_by_component").on(table.component),
-]);
+/** Ranges of rows to derive again: see `queries/packed-stale.ts`. */
+export const stale = pgTable(
+  "stale",
+  {
+    column: integer("column_id").notNull(),
+    unit: integer("unit").notNull(),
+    ticket: int8("ticket").notNull(),
+    /** A byte for each entry: its component's key, less the unit's first. */
+    offsets: bytea("offsets").notNull(),
+    /** The range of every entry, or else the hull of those that are not empty. */
+    ...range(),
+    /** No bytes if all entries have the same range, and else two little-endian doubles for each. */
+    ranges: bytea("ranges").notNull(),
+  },
+  (table) => [
+    index("stale_by_ticket").on(table.column, table.ticket),
+    index("stale_by_unit").on(table.unit, sql`(column_id + 0)`),
+  ],
+);
+
+/** A deriver rewrites the row of each unit that it claims: see `queries/units.ts`. */
+export const units = pgTable(
+  "units",
+  { column: integer("column_id").notNull(), unit: integer("unit").notNull() },
+  (table) => [primaryKey({ columns: [table.column, table.unit] })],
+);
 
 export const referenceIds = pgSequence("reference_ids");
 
@@ -157,11 +179,17 @@ export const referenceBuckets = pgTable(
 /** When a stream next has something to do: because it follows the clock, or because its work is `held` until then. */
 export const alarms = pgTable(
   "alarms",
-  { ...stream(), due: time("due_ms").notNull(), held: boolean("held").notNull() },
+  {
+    ...stream(),
+    due: time("due_ms").notNull(),
+    held: boolean("held").notNull(),
+    /** The ticket of the latest settle that was known when it was set. */
+    hurried: int8("hurried").notNull().default(0),
+  },
   (table) => [
     primaryKey({ columns: [table.component, table.column] }),
     index("alarms_by_time").on(table.due),
-    index("alarms_held").on(table.due).where(sql`held`),
+    index("alarms_held").on(table.hurried).where(sql`held`),
   ],
 );
 

@@ -4,8 +4,10 @@ import { applyDdl as applyToCatalog } from "../language/apply.ts";
 import { createRunner } from "../scripts/runner.ts";
 import type { Engine } from "./api.ts";
 import { columnBacklogs, rederive } from "./derive/control.ts";
-import { startDeriver } from "./derive/deriver.ts";
+import { createDeriver } from "./derive/deriver.ts";
 import { createMetrics } from "./derive/metrics.ts";
+import { startScheduler } from "./derive/scheduler.ts";
+import { callsTo } from "./derive/script-calls.ts";
 import { surveyIfAsked } from "./derive/survey.ts";
 import { inspectionOn } from "./diagnose/inspect/inspection.ts";
 import { diagnosisOn } from "./diagnose/status/diagnosis.ts";
@@ -45,11 +47,23 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
   const checkCode = (sql: string) =>
     checkScripts(runner, sql, async () => applyToCatalog(await catalog(), sql, options.clock()));
   const metrics = createMetrics(database);
-  const deriver = startDeriver(transact, runner, options.log, database.isContended, metrics);
+  const surroundings = {
+    transact,
+    callScript: callsTo(runner),
+    log: options.log,
+    isDatabaseContended: database.isContended,
+    haste: new Int32Array(1),
+  };
+  const scheduler = await startScheduler(
+    1,
+    async (seat, events) => createDeriver(seat, events, surroundings),
+    metrics,
+    options.log,
+  );
 
   async function thenDerive<T>(change: Promise<T>): Promise<T> {
     const result = await change;
-    deriver.wake();
+    scheduler.wake();
     return result;
   }
 
@@ -79,7 +93,7 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
       const { result, changes } = await thenDerive(storing);
       if (waitMs === null) return result;
       const isDone = () => read((context) => haveBeenDerived(context, changes));
-      return { ...result, settled: changes.length === 0 || (await deriver.waitFor(waitMs, isDone)) };
+      return { ...result, settled: changes.length === 0 || (await scheduler.waitFor(waitMs, isDone)) };
     },
     rederive: (request) => thenDerive(writer.inTurn((context) => rederive(context, request))),
     backlogs: (columns) => read((context) => columnBacklogs(context, columns)),
@@ -94,11 +108,11 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
     ...devicesOn(read, writer, options.clock),
     ...operationsOn(database, metrics, options.clock),
     ...hub.subscriptions,
-    settle: deriver.settle,
+    settle: scheduler.settle,
     async close() {
       await backlog.idle();
       await writer.idle();
-      await deriver.stop();
+      await scheduler.stop();
       await runner.close();
       await hub.close();
     },

@@ -25,7 +25,7 @@ const CITUS_SETTINGS = {
   // One connection to each worker, since a second would have a snapshot of its own.
   "citus.max_adaptive_executor_pool_size": "1",
   "citus.multi_shard_modify_mode": "sequential",
-  // Otherwise a turn of the deriver would hold whole shards against writes.
+  // Otherwise a deriver would hold whole shards against writes.
   "citus.enable_deadlock_prevention": "off",
   // Later settings reach the workers. Citus passes on the whole message, so each needs one to itself.
   "citus.propagate_set_commands": "local",

@@ -7,10 +7,8 @@ export const READING = `${SNAPSHOT}, read only`;
 /** Definitions and components stay as they are until the commit. */
 export const WRITING = `${SNAPSHOT}; lock table catalog in row share mode`;
 
-/** Waits for all writes and runs, and holds off new ones. Reads go on. */
+/** Waits for all writes and derivers, and holds off new ones. Reads go on. */
 export const RESTRUCTURING = "lock table catalog in exclusive mode";
 
 /** For long work that takes the lock of `RESTRUCTURING` only at its end. Each statement sees all commits before it. */
 export const NO_SNAPSHOT = "set transaction isolation level read committed";
-
-export const DERIVING = `${SNAPSHOT}; lock table deriver in exclusive mode; lock table catalog in row share mode`;

@@ -14,7 +14,8 @@ export async function queueSizes(tx: Transaction): Promise<QueueSizes> {
   const [sizes] = await select<QueueSizes>(
     tx,
     sql`select c.count as changes, s.count as stale, least(c.min, s.min) as "oldestTicket"
-      from (select coalesce(sum(entries), 0) as count, min(ticket) from changes) c, (select count(*), min(ticket) from stale) s`,
+      from (select coalesce(sum(entries), 0) as count, min(ticket) from changes) c,
+        (select coalesce(sum(length(offsets)), 0) as count, min(ticket) from stale) s`,
   );
   return sizes as QueueSizes;
 }

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
 import { keysOfTemplate } from "./components.ts";
+import { removeStale } from "./stale.ts";
 import { array } from "./statements.ts";
 
 const STREAM_TABLES = ["chunks", "alarms", "checkpoints", "displaced_samples"].map((name) => sql.raw(name));
@@ -16,7 +17,7 @@ export async function deleteRowsOfColumns(
   for (const table of STREAM_TABLES) {
     await tx.execute(sql`delete from ${table} where component = any(${keysOfTemplate(template)}) and ${ofColumns}`);
   }
-  await tx.execute(sql`delete from stale where ${ofColumns}`);
+  for (const table of [sql`stale`, sql`units`]) await tx.execute(sql`delete from ${table} where ${ofColumns}`);
 }
 
 /** Removes the chunks of these components, and the queued work of their `derivedColumns`. */
@@ -27,7 +28,5 @@ export async function deleteRowsOfComponents(
 ) {
   const ofComponents = sql`component = any(${array("int8", keys)})`;
   for (const table of STREAM_TABLES) await tx.execute(sql`delete from ${table} where ${ofComponents}`);
-  await tx.execute(
-    sql`delete from stale where column_id + 0 = any(${array("int4", derivedColumns)}) and ${ofComponents}`,
-  );
+  for (const column of derivedColumns) await removeStale(tx, column, keys);
 }

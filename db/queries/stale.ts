@@ -1,16 +1,43 @@
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
-import type { stale } from "../schema.ts";
-import { array, given, RANGE, STREAM_KEY, type StreamKey, select } from "./statements.ts";
+import {
+  packStale,
+  queuedComponents,
+  queueingOf,
+  type StaleRanges,
+  type StaleRow,
+  splitStale,
+  staleRangesOf,
+  UNIT_KEYS,
+  unitOf,
+  unpackStale,
+} from "./packed-stale.ts";
+import { array, given, givenBytes, RANGE, type StreamKey, select } from "./statements.ts";
 
-/** Rows to derive again. An empty range asks only that the stream's start and reach be looked at. */
-export type StaleRange = typeof stale.$inferSelect;
+/** One entry of `StaleRanges`. */
+export interface StaleRange extends StreamKey {
+  from: number;
+  to: number;
+  ticket: number;
+}
 
-export async function insertStale(tx: Transaction, ranges: readonly StaleRange[]): Promise<void> {
-  if (ranges.length === 0) return;
+export async function queueStale(tx: Transaction, entries: readonly StaleRanges[]): Promise<void> {
+  const rows = entries.flatMap(packStale);
+  if (rows.length === 0) return;
+  const [offsets, ranges] = [givenBytes(rows.map((row) => row.offsets)), givenBytes(rows.map((row) => row.ranges))];
   await tx.execute(
-    sql`insert into stale (component, column_id, from_ms, to_ms, ticket)
-      select component, "column", "from", "to", ticket from ${given(ranges, { ...STREAM_KEY, ...RANGE, ticket: "int8" })}`,
+    sql`insert into stale (column_id, unit, ticket, offsets, from_ms, to_ms, ranges)
+      select "column", unit, ticket, ${offsets}, "from", "to", ${ranges}
+      from ${given(rows, { column: "int4", unit: "int4", ticket: "int8", ...RANGE })}`,
+  );
+}
+
+export function insertStale(tx: Transaction, ranges: readonly StaleRange[]): Promise<void> {
+  const columns = [...new Set(ranges.map(({ column }) => column))];
+  const entriesOf = (id: number) => ranges.filter(({ column }) => column === id);
+  return queueStale(
+    tx,
+    columns.map((id) => staleRangesOf(id, entriesOf(id))),
   );
 }
 
@@ -18,70 +45,81 @@ export async function makeColumnStale(
   tx: Transaction,
   template: number,
   column: number,
-  { from, to } = { from: -Infinity, to: Infinity },
+  range = { from: -Infinity, to: Infinity },
 ): Promise<void> {
-  await tx.execute(
-    sql`insert into stale (component, column_id, from_ms, to_ms, ticket)
-      select key, ${column}, ${from}::float8, ${to}::float8, (select nextval('tickets')) from components
-      where template = ${template} order by key`,
-  );
+  const streams = sql`select ${column}::int4 as column_id, key as component, (select nextval('tickets')) as ticket
+    from components where template = ${template}`;
+  await tx.execute(queueingOf(streams, range));
 }
 
-export interface Backlog {
+/** A row of the queue, without its entries. */
+export interface Queued {
   column: number;
-  oldest: number;
-  newest: number;
+  unit: number;
+  ticket: number;
+  entries: number;
 }
 
-/** Those of the columns that have stale ranges, with their oldest and newest tickets. */
-export function backlogs(tx: Transaction, columns: readonly number[]) {
-  return select<Backlog>(
+/** Shared among the columns that have work, so that a long queue costs no more to look at than a short one. */
+const LISTED_ROWS = 256;
+
+/** The oldest and the newest rows of each of the columns. */
+export function listStale(tx: Transaction, columns: readonly number[]): Promise<Queued[]> {
+  const end = (order: string) => sql`select ctid, unit, ticket, length(offsets) as entries from stale
+    where column_id = id order by ticket ${sql.raw(order)} limit (select 4 + ${LISTED_ROWS}::int4 / count(*) from busy)`;
+  return select<Queued>(
     tx,
-    sql`select * from (select id as "column", (select min(ticket) from stale where column_id = id) as oldest,
-        (select max(ticket) from stale where column_id = id) as newest
-      from unnest(${array("int4", columns)}) id offset 0) b where oldest is not null`,
+    sql`with busy as materialized (select id from unnest(${array("int4", columns)}) id
+        where (select min(ticket) from stale where column_id = id) is not null)
+      select id as "column", unit, ticket, entries from busy, lateral ((${end("asc")}) union (${end("desc")})) ends`,
   );
 }
 
-/** All the stale ranges of up to `limit` streams of a column, from one end of its queue. */
-export function claimStale(tx: Transaction, column: number, end: "oldest" | "newest", limit: number) {
-  return select<StaleRange>(
-    tx,
-    sql`select s.* from (select distinct component from (select component from stale where column_id = ${column}
-        order by ticket ${sql.raw(end === "oldest" ? "asc" : "desc")} limit ${limit}) queue) claimed,
-      lateral (select component, column_id as "column", from_ms as "from", to_ms as "to", ticket from stale
-        where column_id + 0 = ${column} and component = claimed.component offset 0) s`,
-  );
+/** The statement that removes and gives a column's rows in an array of units. */
+export const takingOf = (column: number, units: SQL): SQL =>
+  sql`delete from stale where column_id + 0 = ${column} and unit = any(${units})
+    returning column_id as "column", unit, ticket, offsets, from_ms as "from", to_ms as "to", ranges`;
+
+/** Only for a transaction that holds off all derivers. */
+export async function removeStale(tx: Transaction, column: number, components: readonly number[]): Promise<void> {
+  const removed = new Set(components);
+  const rows = await select<StaleRow>(tx, takingOf(column, array("int4", [...new Set(components.map(unitOf))])));
+  const [, kept] = splitStale(unpackStale(column, rows), (component) => removed.has(component));
+  await queueStale(tx, [kept]);
 }
 
-export function staleOf(tx: Transaction, column: number, components: readonly number[]) {
-  return select<StaleRange>(
+/** How many stale ranges each stream has, in the order given. */
+export async function countStale(tx: Transaction, streams: readonly StreamKey[]): Promise<number[]> {
+  const tagOf = (column: number, unit: number) => `${column} ${unit}`;
+  const units = new Map(streams.map((stream) => [tagOf(stream.column, unitOf(stream.component)), stream]));
+  const wanted = Array.from(units.values(), ({ column, component }) => ({ column, unit: unitOf(component) }));
+  const rows = await select<{ column: number; unit: number; offsets: Uint8Array | null }>(
     tx,
-    sql`select component, column_id as "column", from_ms as "from", to_ms as "to", ticket from stale
-      where column_id + 0 = ${column} and component = any(${array("int8", components)})`,
+    sql`select "column", unit, (select string_agg(offsets, ''::bytea) from stale
+        where column_id + 0 = given."column" and stale.unit = given.unit) as offsets
+      from ${given(wanted, { column: "int4", unit: "int4" })}`,
   );
-}
-
-export async function deleteStale(tx: Transaction, column: number, components: readonly number[]): Promise<void> {
-  await tx.execute(
-    sql`delete from stale where column_id + 0 = ${column} and component = any(${array("int8", components)})`,
+  const counts = new Map<string, Uint32Array>();
+  for (const { column, unit, offsets } of rows) {
+    if (!offsets) continue;
+    const byOffset = new Uint32Array(UNIT_KEYS);
+    for (const offset of offsets) byOffset[offset] = (byOffset[offset] as number) + 1;
+    counts.set(tagOf(column, unit), byOffset);
+  }
+  return streams.map(
+    ({ column, component }) => counts.get(tagOf(column, unitOf(component)))?.[component % UNIT_KEYS] ?? 0,
   );
 }
 
 export async function areStale(tx: Transaction, streams: readonly StreamKey[]): Promise<boolean[]> {
-  const rows = await select<{ found: boolean | null }>(
-    tx,
-    sql`select (select true from stale where column_id + 0 = given."column" and component = given.component limit 1) as found
-      from ${given(streams, STREAM_KEY)} order by n`,
-  );
-  return rows.map((row) => row.found === true);
+  return (await countStale(tx, streams)).map((count) => count > 0);
 }
 
 export function columnBacklog(tx: Transaction, template: number, column: number) {
   return select<{ streams: number; queued: number; from: number | null }>(
     tx,
     sql`select (select count(*) from components where template = ${template}) as streams,
-      count(distinct component) as queued, min(from_ms) filter (where from_ms < to_ms) as "from"
-      from stale where column_id = ${column}`,
+      (select count(distinct component) from (${queuedComponents(column)}) entries) as queued,
+      (select min(from_ms) from stale where column_id = ${column} and from_ms < to_ms) as "from"`,
   );
 }

@@ -5,6 +5,11 @@ export async function select<Row>(tx: Transaction, query: SQL): Promise<Row[]> {
   return (await tx.execute(query)) as Row[];
 }
 
+/** The commit will not wait for the disk, so a crash may undo it. Citus could then undo it on some nodes only. */
+export async function commitWithoutWaiting(tx: Transaction): Promise<void> {
+  if (!tx.isDistributed) await tx.execute(sql`select set_config('synchronous_commit', 'off', true)`);
+}
+
 /** For statements that are plain text. */
 export const executorOf = (tx: Transaction) => (statement: string) =>
   select<Record<string, unknown>>(tx, sql.raw(statement));

@@ -6,21 +6,12 @@ import type { Transaction } from "../connection/database.ts";
 import { namedBy } from "./components.ts";
 import type { LinkRow } from "./links.ts";
 import { MARKED_HEADS } from "./marks.ts";
-import { array, given, STREAM_KEY, type StreamKey, select } from "./statements.ts";
+import { queuedComponents } from "./packed-stale.ts";
+import { array, type StreamKey, select } from "./statements.ts";
 
 export interface ColumnKey {
   column: number;
   template: number;
-}
-
-/** How many stale ranges each stream has, in the order given. */
-export async function countStale(tx: Transaction, streams: readonly StreamKey[]): Promise<number[]> {
-  const rows = await select<{ count: number }>(
-    tx,
-    sql`select (select count(*) from stale where column_id + 0 = given."column" and component = given.component) as count
-      from ${given(streams, STREAM_KEY)} order by n`,
-  );
-  return rows.map(({ count }) => count);
 }
 
 /** Those of the columns in which some stream has work that is queued, or held for its schedule. */
@@ -46,10 +37,9 @@ export function danglingLinks(tx: Transaction, column: number, targetTemplate: n
   );
 }
 
-const queued = (column: number) => sql`select component from stale where column_id = ${column}`;
 const unsettled = (column: number) => sql`select component from ${MARKED_HEADS} where column_id = ${column}`;
 /** Queued work overrides what the last run found, unless a script keeps failing while its inputs keep changing. */
-const overridden = (column: number) => sql`(${queued(column)} except ${unsettled(column)} and keeps_failing)`;
+const overridden = (column: number) => sql`(${queuedComponents(column)} except ${unsettled(column)} and keeps_failing)`;
 
 /** The components whose stream of a column is in a state. */
 function inState({ column, template }: ColumnKey, state: string): SQL {
@@ -57,7 +47,7 @@ function inState({ column, template }: ColumnKey, state: string): SQL {
   if (state === "PENDING") return sql`${overridden(column)} union ${resting}`;
   if (state !== "UP_TO_DATE") return sql`${resting} except ${overridden(column)}`;
   return sql`select key as component from components where template = ${template}
-    except (${unsettled(column)} union all ${queued(column)})`;
+    except (${unsettled(column)} union all ${queuedComponents(column)})`;
 }
 
 export async function countInState(tx: Transaction, columns: readonly ColumnKey[], state: string): Promise<number> {

@@ -6,7 +6,9 @@ import { findComponents, insertComponents } from "../../db/queries/components.ts
 import { emptyHead } from "../../db/queries/heads.ts";
 import { visitLastChunks } from "../../db/queries/last-chunks.ts";
 import { edgesFromTargets, edgesToTargets, insertLinkRows, takeLinkRows } from "../../db/queries/links.ts";
-import { areStale, claimStale, insertStale } from "../../db/queries/stale.ts";
+import { unitOf } from "../../db/queries/packed-stale.ts";
+import { areStale, insertStale, listStale } from "../../db/queries/stale.ts";
+import { claimStale } from "../../db/queries/units.ts";
 import { freshDatabase, WORKERS } from "../support/database.ts";
 
 const ALWAYS = { from: -Infinity, to: Infinity };
@@ -18,8 +20,11 @@ async function linksAndQueues(tx, streams, names) {
   await findComponents(tx, names);
   expect(await edgesToTargets(tx, 2, 1, streams)).toHaveLength(count);
   expect(await edgesFromTargets(tx, 2, streams)).toHaveLength(count);
-  await claimStale(tx, 2, "newest", count);
+  await listStale(tx, [2]);
   await areStale(tx, streams);
+  await claimStale(tx, 2, { owner: 2, isWhole: false }, [
+    ...new Set(streams.map(({ component }) => unitOf(component))),
+  ]);
   await insertLinkRows(tx, await takeLinkRows(tx, streams));
 }
 

@@ -15,13 +15,17 @@ const FIRST_RUN = Number(process.env.FIRST_RUN ?? 0);
 const SHRINK_SECONDS = Number(process.env.SHRINK_SECONDS ?? 60);
 const features = (process.env.FEATURES?.split(",") as Feature[] | undefined) ?? FEATURES;
 
-test("the engine equals the model after random changes, whatever its page limit", { timeout: 0 }, async () => {
+test.each([
+  ["the engine equals the model after random changes, whatever its page limit", false],
+  ["so do several engines that derive at once, however their statements interleave", true],
+])("%s", { timeout: 0 }, async (_, areSeveral) => {
   expect(FEATURES).toEqual(expect.arrayContaining([...features]));
   const { database, drop } = await freshDatabase();
   onTestFinished(drop);
 
   for (const [run, dice] of [...diceFor(SEED, RUNS).entries()].slice(FIRST_RUN)) {
-    const failure = await play(database, drawScript(dice, features));
+    const drawn = drawScript(dice, features);
+    const failure = await play(database, { ...drawn, interleaving: areSeveral ? dice.below(2 ** 30) : undefined });
     if (!failure) continue;
     const until = Date.now() + SHRINK_SECONDS * 1000;
     const { script, message } = await shrink(failure, (smaller) => play(database, smaller), until);

@@ -47,7 +47,7 @@ describe.skipIf(!HAS_POSTGRES)("several servers", () => {
     const subscriptions = await Promise.all([one, other].map((engine) => engine.subscribe(filter, null)));
 
     await one.applyDdl(`ALTER TABLE t ADD COLUMN ${TWICE}`);
-    // A turn ends early for a write on its own server, so the backfill takes many on any machine.
+    // A batch ends early for a write on its own server, so the backfill takes many on any machine.
     let isBusy = true;
     async function keepBusy(engine: typeof one) {
       for (let time = 0; isBusy; time++)
@@ -66,7 +66,7 @@ describe.skipIf(!HAS_POSTGRES)("several servers", () => {
       expect(unheard.size).toBe(0);
     }
 
-    // The queue is never empty, and the first server always wants another turn.
+    // The queue is never empty, and the first server always has more to do.
     async function keepQueueing() {
       while (isBusy) {
         await one.rederive({ template: "t", stream: "twice", components: ids.slice(0, 50), range: ALL_TIME });
@@ -110,14 +110,17 @@ describe.skipIf(!HAS_POSTGRES)("several servers", () => {
     await expect.poll(async () => (await survivor.read("t/a/twice")).at(-1), PATIENTLY).toEqual([2000, 4]);
   });
 
-  test("one that hangs with the deriver's lock is cut off, and works again when it wakes", async () => {
+  test("one that hangs with a unit's lock is cut off, and works again when it wakes", async () => {
     const { victim, survivor, admin, waitingFor } = await twoProcesses();
-    await admin`begin`;
-    await admin`lock table deriver in exclusive mode`;
+    await admin.unsafe(`select pg_advisory_lock(1);
+      create function hold() returns trigger language plpgsql as 'begin perform pg_advisory_xact_lock(1); return null; end';
+      create trigger hold after insert or update on units for each row execute function hold()`);
+    survivor.signal("SIGSTOP");
     await victim.write("t/a/v", [1], [1]);
-    await expect.poll(() => waitingFor("relation"), PATIENTLY).toBe(2);
+    await expect.poll(() => waitingFor("advisory"), PATIENTLY).toBe(1);
     victim.signal("SIGSTOP");
-    await admin`commit`;
+    survivor.signal("SIGCONT");
+    await admin`select pg_advisory_unlock(1)`;
 
     await survivor.write("t/a/v", [2], [2]);
     await survivor.settle();

@@ -1,10 +1,10 @@
-// Plays a script on an engine and on the model, and compares them whenever it settles.
+// Plays a script on one engine or several, and on the model, and compares them whenever it settles.
 import { pino } from "pino";
 import type { Engine } from "../../api/engine/api.ts";
-import { openEngine } from "../../api/engine/engine.ts";
 import type { Database } from "../../db/connection/database.ts";
 import { isDerived, templatesOf, type Value } from "./definitions.ts";
 import { deriveAll, type Outcome } from "./derive.ts";
+import { openEngines } from "./engines.ts";
 import { namesIn, outcomeText, type Script, setupDdl, stepDdl, teardownDdl } from "./script.ts";
 import { isInexact } from "./soundness.ts";
 import { applyStep, newStore, type Ref, type Step, type Store } from "./store.ts";
@@ -117,27 +117,30 @@ export async function play(database: Database, script: Script): Promise<Failure 
   const rename: Rename = (text) => text.replace(names, `$1_${suffix}`);
   const store = newStore(script);
   const options = { clock: () => store.now, log: pino({ level: "silent" }), maxIntervals: script.maxIntervals };
-  const engine = await openEngine(database, options);
+  const { anyEngine, beforeStep, close } = await openEngines(database, options, script.interleaving);
   async function take(step: Step) {
+    await beforeStep();
     applyStep(store, step);
-    if (step.kind === "settle") return compare(engine, store, rename);
-    await send(engine, step, rename);
+    if (step.kind === "settle") return compare(anyEngine(), store, rename);
+    await send(anyEngine(), step, rename);
   }
 
   try {
-    const refusal = await engine.applyDdl(rename(setupDdl(script))).then(() => undefined, asFinding);
+    const refusal = await anyEngine()
+      .applyDdl(rename(setupDdl(script)))
+      .then(() => undefined, asFinding);
     if (refusal) return { ...refusal, script: { ...script, steps: [] } };
     try {
       for (const [i, step] of script.steps.entries()) {
         const finding = await take(step).catch(asFinding);
         if (finding) return { ...finding, script: { ...script, steps: script.steps.slice(0, i + 1) } };
       }
-      const finding = await verify(engine, store, rename).catch(asFinding);
+      const finding = await verify(anyEngine(), store, rename).catch(asFinding);
       if (finding) return { ...finding, script };
     } finally {
-      await engine.applyDdl(rename(teardownDdl(script)));
+      await anyEngine().applyDdl(rename(teardownDdl(script)));
     }
   } finally {
-    await engine.close();
+    await close();
   }
 }

@@ -10,6 +10,8 @@ export interface Script extends Setup {
   steps: Step[];
   /** The engine's page limit, if not its default. */
   maxIntervals?: number;
+  /** The seed of a play by several engines at once. */
+  interleaving?: number;
 }
 
 export const timeText = (time: number) => new Date(time).toISOString().replace(/(:00\.000)?Z$/, "");

@@ -1,7 +1,7 @@
 // Samples that no fan takes, on meters that derive nothing themselves.
 import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
-import { DERIVING } from "../../db/connection/openings.ts";
+import { RESTRUCTURING } from "../../db/connection/openings.ts";
 import { HOUR } from "../support/engine.ts";
 import { listOf } from "../support/random.ts";
 import { DAY, findingsOf, hours, JUNE, scenes } from "./scene.ts";
@@ -119,7 +119,7 @@ test("a long history is checked in steps, and `verify` finds a notice that is go
   );
   expect(await noticed()).toEqual(["meter/m/x leftOutNoLink 100"]);
   expect(await findingsOf(engine)).toEqual([]);
-  await database.transaction(DERIVING, async (tx) => {
+  await database.transaction(RESTRUCTURING, async (tx) => {
     for (const table of ["head_packs", "chunks"])
       await tx.execute(sql`delete from ${sql.raw(table)} where column_id < 0`);
   });

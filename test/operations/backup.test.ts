@@ -17,7 +17,7 @@ import { restore } from "../../db/backup/restore.ts";
 import { shippedMigrations } from "../../db/connection/migrate.ts";
 import { openStorage } from "../../db/connection/open.ts";
 import { countRefusals } from "../../db/queries/devices.ts";
-import { hurryUpTo } from "../../db/queries/timers.ts";
+import { hurry } from "../../db/queries/timers.ts";
 import { insertDisplaced } from "../../db/queries/zones.ts";
 import { fill } from "../fixtures/version-1.ts";
 import { emptyFolder, freshFolder, freshStorage } from "../support/database.ts";
@@ -52,7 +52,7 @@ beforeAll(async () => {
   await gate.keys.create("reader", ["read"]).finally(gate.close);
   await database.transaction("", async (tx) => {
     await countRefusals(tx, [{ source: "mqtt", code: "BAD_VALUE", message: "no" }], NOW, 1);
-    await hurryUpTo(tx, 1);
+    await hurry(tx, NOW);
     await insertDisplaced(tx, [{ component: 1, column: 1, time: 0, value: "1" }]);
   });
   bytes = await buffer(engine.backup());

@@ -11,19 +11,21 @@ import { inDatabase } from "./contents.ts";
 
 const BACKUP = fileURLToPath(new URL("../fixtures/version-2.backup", import.meta.url));
 
-const SUMMARY = `select (select version from catalog), (select definitions::json->'version' from catalog) as format,
+const summaryOf = (
+  entries: string,
+) => `select (select version from catalog), (select definitions::json->'version' from catalog) as format,
   (select count(*) from checkpoints) as checkpoints,
-  (select count(*) from stale where from_ms = '-infinity' and to_ms = 'infinity') as stale`;
+  (select ${entries} from stale where from_ms = '-infinity' and to_ms = 'infinity') as stale`;
 
 test("an upgrade makes every derived stream stale, drops the checkpoints, and leaves no catalog for an older server", async () => {
   const { location, open, remove } = await freshStorage({ blank: true });
   onTestFinished(remove);
   await restore(BACKUP, () => openStorage(location, null), shippedMigrations().slice(0, 3));
-  const [before] = await inDatabase(location, (run) => run(SUMMARY));
+  const [before] = await inDatabase(location, (run) => run(summaryOf("count(*)")));
   expect(before).toEqual({ version: 1, format: 1, checkpoints: 1, stale: 0 });
   await (await open()).close();
   // Two meters with three each, an account with two, a dial, a shop and a mill.
-  const [after] = await inDatabase(location, (run) => run(SUMMARY));
+  const [after] = await inDatabase(location, (run) => run(summaryOf("sum(length(offsets))")));
   expect(after).toEqual({ version: 2, format: 2, checkpoints: 0, stale: 11 });
   const olderDdl = `insert into catalog values (3, '{"version":1,"nextId":1,"templates":[]}')`;
   await expect(inDatabase(location, (run) => run(olderDdl))).rejects.toThrow(/upgrade_this_server/);
@@ -39,9 +41,9 @@ test.runIf(TEST_DATABASE_URL)(
     await server.write("t/a/v", [1], [1]);
     await server.settle();
     const sql = [
-      "lock table deriver in exclusive mode",
+      "lock table catalog in exclusive mode",
       `update catalog set version = version + 1, definitions = replace(definitions, '{"version":2,', '{"version":3,')`,
-      "insert into stale select 1, max(column_id), '-infinity'::float8, 'infinity'::float8, -1 from head_packs",
+      `insert into stale select column_id, unit, -1, '\\x01', '-infinity', 'infinity', '' from units where column_id > 0`,
     ];
     const later = [...shippedMigrations(), { folderMillis: 9e12, sql, bps: true, hash: "" }];
     await (await server.storage.open(later)).close();

@@ -1,144 +1,111 @@
-import { setImmediate } from "node:timers/promises";
+// A deriver runs one transaction whenever the scheduler asks. It is the same on a worker thread and on the calling one.
+import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
-import { DERIVING } from "../../../db/connection/openings.ts";
+import { WRITING } from "../../../db/connection/openings.ts";
 import { logFailure } from "../../failures.ts";
-import type { Runner } from "../../scripts/runner.ts";
 import type { Transact } from "../model/context.ts";
-import type { Metrics } from "./metrics.ts";
+import { lostRace, mustBeRace } from "../storage/races.ts";
+import type { Batch } from "./batch.ts";
+import { newSchedulerState, type Seat } from "./choice.ts";
+import { secondsSince } from "./metrics.ts";
 import { createPausedJobs } from "./paused.ts";
-import { wouldHappenAgain } from "./poison.ts";
-import { createBackground } from "./script-calls.ts";
-import { type SchedulerState, takeTurn } from "./turn.ts";
+import { type Suspect, type Suspects, wouldHappenAgain } from "./poison.ts";
+import { type CallScript, createBackground } from "./script-calls.ts";
+import { deriveOnce, type Report, type Terms } from "./transaction.ts";
+
+/** A transaction that was rolled back. */
+export interface Setback {
+  /** Otherwise it only lost a race with another deriver. */
+  isFailure: boolean;
+  /** Whether to try again at once. */
+  goesOn: boolean;
+}
 
 export interface Deriver {
-  /** Says that something may have become stale. */
-  wake(): void;
-  /** Waits for all that is stale now, and has scheduled and throttled work run at once. */
-  settle(timeoutMs: number): Promise<boolean>;
-  /** Waits until `isDone`, which is asked after each turn, or until all that is stale now has had its run. */
-  waitFor(timeoutMs: number, isDone: () => Promise<boolean>): Promise<boolean>;
-  stop(): Promise<void>;
+  /** Never rejects. */
+  derive(isSettling: boolean): Promise<Report | Setback>;
+  /** Says that small work is waiting, so that a large batch ends soon. */
+  hasten(): void;
+  close(): Promise<void>;
 }
 
-/** Fires timers, finds the work that another server left when it died, and paces the retries after a database error. */
-const POLL_MS = 1000;
-
-/** When writes keep coming during turns, the deriver lets them gather: a turn costs much the same for one as for many. */
-const GATHERING_PER_TURN = 1;
-const LONGEST_GATHERING_MS = 50;
-
-interface Waiter {
-  /** Known once a turn that began after the call has ended. */
-  ticket: number | null;
-  /** Null for a settle. */
-  isDone: (() => Promise<boolean>) | null;
-  finish(settled: boolean): void;
+/** What a deriver tells its scheduler during a transaction. */
+export interface DeriverEvents {
+  onLargeBatch(isMoreLeft: boolean): void;
+  onBatchDone(template: string, column: string, streams: number, seconds: number): void;
+  /** A script that was left running has answered. */
+  onReply(): void;
 }
 
-export function startDeriver(
-  transact: Transact,
-  runner: Runner,
-  log: Logger,
-  isDatabaseContended: () => boolean,
-  { noteTurn, noteRun, noteFailedTurn }: Metrics,
+export interface Surroundings {
+  transact: Transact;
+  callScript: CallScript;
+  log: Logger;
+  isDatabaseContended(): boolean;
+  /** Its one cell is 1 once the deriver has been hastened. Another thread may set it. */
+  haste: Int32Array;
+  /** Hears of each batch as it begins, and null as it ends. */
+  onSuspect?(batch: Batch | null): void;
+}
+
+/** A unit has one owner, so a conflict that comes again and again is no race. */
+const CONFLICTS_UNTIL_FAULT = 5;
+const LONGEST_BACKOFF_MS = 100;
+
+/** `suspect` is a batch that has ended the thread of the deriver before it. */
+export function createDeriver(
+  seat: Seat,
+  events: DeriverEvents,
+  { transact, callScript, log, isDatabaseContended, haste, onSuspect }: Surroundings,
+  suspect: Suspect | null = null,
 ): Deriver {
-  const state: SchedulerState = { runs: 0, claimSizes: new Map(), suspect: null, probation: [] };
-  const waiters = new Set<Waiter>();
-  let woken = false;
-  let changed = false;
-  let gathering = false;
-  let stopped = false;
-  let endPause = () => {};
-
-  function wake(): void {
-    woken = true;
-    endPause();
-  }
-
-  const scripts = createBackground(runner, wake);
+  const state = newSchedulerState(seat);
+  const suspects: Suspects = { current: suspect, probation: [], singleSteps: 0 };
   const paused = createPausedJobs();
-  const isContended = () => changed || stopped || isDatabaseContended();
+  let lostRaces = 0;
+  let isUrgent = false;
+  const terms: Omit<Terms, "isSettling"> = {
+    scripts: createBackground(callScript, events.onReply),
+    paused,
+    isContended: () => isUrgent || Atomics.load(haste, 0) === 1 || isDatabaseContended(),
+    onLargeBatch: events.onLargeBatch,
+    noteRun: ({ template, name }, streams, began) =>
+      events.onBatchDone(template.name, name, streams, secondsSince(began)),
+    suspect(batch) {
+      suspects.current = batch;
+      onSuspect?.(batch);
+    },
+  };
 
-  /** Whether work is left. */
-  async function turn(): Promise<boolean> {
-    woken = changed = false;
-    const earlier = [...waiters];
-    const hurry = earlier.some(({ ticket, isDone }) => ticket === null && !isDone);
-    const terms = { hurry, isContended, scripts, paused, noteRun };
-    const began = performance.now();
-    const report = await transact(DERIVING, (context) => takeTurn(context, state, terms));
-    noteTurn(report, began);
-    for (const waiter of earlier) {
-      waiter.ticket ??= report.newestTicket;
-      if (waiter.ticket < report.oldestTicket || (await waiter.isDone?.())) waiter.finish(true);
-    }
-    return report.hasWork;
-  }
-
-  /** Whether to go on at once. */
-  function recover(error: unknown): boolean {
+  async function recover(error: unknown): Promise<Setback> {
     paused.clear();
-    noteFailedTurn();
-    logFailure(log, error, "deriving failed, and will be retried");
-    if (!state.suspect || !wouldHappenAgain(error)) return false;
-    state.suspect.error = error.message;
-    return true;
-  }
-
-  function pause(ms: number): Promise<void> {
-    return new Promise((resolve) => {
-      const timer = setTimeout(resolve, ms).unref();
-      endPause = () => {
-        clearTimeout(timer);
-        resolve();
-      };
-    });
-  }
-
-  async function work(): Promise<void> {
-    while (!stopped) {
-      const began = performance.now();
-      const more = await turn().catch(recover);
-      if (more || stopped || (woken && waiters.size > 0)) await setImmediate();
-      else if (!woken) await pause(POLL_MS);
-      else {
-        gathering = true;
-        await pause(Math.min(LONGEST_GATHERING_MS, GATHERING_PER_TURN * (performance.now() - began)));
-        gathering = false;
-      }
+    if (mustBeRace(error) || (lostRace(error) && lostRaces < CONFLICTS_UNTIL_FAULT)) {
+      terms.suspect(null);
+      log.debug({ err: error }, "deriving lost a race, and will be retried");
+      if (lostRaces++ > 0) await setTimeout(Math.random() * Math.min(LONGEST_BACKOFF_MS, lostRaces ** 2));
+      return { isFailure: false, goesOn: true };
     }
+    logFailure(log, error, "deriving failed, and will be retried");
+    const goesOn = suspects.current !== null && wouldHappenAgain(error);
+    suspects.current = goesOn ? { ...(suspects.current as Suspect), error: (error as Error).message } : null;
+    return { isFailure: true, goesOn };
   }
 
-  const wait = (timeoutMs: number, isDone: Waiter["isDone"]) =>
-    new Promise<boolean>((resolve) => {
-      const timer = setTimeout(() => waiter.finish(false), timeoutMs);
-      const waiter: Waiter = {
-        ticket: null,
-        isDone,
-        finish(settled) {
-          clearTimeout(timer);
-          waiters.delete(waiter);
-          resolve(settled);
-        },
-      };
-      waiters.add(waiter);
-      wake();
-    });
-
-  const working = work();
   return {
-    wake() {
-      changed = woken = true;
-      if (!gathering) endPause();
+    async derive(isSettling) {
+      // A transaction that begins with large work has not looked at what hastened the deriver.
+      if (!state.owesLarge) Atomics.store(haste, 0, 0);
+      try {
+        const report = await transact(WRITING, (context) =>
+          deriveOnce(context, state, suspects, { ...terms, isSettling }),
+        );
+        [lostRaces, isUrgent] = [0, report.isUrgent];
+        return report;
+      } catch (error) {
+        return recover(error);
+      }
     },
-    settle: (timeoutMs) => wait(timeoutMs, null),
-    waitFor: wait,
-    async stop() {
-      stopped = true;
-      endPause();
-      await working;
-      paused.clear();
-      for (const waiter of waiters) waiter.finish(false);
-    },
+    hasten: () => void Atomics.store(haste, 0, 1),
+    close: async () => paused.clear(),
   };
 }

@@ -1,10 +1,9 @@
-// What the deriver does is noted once for each run and turn. The backlog is read from the database when it is asked for.
+// What derivers do is noted once for each batch and transaction. The backlog is read from the database when it is asked for.
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Database } from "../../../db/connection/database.ts";
 import { READING } from "../../../db/connection/openings.ts";
 import { countByState, queueSizes } from "../../../db/queries/backlog.ts";
 import { currentTickets } from "../../../db/queries/timers.ts";
-import type { Column } from "../../language/definitions.ts";
 import { trackLag } from "./lag.ts";
 
 export const SECONDS_BUCKETS = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60];
@@ -13,10 +12,10 @@ const STATES = ["PENDING", "WAITING", "FAILED", "THROTTLED"];
 
 /** Each `began` is from `performance.now`. */
 export interface Metrics {
-  noteRun(column: Column, streams: number, began: number): void;
-  noteTurn(tickets: { oldestTicket: number; newestTicket: number }, began: number): void;
-  noteFailedTurn(): void;
-  failedTurnsInARow(): number;
+  noteBatch(template: string, column: string, streams: number, seconds: number): void;
+  noteTransaction(tickets: { oldestTicket: number; newestTicket: number }, began: number): void;
+  noteFailedTransaction(): void;
+  failuresInARow(): number;
   /** Brings the gauges up to date. */
   collect(): Promise<Registry>;
 }
@@ -37,29 +36,28 @@ export function createMetrics(database: Database): Metrics {
   const stale = new Gauge(named("backlog_stale_ranges", "Ranges of rows that are queued to be derived"));
   const lag = new Gauge(named("lag_seconds", "How long this server has known of the oldest queued work"));
   const states = new Gauge(named("streams", "Derived streams that their last run left in a state", "state"));
-  const runs = timed("run_seconds", "Runs, each of which derives many streams of a column", "template", "column");
-  const derived = new Counter(named("run_streams_total", "Streams that runs dealt with", "template", "column"));
-  const turns = timed("turn_seconds", "The deriver's transactions, with their wait for the lock");
-  const failedTurns = new Counter(named("turn_failures_total", "Those that were rolled back, to be tried again"));
+  const batches = timed("run_seconds", "Batches, each of which derives many streams of a column", "template", "column");
+  const derived = new Counter(named("run_streams_total", "Streams that batches dealt with", "template", "column"));
+  const transactions = timed("turn_seconds", "The derivers' transactions");
+  const failures = new Counter(named("turn_failures_total", "Those that failed, to be tried again"));
   const lagMs = trackLag();
   let failedInARow = 0;
 
   return {
-    noteRun({ template, name }, streams, began) {
-      const labels = { template: template.name, column: name };
-      runs.observe(labels, secondsSince(began));
-      derived.inc(labels, streams);
+    noteBatch(template, column, streams, seconds) {
+      batches.observe({ template, column }, seconds);
+      derived.inc({ template, column }, streams);
     },
-    noteTurn({ oldestTicket, newestTicket }, began) {
+    noteTransaction({ oldestTicket, newestTicket }, began) {
       failedInARow = 0;
-      turns.observe(secondsSince(began));
+      transactions.observe(secondsSince(began));
       lagMs(oldestTicket, newestTicket, began);
     },
-    noteFailedTurn() {
+    noteFailedTransaction() {
       failedInARow++;
-      failedTurns.inc();
+      failures.inc();
     },
-    failedTurnsInARow: () => failedInARow,
+    failuresInARow: () => failedInARow,
     async collect() {
       const [sizes, counts, { newest }] = await database.transaction(READING, (tx) =>
         Promise.all([queueSizes(tx), countByState(tx), currentTickets(tx)]),

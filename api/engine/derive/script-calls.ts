@@ -1,10 +1,10 @@
-// The deriver's calls to scripts. It waits for one only as long as its turn may last: a slow script goes on in the
-// background, and the reply is kept for a later turn that asks the very same. Each output asks, and one run serves all.
+// The deriver's calls to scripts. It waits for one only as long as its batch may last: a slow script goes on in the
+// background, and the reply is kept for a later batch that asks the very same. Each output asks, and one run serves all.
 
 import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { isCoreWanted } from "../../../core-wasm/host.ts";
-import type { Script } from "../../language/definitions.ts";
+import type { Script, ScriptLanguage } from "../../language/definitions.ts";
 import { MAX_SCRIPT_OUTPUT_BYTES, MAX_SCRIPT_WORKERS } from "../../limits.ts";
 import type { Message, Reply } from "../../scripts/protocol.ts";
 import type { Runner } from "../../scripts/runner.ts";
@@ -28,7 +28,7 @@ interface Kept {
 interface Running extends Call {
   key: string;
   run: Promise<Kept>;
-  /** A turn has given up waiting for it. */
+  /** A batch has given up waiting for it. */
   isLeft: boolean;
 }
 
@@ -56,7 +56,24 @@ function unlessOver<T>(work: Promise<T>, isOver: () => boolean): Promise<T | nul
   });
 }
 
-export function createBackground(runner: Runner, onReply: () => void): Background {
+/** `script` is the id of its first output. Never rejects. */
+export type CallScript = (script: number, language: ScriptLanguage, frame: Buffer) => Promise<Message<Reply>>;
+
+/** For all of a server's derivers, which together must keep to `RUNNING_PER_SCRIPT` too. */
+export function callsTo(runner: Runner): CallScript {
+  const byScript = new Map<number, { calls: number; waiting: (() => void)[] }>();
+  return async (script, language, frame) => {
+    const open = byScript.get(script) ?? { calls: 0, waiting: [] };
+    byScript.set(script, open);
+    if (++open.calls > RUNNING_PER_SCRIPT) await new Promise<void>((resolve) => open.waiting.push(resolve));
+    const reply = await runner.run(language, frame);
+    if (--open.calls === 0) byScript.delete(script);
+    open.waiting.shift()?.();
+    return reply;
+  };
+}
+
+export function createBackground(callScript: CallScript, onReply: () => void): Background {
   const kept = new LRUCache<string, Kept>({
     maxSize: 2 * MAX_SCRIPT_OUTPUT_BYTES,
     sizeCalculation: sizeOf,
@@ -79,7 +96,7 @@ export function createBackground(runner: Runner, onReply: () => void): Backgroun
   };
 
   function start({ script, component, frame }: ScriptRequest, key: string): Running {
-    const run = runner.run(script.language, frame).then((reply) => {
+    const run = callScript(script.outputs[0]?.id ?? 0, script.language, frame).then((reply) => {
       const made = { reply, unserved: new Set(script.outputs.map(({ id }) => id)) };
       runningOf(script).delete(component.key);
       kept.set(key, made);

@@ -8,8 +8,8 @@ import { READING } from "../../../db/connection/openings.ts";
 import type { Metrics } from "../derive/metrics.ts";
 import { spooled } from "./spool.ts";
 
-/** One lost connection or deadlock fails a turn too, and passes. */
-const FAILED_TURNS_UNTIL_UNREADY = 3;
+/** One lost connection fails a transaction too, and passes. */
+const FAILURES_UNTIL_UNREADY = 3;
 
 export interface Operations {
   /** Whether the database answers, and deriving does not keep failing. */
@@ -36,7 +36,7 @@ function framesOf(database: Database, now: number): Readable {
 export function operationsOn(database: Database, metrics: Metrics, clock: () => number): Operations {
   return {
     isReady: () =>
-      database.transaction("", async () => metrics.failedTurnsInARow() < FAILED_TURNS_UNTIL_UNREADY).catch(() => false),
+      database.transaction("", async () => metrics.failuresInARow() < FAILURES_UNTIL_UNREADY).catch(() => false),
     metrics: metrics.collect,
     backup() {
       const start = () => framesOf(database, clock());

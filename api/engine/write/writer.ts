@@ -6,17 +6,10 @@ import { MAX_SAMPLES_PER_WRITE } from "../../limits.ts";
 import type { ChangeSet } from "../invalidate/change-sets.ts";
 import type { Context, Transact } from "../model/context.ts";
 import type { WriteResult } from "../model/nouns.ts";
-import { Conflict } from "../storage/outbox.ts";
+import { lostRace } from "../storage/races.ts";
 import { storeWrites, type Write } from "./write.ts";
 
-/** Serialization failure, deadlock, and a key that another transaction inserted first. */
-const RACE_CODES = new Set(["40001", "40P01", "23505"]);
 const ATTEMPTS = 30;
-
-function lostRace(error: unknown): boolean {
-  if (!(error instanceof Error)) return false;
-  return error instanceof Conflict || ("code" in error && RACE_CODES.has(String(error.code))) || lostRace(error.cause);
-}
 
 /** Refuses a write that is too large. */
 export function countOfWrite(series: readonly { values: readonly unknown[] }[]): number {

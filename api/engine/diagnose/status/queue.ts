@@ -1,6 +1,8 @@
 // Which streams have work ahead of them: their own, or a precedent's.
+
+import { countStale } from "../../../../db/queries/stale.ts";
 import type { StreamKey } from "../../../../db/queries/statements.ts";
-import { busyColumns, countStale } from "../../../../db/queries/status.ts";
+import { busyColumns } from "../../../../db/queries/status.ts";
 import { groupBy } from "../../../groups.ts";
 import type { Column } from "../../../language/definitions.ts";
 import { firstWhere } from "../../../time/ranges.ts";

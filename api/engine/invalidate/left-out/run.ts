@@ -1,17 +1,18 @@
 // Checks a batch of a column's queued streams for samples that are left out, and stores what it finds.
-import { claimStale, deleteStale, insertStale, type StaleRange } from "../../../../db/queries/stale.ts";
 import { groupBy } from "../../../groups.ts";
 import { hull, isEmpty, NO_TIME } from "../../../time/ranges.ts";
 import type { Context } from "../../model/context.ts";
+import { entryAt, type StaleEntry, type StaleRanges, staleRangesOf } from "../../model/queues.ts";
 import { Outbox } from "../../storage/outbox.ts";
 import { checksOf, doubtfulAmong } from "./check.ts";
 import type { Routed } from "./routes.ts";
 
-const STREAMS_PER_RUN = 512;
-
-export async function runChecks(context: Context, routed: Routed, end: "oldest" | "newest", isOver: () => boolean) {
-  const { tx } = context;
-  const claimed = groupBy(await claimStale(tx, routed.queue, end, STREAMS_PER_RUN), ({ component }) => component);
+/** Gives the entries that are left. */
+export async function runChecks(context: Context, routed: Routed, entries: StaleRanges, isOver: () => boolean) {
+  const claimed = groupBy(
+    Array.from(entries.components, (_, i) => entryAt(entries, i)),
+    ({ component }) => component,
+  );
   const streams = (await doubtfulAmong(context, routed, [...claimed.keys()])).map((stream) => {
     const ranges = claimed.get(stream.component.key) ?? [];
     const ticket = ranges.reduce((oldest, each) => Math.min(oldest, each.ticket), Infinity);
@@ -19,18 +20,18 @@ export async function runChecks(context: Context, routed: Routed, end: "oldest" 
   });
   const checks = await checksOf(context, routed, streams);
   const outbox = new Outbox(context);
-  const left: StaleRange[] = [];
+  const left: StaleEntry[] = [];
   for (const [i, { component, ticket }] of streams.entries()) {
     const check = checks[i];
     if (!check || (i > 0 && isOver())) {
-      claimed.delete(component.key);
+      for (const entry of claimed.get(component.key) ?? []) left.push(entry);
       continue;
     }
     const { rewrites, rest } = await check();
     for (const rewrite of rewrites) outbox.add(rewrite);
-    if (!isEmpty(rest)) left.push({ component: component.key, column: routed.queue, ...rest, ticket });
+    if (!isEmpty(rest)) left.push({ component: component.key, ...rest, ticket });
     await outbox.drain();
   }
-  await Promise.all([outbox.close(), deleteStale(tx, routed.queue, [...claimed.keys()])]);
-  await insertStale(tx, left);
+  await outbox.close();
+  return staleRangesOf(routed.queue, left);
 }
