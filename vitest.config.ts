@@ -8,8 +8,12 @@ export const resolve = { alias: [{ find: /^graphql$/, replacement: "graphql/inde
 export const globalSetup = "test/support/global-setup.ts";
 export const timeouts = { testTimeout: 120_000, hookTimeout: 120_000 };
 
-/** Files that change what a process keeps: the zone rules that it follows, a module, or a flag of V8. */
-const ISOLATED = ["test/{time,zones}/*.test.ts", "test/scripts/waiting.test.ts", "test/limits/json-weight.test.ts"];
+/** Files that change what a process keeps (its zone rules, a module, a flag of V8), or that count its children. */
+const ISOLATED = [
+  "test/{time,zones}/*.test.ts",
+  "test/scripts/{waiting,workers}.test.ts",
+  "test/limits/json-weight.test.ts",
+];
 
 /** These start first, so that no worker is left alone with one of them at the end. */
 const LONG = /\/test\/(limits|faults|scripts)\/|(property|counters)\.test/;

@@ -34,8 +34,12 @@ import { referenceMapsOn } from "./write/references.ts";
 import { createWriter } from "./write/writer.ts";
 import { underNewestRules } from "./zones/upgrade.ts";
 
-/** Starts deriving whatever the database has left to do. */
-export async function openEngine(database: Database, options: EngineOptions): Promise<Engine> {
+/** Starts deriving whatever the database has left to do. Closing the engine closes the runner. */
+export async function openEngine(
+  database: Database,
+  options: EngineOptions,
+  runner = createRunner(options.python ?? null),
+): Promise<Engine> {
   const hub = createHub(database, options.log, (refs) => read((context) => findStreams(context, refs)));
   const transact = underNewestRules(transactOn(database, options, hub.publish));
   const read = <T>(work: (context: Context) => Promise<T>) => transact(READING, work);
@@ -43,7 +47,6 @@ export async function openEngine(database: Database, options: EngineOptions): Pr
   await surveyIfAsked(transact);
   const writer = createWriter(transact);
   const backlog = createBacklogGate(transact, options.log, options.maxBacklog);
-  const runner = createRunner(options.python ?? null);
   const checkCode = (sql: string) =>
     checkScripts(runner, sql, async () => applyToCatalog(await catalog(), sql, options.clock()));
   const metrics = createMetrics(database);

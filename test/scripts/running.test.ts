@@ -1,9 +1,12 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { MAX_SCRIPT_PAGE_SAMPLES } from "../../api/limits.ts";
 import { ALL_TIME } from "../../api/time/ranges.ts";
 import { enginesOnOneDatabase, HOUR } from "../support/engine.ts";
 import { listOf } from "../support/random.ts";
 import { earliestInPandas, inBothLanguages, python } from "./languages.ts";
+
+// Before any worker starts.
+vi.stubEnv("SERVER_SECRET", "hidden");
 
 const open = enginesOnOneDatabase();
 let tables = 0;
@@ -262,7 +265,6 @@ test.each([
 
 describe.skipIf(!python)("python", () => {
   test("a worker has none of the server's environment, and one run gives all outputs", async () => {
-    process.env.SERVER_SECRET = "hidden";
     const code = "import os\nseen = os.environ.get('SERVER_SECRET', 'nothing')\na = b = os.urandom(8).hex()";
     const { put, values } = await withScript("python", code, { outputs: "seen STRING, a STRING, b STRING" });
     await put("c", [1]);

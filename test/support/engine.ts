@@ -6,6 +6,7 @@ import type { Stream } from "../../api/engine/model/nouns.ts";
 import { ALL_TIME } from "../../api/time/ranges.ts";
 import type { Database } from "../../db/connection/database.ts";
 import { freshDatabase } from "./database.ts";
+import { sharedRunners } from "./runners.ts";
 import { refOf } from "./server.ts";
 
 export const HOUR = 3_600_000;
@@ -21,9 +22,14 @@ export function enginesOnOneDatabase() {
     ({ database, drop } = await freshDatabase());
   });
   afterAll(() => drop());
+  const borrowRunner = sharedRunners();
 
   return async (ddl: string, options: Partial<EngineOptions> = {}) => {
-    const engine = await openEngine(database, { clock: () => NOW, log: pino({ level: "silent" }), ...options });
+    const engine = await openEngine(
+      database,
+      { clock: () => NOW, log: pino({ level: "silent" }), ...options },
+      borrowRunner(options.python ?? null),
+    );
     onTestFinished(() => engine.close());
     if (ddl) await engine.applyDdl(ddl);
     const find = async (path: string) => (await engine.findStreams([refOf(path)]))[0] as Stream;
