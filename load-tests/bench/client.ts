@@ -5,6 +5,7 @@ import type { SeriesInput, StreamRef } from "../../api/engine/model/nouns.ts";
 import { timeMs } from "./measures.ts";
 
 const SAMPLES_PER_WRITE = 500_000;
+const SERIES_PER_WRITE = 50_000;
 const STREAMS_PER_READ = 200;
 
 export interface Samples {
@@ -54,7 +55,10 @@ export function connect(url: string) {
       const batch: SeriesInput[] = [];
       let [samples, elapsedMs] = [0, 0];
       for (const series of all) {
-        if (samples >= SAMPLES_PER_WRITE) [samples, elapsedMs] = [0, elapsedMs + (await write(batch.splice(0)))];
+        if (samples >= SAMPLES_PER_WRITE || batch.length === SERIES_PER_WRITE) {
+          elapsedMs += await write(batch.splice(0));
+          samples = 0;
+        }
         batch.push(series);
         samples += series.values.length;
       }
