@@ -16,7 +16,7 @@ export const MAX_FORMULA_LENGTH = 100_000;
 /** Changes and stale ranges that wait for the deriver. With more, writes are refused. */
 export const MAX_BACKLOG = 20_000_000;
 
-/** Samples in one `samplesWrite`. */
+/** Samples in one `samplesWrite` or `rowsWrite`. */
 export const MAX_SAMPLES_PER_WRITE = 5_000_000;
 
 /** Bytes of the stored chunks of one stream that one write reads in order to change them. */

@@ -11,6 +11,7 @@ import type {
   FolderCopy,
   RederiveRequest,
   ReferenceMaps,
+  RowsInput,
   SamplePage,
   SamplesRequest,
   SeriesInput,
@@ -55,7 +56,7 @@ export interface Engine
   copyFolder(request: FolderCopy): Promise<number>;
   /** Null for a stream whose template, column or component does not exist. */
   findStreams(refs: readonly StreamRef[]): Promise<(Stream | null)[]>;
-  writeSamples(series: readonly SeriesInput[], options?: WriteOptions): Promise<WriteResult>;
+  writeSamples(samples: readonly SeriesInput[] | RowsInput, options?: WriteOptions): Promise<WriteResult>;
   /** Gives the number of streams that it queued. */
   rederive(request: RederiveRequest): Promise<number>;
   backlogs(columns: readonly Column[]): Promise<ColumnBacklog[]>;

@@ -91,8 +91,9 @@ export async function openEngine(
     copyComponent: (request) => thenDerive(writer.inTurn((context) => copyComponent(context, request))),
     copyFolder: (request) => thenDerive(writer.inTurn((context) => copyFolder(context, request))),
     findStreams: (refs) => read((context) => findStreams(context, refs)),
-    async writeSamples(series, { waitMs = null, isSpelled } = {}) {
-      const storing = backlog.admit(series.length, () => writer.write({ series, isSpelled }));
+    async writeSamples(samples, { waitMs = null, isSpelled, makeRoom } = {}) {
+      const streams = "columns" in samples ? samples.components.length * samples.columns.length : samples.length;
+      const storing = backlog.admit(streams, () => writer.write({ samples, isSpelled, makeRoom }));
       const { result, changes } = await thenDerive(storing);
       if (waitMs === null) return result;
       const isDone = () => read((context) => haveBeenDerived(context, changes));

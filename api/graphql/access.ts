@@ -9,6 +9,7 @@ type Needs = Readonly<Record<string, readonly Scope[]>>;
 export const MUTATION_SCOPES: Needs = {
   derivationsSettle: [],
   samplesWrite: ["write"],
+  rowsWrite: ["write"],
   componentsCreate: ["write"],
   componentsUpdate: ["write"],
   referenceLoad: ["write"],

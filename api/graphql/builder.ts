@@ -6,6 +6,7 @@ export const builder = new SchemaBuilder<{
   DefaultFieldNullability: false;
   DefaultInputFieldRequiredness: true;
   Scalars: {
+    Ids: { Input: readonly string[]; Output: readonly string[] };
     Instant: { Input: number; Output: number };
     JSON: { Input: unknown; Output: unknown };
     Times: { Input: readonly number[]; Output: readonly number[] };

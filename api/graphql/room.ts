@@ -1,12 +1,13 @@
 // What running an operation takes of the heap, beside its JSON and what it reads.
 
 import { type ExecutionArgs, Kind, type TypeNode } from "graphql";
+import type { RowsInput } from "../engine/model/nouns.ts";
 import { MAX_QUERY_TOKENS } from "../limits.ts";
 import { type Hold, SERIES_BYTES } from "../memory.ts";
 import { BYTES_PER_COST, costOf } from "./cost.ts";
 
 /** Measured, in bytes. An item's includes what the engine makes of it. */
-const BYTES = { operation: 8 * 1024, token: 500, objectItem: SERIES_BYTES, textItem: 1_000 };
+const BYTES = { operation: 8 * 1024, token: 500, objectItem: SERIES_BYTES, textItem: 1_000, rowId: 200, rowCell: 16 };
 
 /** A shorter query is parsed once, and shared by all who send it. */
 const LONG_QUERY_LENGTH = 16 * 1024;
@@ -36,4 +37,16 @@ export function makeRoomFor(operation: ExecutionArgs, hold: Hold): void {
     BYTES.operation + tokens * BYTES.token + costOf(operation.document) * BYTES_PER_COST + weighLists(operation),
   );
   hold.keep();
+}
+
+/** Takes room for rows of numbers. Gives the way to take more, for rows that have to become series. */
+export function makeRoomForRows({ components, columns }: RowsInput, hold: Hold): (series: number) => void {
+  const cells = columns.reduce((sum, { values }) => sum + values.length, 0);
+  hold.grow(components.length * BYTES.rowId + cells * BYTES.rowCell);
+  let most = 0;
+  return (series) => {
+    // A write that loses a race asks again.
+    if (series > most) hold.grow((series - most) * SERIES_BYTES);
+    most = Math.max(most, series);
+  };
 }

@@ -1,8 +1,9 @@
 import type { WriteResult } from "../engine/model/nouns.ts";
 import { Refusal } from "../errors.ts";
 import { builder } from "./builder.ts";
+import { makeRoomForRows } from "./room.ts";
 import { rangeOf } from "./sample.ts";
-import { spelledTimes } from "./spelled-times.ts";
+import { spelledRowTimes, spelledTimes } from "./spelled-times.ts";
 import { StreamRefInput } from "./stream.ts";
 
 const SeriesInput = builder.inputType("SeriesInput", {
@@ -21,6 +22,25 @@ const SeriesInput = builder.inputType("SeriesInput", {
     }),
   }),
 });
+
+const ColumnInput = builder.inputType("ColumnInput", {
+  description: "One stream's values in a table of rows.",
+  fields: (t) => ({
+    stream: t.string({ description: "The stream's name." }),
+    values: t.field({ type: "Values", description: "One for each row. A null is skipped." }),
+  }),
+});
+
+const WAIT = {
+  required: false,
+  description:
+    "Waits at most this long for what depends on the write, at any depth. It does not wait for a `SCHEDULE`.",
+} as const;
+
+function checkWait(waitMs: number | null = null): number | null {
+  if ((waitMs ?? 0) < 0) throw new Refusal("BAD_VALUE", `\`waitMs\` is ${waitMs}. Give 0 or more.`);
+  return waitMs;
+}
 
 const SamplesResult = builder.objectRef<WriteResult>("SamplesResult").implement({
   description: "What writing or deleting samples did.",
@@ -51,16 +71,27 @@ builder.mutationFields((t) => ({
     description: "Stores samples, replacing any at the same times, and re-derives what they touch.",
     args: {
       series: t.arg({ type: [SeriesInput], description: "Of two samples at one time, the last wins." }),
-      waitMs: t.arg.int({
-        required: false,
-        description:
-          "Waits at most this long for what depends on the write, at any depth. It does not wait for a `SCHEDULE`.",
+      waitMs: t.arg.int(WAIT),
+    },
+    resolve: (_, { series, waitMs }, { engine, rawVariables }, info) =>
+      engine.writeSamples(series, { waitMs: checkWait(waitMs), isSpelled: spelledTimes(info, rawVariables) }),
+  }),
+  rowsWrite: t.field({
+    type: SamplesResult,
+    description: "As `samplesWrite`, for a table of rows. It is the fastest way to write to many components.",
+    args: {
+      template: t.arg.string({ description: "Of all the rows' components." }),
+      components: t.arg({ type: "Ids", description: "An id for each row, or one for all." }),
+      times: t.arg({ type: "Times", description: "A time for each row, or one for all." }),
+      columns: t.arg({ type: [ColumnInput], description: "Of two samples of a stream at one time, the last wins." }),
+      waitMs: t.arg.int(WAIT),
+    },
+    resolve: (_, { waitMs, ...rows }, { engine, rawVariables, spent }, info) =>
+      engine.writeSamples(rows, {
+        waitMs: checkWait(waitMs),
+        isSpelled: spelledRowTimes(info, rawVariables),
+        makeRoom: makeRoomForRows(rows, spent.hold),
       }),
-    },
-    resolve(_, { series, waitMs }, { engine, rawVariables }, info) {
-      if ((waitMs ?? 0) < 0) throw new Refusal("BAD_VALUE", `\`waitMs\` is ${waitMs}. Give 0 or more.`);
-      return engine.writeSamples(series, { waitMs, isSpelled: spelledTimes(info, rawVariables) });
-    },
   }),
   samplesDelete: t.field({
     type: SamplesResult,

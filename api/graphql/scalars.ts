@@ -32,6 +32,15 @@ function parseTimes(value: unknown): number[] {
   return column.every(isTime) ? column : column.map(parseInstant);
 }
 
+function parseIds(value: unknown): string[] {
+  const column = parseColumn(value);
+  if (column.every((id) => typeof id === "string")) return column;
+  throw new Refusal(
+    "BAD_VALUE",
+    `${show(column.find((id) => typeof id !== "string"))} is not an id. Put it in quotes.`,
+  );
+}
+
 builder.scalarType("Instant", {
   description: "In: RFC 3339 with an offset, or epoch milliseconds. Out: RFC 3339 in UTC.",
   parseValue: parseInstant,
@@ -43,6 +52,12 @@ builder.scalarType("Times", {
   description: "A column of times as one JSON array. In: each as an Instant. Out: epoch milliseconds, ascending.",
   parseValue: parseTimes,
   serialize: (times) => times,
+});
+
+builder.scalarType("Ids", {
+  description: "A column of component ids as one JSON array.",
+  parseValue: parseIds,
+  serialize: (ids) => ids,
 });
 
 builder.scalarType("Values", {

@@ -9,22 +9,30 @@ interface RawSeries {
   start?: unknown;
 }
 
-function rawSeries({ operation, fieldNodes }: GraphQLResolveInfo, given: RawVariables): RawSeries[] {
+function rawArgument({ operation, fieldNodes }: GraphQLResolveInfo, given: RawVariables, wanted: string): unknown {
   const defaults = (operation.variableDefinitions ?? []).flatMap(({ variable, defaultValue }) =>
     defaultValue ? [[variable.name.value, valueFromASTUntyped(defaultValue)]] : [],
   );
-  const argument = fieldNodes[0]?.arguments?.find(({ name }) => name.value === "series");
-  const value = argument && valueFromASTUntyped(argument.value, { ...Object.fromEntries(defaults), ...given });
-  // One item may stand for a list of it.
-  return [value].flat() as RawSeries[];
+  const argument = fieldNodes[0]?.arguments?.find(({ name }) => name.value === wanted);
+  return argument && valueFromASTUntyped(argument.value, { ...Object.fromEntries(defaults), ...given });
 }
 
 /** For a field with the argument `series`. It reads the request only when it is first asked, which is seldom. */
 export function spelledTimes(info: GraphQLResolveInfo, variables: RawVariables): WriteOptions["isSpelled"] {
   let all: RawSeries[] | undefined;
   return (series, index) => {
-    all ??= rawSeries(info, variables);
+    // One item may stand for a list of it.
+    all ??= [rawArgument(info, variables, "series")].flat() as RawSeries[];
     const { times, start } = all[series] as RawSeries;
     return typeof (start ?? times?.[index]) === "string";
+  };
+}
+
+/** The same for a field with the argument `times`. */
+export function spelledRowTimes(info: GraphQLResolveInfo, variables: RawVariables): WriteOptions["isSpelled"] {
+  let times: unknown[] | undefined;
+  return (_, index) => {
+    times ??= rawArgument(info, variables, "times") as unknown[];
+    return typeof times[index] === "string";
   };
 }

@@ -109,7 +109,7 @@ export function editTails(
     const range = at(changed, 2 * edit);
     v128.store(range, f64x2.splat(NaN));
 
-    const oldCount = decodeTail(head, u8(terms.tag));
+    const oldCount = stream < 0 ? -1 : decodeTail(head, u8(terms.tag));
     if (oldCount < 0 || oldCount + newCount > CHUNK_SAMPLES) continue;
     // The encoder needs room for attempts that it gives up, and may write two chunks.
     if (f64(64 * (oldCount + newCount) + 1024) > terms.roomTo - terms.roomFrom) return edit;

@@ -46,7 +46,7 @@ test("the answers that a key for writing gets lead to no data", () => {
 /** The least that passes validation. */
 function literalsFor(inputs): string {
   const literalOf = (type) => {
-    if (isListType(type)) return "[]";
+    if (isListType(type) || ["Ids", "Times"].includes(type.name)) return "[]";
     if (isEnumType(type)) return type.getValues()[0].name;
     if (!isLeafType(type)) return `{ ${literalsFor(Object.values(type.getFields()))} }`;
     return { String: '"none"', JSON: "{}", Boolean: "false" }[type.name] ?? "1";

@@ -48,6 +48,13 @@ export function parseJsonValue(text: string): JsonValue {
   return isLong(value) && roundedNumbers(text).size > 0 ? NaN : value;
 }
 
+/** For a list of some items of another. */
+export function inheritRounding<Part extends object>(part: Part, whole: object): Part {
+  const rounded = roundedIn.get(whole);
+  if (rounded) roundedIn.set(part, rounded);
+  return part;
+}
+
 export const wasRounded = (item: unknown, holder: object): boolean =>
   isLong(item) && roundedIn.get(holder)?.has(item) === true;
 

@@ -22,11 +22,21 @@ export interface SeriesInput {
   arrivedAt?: number;
 }
 
+/** `components` and `times` have an entry for each row, or one for all. A null value is skipped. */
+export interface RowsInput {
+  template: string;
+  components: readonly string[];
+  times: readonly number[];
+  columns: readonly { stream: string; values: readonly unknown[] }[];
+}
+
 export interface WriteOptions {
   /** How long to wait for the write's dependents, at any depth, to have had their run. */
   waitMs?: number | null;
-  /** Whether the caller gave a time of a series, or its `start`, as a date. By default they are all numbers. */
+  /** Whether the caller gave a time of a series, or its `start`, as a date. Rows count as one series. By default they are all numbers. */
   isSpelled?: (series: number, index: number) => boolean;
+  /** Told, before the memory is taken, that rows need so many series in all. It may refuse the write. */
+  makeRoom?: (series: number) => void;
 }
 
 /** The amounts that were lost because SNAP or the time of arrival put another value into their interval. */

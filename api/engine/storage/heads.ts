@@ -6,7 +6,7 @@ import { copyHead, type Head } from "../../../db/queries/heads.ts";
 import { type Pack, type PackKey, packOf } from "../../../db/queries/packs.ts";
 import type { StreamKey } from "../../../db/queries/statements.ts";
 import { HeadTable } from "./head-table.ts";
-import { changePacks, loadPacks } from "./packs.ts";
+import { changePacks, loadPacks, packsAtHand } from "./packs.ts";
 
 /** Bounds the bytes of one statement, when streams lie so far apart that each brings a pack of its own. */
 const PACKS_AT_ONCE = 1024;
@@ -43,11 +43,10 @@ function pagesOfGroups(streams: readonly StreamKey[]): Group[][] {
 const withTable = <T>({ column, components }: Group, pack: Pack, work: (table: HeadTable) => T): T =>
   scratch(() => work(new HeadTable(column, inCore(components), [pack])));
 
-/** In the order given, with an empty head for a stream that has never been stored. */
-export async function loadHeads(tx: Transaction, streams: readonly StreamKey[]): Promise<Head[]> {
+async function headsFrom(load: (keys: PackKey[]) => Promise<Pack[]>, streams: readonly StreamKey[]): Promise<Head[]> {
   const heads = new Array<Head>(streams.length);
   for (const groups of pagesOfGroups(streams)) {
-    const packs = await loadPacks(tx, groups);
+    const packs = await load(groups);
     groups.forEach((group, i) => {
       withTable(group, packs[i] as Pack, (table) => {
         for (const position of group.positions)
@@ -57,6 +56,14 @@ export async function loadHeads(tx: Transaction, streams: readonly StreamKey[]):
   }
   return heads;
 }
+
+/** In the order given, with an empty head for a stream that has never been stored. */
+export const loadHeads = (tx: Transaction, streams: readonly StreamKey[]): Promise<Head[]> =>
+  headsFrom((keys) => loadPacks(tx, keys), streams);
+
+/** As `loadHeads`, without a round trip if the transaction, which must have one snapshot, has loaded their packs. */
+export const reloadHeads = (tx: Transaction, streams: readonly StreamKey[]): Promise<Head[]> =>
+  headsFrom(async (keys) => packsAtHand(tx, keys) ?? loadPacks(tx, keys), streams);
 
 /** Stores each pack again, after `change` has been called for each of its streams. */
 async function changeHeads<Stream extends StreamKey>(

@@ -32,8 +32,9 @@ const cache = new LRUCache<string, Pack>({ maxSize: PACK_CACHE_BYTES, sizeCalcul
 class Seen {
   private readonly packs = new Map<string, Pack>();
   private bytes = 0;
-  /** How often the transaction has changed packs. */
+  /** How often the transaction has changed packs, and how often it has forgotten them. */
   changes = 0;
+  forgettings = 0;
   /** Set while a change has statements yet to start. Later changes wait for it. */
   pending: Promise<unknown> | null = null;
   /** What loads wait for. */
@@ -56,7 +57,7 @@ class Seen {
   forget(): void {
     this.packs.clear();
     this.bytes = 0;
-    this.changes++;
+    this.forgettings++;
   }
 }
 
@@ -81,7 +82,7 @@ async function fetchPacks(tx: Transaction, seen: Seen, keys: readonly PackKey[])
   const packs = keys.map(unstored);
   if (keys.length === 0) return packs;
   const known = packs.map((pack) => cache.get(nameOf(pack)) ?? pack);
-  const { changes } = seen;
+  const { changes, forgettings } = seen;
   for (const { n, version, stamp, data, notes } of await selectPacks(tx, known)) {
     const old = known[n - 1] as Pack;
     const pack = data ? { column: old.column, pack: old.pack, version, stamp, data, notes } : old;
@@ -89,7 +90,8 @@ async function fetchPacks(tx: Transaction, seen: Seen, keys: readonly PackKey[])
     packs[n - 1] = pack;
   }
   // A change that was started meanwhile is newer than these rows.
-  if (seen.changes === changes) seen.keep(packs);
+  if (seen.forgettings === forgettings)
+    seen.keep(seen.changes === changes ? packs : packs.filter((pack) => !seen.get(pack)));
   return packs;
 }
 
@@ -109,6 +111,7 @@ export function packsAtHand(tx: Transaction, keys: readonly PackKey[]): Pack[] |
 
 /** Stores the next versions of packs, in the order of their keys, and deletes those without bytes. */
 export async function storePacks(tx: Transaction, packs: readonly (Pack & PackSummary)[]): Promise<void> {
+  if (packs.length === 0) return;
   const seen = seenBy(tx);
   const kept = packs.filter(({ data }) => data.length > 0);
   const emptied = packs.filter(({ data }) => data.length === 0).map(unstored);

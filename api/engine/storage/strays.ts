@@ -1,5 +1,6 @@
 // Marks a written stream whose first or last sample lies over a year from the next one. That is usually a wrong clock,
 // and it stretches every stream that is derived from it. The mark is kept in the head, so a write knows of it for free.
+import { HEAD } from "../../../core-wasm/heads.ts";
 import { componentsWithSamples, type Head } from "../../../db/queries/heads.ts";
 import { STRAY, withFarEnds } from "../../../db/queries/notices.ts";
 import type { StreamKey } from "../../../db/queries/statements.ts";
@@ -50,6 +51,17 @@ export function mayMoveFarSamples({ old, head, lostEdge }: Rewrite, { times, cle
   if (!isMarked) return false;
   const isAppend = (times[0] as number) > old.last && old.count > 2;
   return !isAppend || farSamplesOf(old).some(({ end }) => end === "last");
+}
+
+/**
+ * The same question for a head in a table, whose cells begin at `at`, before samples from `from` to `last` are added to
+ * it. True only if the answer is surely no.
+ */
+export function leavesFarSamplesAlone(cells: Float64Array, at: number, from: number, last: number): boolean {
+  if (cells[at + HEAD.hasNotes]) return false;
+  const [oldFirst, oldLast] = [cells[at + HEAD.first] as number, cells[at + HEAD.last] as number];
+  if (Math.max(oldLast, last) - Math.min(oldFirst, from) <= YEAR_MS) return true;
+  return (cells[at + HEAD.count] as number) > 1 && from >= oldFirst && last - oldLast <= YEAR_MS;
 }
 
 async function farSampleAt(column: Column, reader: StreamReader, end: FarSample["end"]): Promise<FarSample[]> {

@@ -26,7 +26,7 @@ export const tailCapacity = (component: number, sizes: Sizes): number => core.ta
 /** An edit of numbers for each of some streams of a table. All columns are in the core's memory. */
 export interface TailEdits extends Samples {
   type: ValueType;
-  /** Each edit's position in the table. */
+  /** Each edit's position in the table, or -1 for one that is to be passed over. */
   streams: Int32Array;
   /** Where each edit's samples begin, and where the last one's end. */
   offsets: Int32Array;

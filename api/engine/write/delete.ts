@@ -8,8 +8,8 @@ import type { StreamRef } from "../model/nouns.ts";
 import { loadHeads } from "../storage/heads.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { applyEdits } from "./apply.ts";
+import { writableColumn } from "./check.ts";
 import { existingComponents } from "./components.ts";
-import { writableColumn } from "./write.ts";
 
 /** Removes a step's worth of samples at a time, and gives their count. */
 export async function deleteSamples(context: Context, ref: StreamRef, range: Range): Promise<number> {

@@ -1,4 +1,5 @@
 // Checks what a caller wrote to one stream, and brings it into time order.
+import type { Column } from "../../language/definitions.ts";
 import { firstWhere, NO_TIME } from "../../time/ranges.ts";
 import { writeStamp } from "../../time/stamps.ts";
 import { shown } from "../model/names.ts";
@@ -9,6 +10,9 @@ import { badSeries, type Destination, type Placement, placeSeries } from "./time
 import { checkValues } from "./values.ts";
 
 export interface CheckedSeries extends Omit<Placement, "times"> {
+  column: Column;
+  /** Its component's, or 0 until a new one has been created. */
+  key: number;
   ref: StreamRef;
   /** The index of its write among those that share the commit. */
   write: number;
@@ -16,7 +20,10 @@ export interface CheckedSeries extends Omit<Placement, "times"> {
   edit: Edit;
 }
 
-export function checkSeries(series: SeriesInput, destination: Destination): Omit<CheckedSeries, "ref" | "write"> {
+export function checkSeries(
+  series: SeriesInput,
+  destination: Destination,
+): Omit<CheckedSeries, "column" | "key" | "ref" | "write"> {
   const { type } = destination.column;
   const { times, moved, arrivedAt } = placeSeries(series, destination);
   const { values, pool, removes } = checkValues(destination.column, series.values, (index, wanted) => {

@@ -5,15 +5,17 @@ import { cite, Refusal } from "../../errors.ts";
 import { MAX_SAMPLES_PER_WRITE } from "../../limits.ts";
 import type { ChangeSet } from "../invalidate/change-sets.ts";
 import type { Context, Transact } from "../model/context.ts";
-import type { WriteResult } from "../model/nouns.ts";
+import type { RowsInput, WriteResult } from "../model/nouns.ts";
 import { lostRace } from "../storage/races.ts";
-import { storeWrites, type Write } from "./write.ts";
+import type { Write } from "./check.ts";
+import { countOfRows } from "./rows.ts";
+import { storeWrites } from "./write.ts";
 
 const ATTEMPTS = 30;
 
 /** Refuses a write that is too large. */
-export function countOfWrite(series: readonly { values: readonly unknown[] }[]): number {
-  const samples = series.reduce((sum, { values }) => sum + values.length, 0);
+export function countOfWrite(write: readonly { values: readonly unknown[] }[] | RowsInput): number {
+  const samples = "columns" in write ? countOfRows(write) : write.reduce((sum, { values }) => sum + values.length, 0);
   if (samples <= MAX_SAMPLES_PER_WRITE) return samples;
   throw new Refusal(
     "LIMIT_EXCEEDED",
@@ -28,7 +30,7 @@ interface Written {
 }
 
 interface Waiting extends Write {
-  samples: number;
+  count: number;
   resolve(written: Written): void;
   reject(error: unknown): void;
 }
@@ -68,7 +70,7 @@ export function createWriter(transact: Transact): Writer {
       const { refusals, overwrites, changes } = await retrying((context) => storeWrites(context, writes));
       for (const [i, write] of writes.entries()) {
         if (refusals.has(i)) write.reject(refusals.get(i));
-        else write.resolve({ result: { count: write.samples, overwritten: overwrites.get(i) }, changes });
+        else write.resolve({ result: { count: write.count, overwritten: overwrites.get(i) }, changes });
       }
     } catch (error) {
       // One damaged stream must not fail the writes that happened to share its commit.
@@ -78,7 +80,7 @@ export function createWriter(transact: Transact): Writer {
   }
 
   function gather(write: Waiting): void {
-    if (!gathering || gathering.samples + write.samples > MAX_SAMPLES_PER_WRITE) {
+    if (!gathering || gathering.samples + write.count > MAX_SAMPLES_PER_WRITE) {
       const batch = { writes: [], samples: 0 };
       gathering = batch;
       takeTurn(() => {
@@ -87,13 +89,13 @@ export function createWriter(transact: Transact): Writer {
       });
     }
     gathering.writes.push(write);
-    gathering.samples += write.samples;
+    gathering.samples += write.count;
   }
 
   return {
-    async write({ series, isSpelled }) {
-      const samples = countOfWrite(series);
-      return new Promise((resolve, reject) => gather({ series, isSpelled, samples, resolve, reject }));
+    async write({ samples, isSpelled, makeRoom }) {
+      const count = countOfWrite(samples);
+      return new Promise((resolve, reject) => gather({ samples, isSpelled, makeRoom, count, resolve, reject }));
     },
     inTurn(work) {
       gathering = null;
