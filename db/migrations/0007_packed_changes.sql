@@ -23,7 +23,7 @@ SELECT min("ticket"), "subject", 0, 0, 0, 0, 0, count(*),
 	float8send(0) || string_agg(float8send("moved_from_ms"), '' ORDER BY "n") ||
 	float8send(0) || string_agg(float8send("moved_to_ms"), '' ORDER BY "n"),
 	(json_agg("target" ORDER BY "n") FILTER (WHERE "target" IS NOT NULL))::text
-FROM "numbered" GROUP BY "subject", "target" IS NULL, "n" / 8192;--> statement-breakpoint
+FROM "numbered" GROUP BY "subject", "target" IS NULL, "n" / 2048;--> statement-breakpoint
 -- Compressing a row would take longer than the row stays in the queue.
 ALTER TABLE "changes" DROP COLUMN "component", DROP COLUMN "from_ms", DROP COLUMN "to_ms", DROP COLUMN "moved_from_ms",
 	DROP COLUMN "moved_to_ms", DROP COLUMN "target", ALTER COLUMN "entries" SET NOT NULL, ALTER COLUMN "data" SET NOT NULL,

@@ -1,6 +1,5 @@
 // The caches of components and links give what the tables give, in every snapshot, whatever other transactions do.
 import { sql } from "drizzle-orm";
-import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
 import { openEngine } from "../../api/engine/engine.ts";
 import { componentsWithIds, componentsWithKeys } from "../../api/engine/graph/directory.ts";
@@ -15,8 +14,8 @@ import { insertLinkRows, takeLinkRows } from "../../db/queries/links.ts";
 import { freshStorage, TEST_DATABASE_URL } from "../support/database.ts";
 import { NOW, series } from "../support/engine.ts";
 import { listOf, seeded } from "../support/random.ts";
+import { OPTIONS, rowsReadBy } from "./scene.ts";
 
-const OPTIONS = { clock: () => NOW, log: pino({ level: "silent" }) };
 const DDL = `CREATE TABLE site (v DOUBLE); CREATE TABLE depot (v DOUBLE);
   CREATE TABLE meter (site STRING REFERENCES site OPTIONAL, parent STRING REFERENCES meter OPTIONAL)`;
 
@@ -196,16 +195,9 @@ test("a warm question costs no statement, and one move or one new meter leaves t
   const [{ engine, transact }, other] = await twoServers();
   await engine.createComponents("site", ["s0", "s1"]);
   await engine.writeSamples(listOf(200, (i) => series(`meter/m${i}/site`, [0], [`s${i % 2}`])));
-  /** The number of rows that each statement gave, apart from the log's. */
   const rowsRead = (count: number) =>
     transact(READING, async (context) => {
-      const counts: number[] = [];
-      const execute = context.tx.execute.bind(context.tx);
-      context.tx.execute = async (query) => {
-        const rows = await execute(query);
-        if (!("stamp" in (rows[0] ?? {}))) counts.push(rows.length);
-        return rows;
-      };
+      const counts = rowsReadBy(context);
       const [meter, path] = hopsOf(context.catalog)[0];
       const { keys } = await componentsWithIds(
         context,

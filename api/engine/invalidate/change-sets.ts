@@ -17,7 +17,7 @@ const COLUMNS = ["components", "tickets", "froms", "tos", "movedFroms", "movedTo
 export type ChangeColumns = Record<(typeof COLUMNS)[number], Float64Array>;
 
 /** Rows are taken whole, so this bounds how far an expansion goes beyond its limit. */
-const ENTRIES_PER_ROW = 8192;
+const ENTRIES_PER_ROW = 2048;
 
 const CELL_BYTES = 8;
 const RUN_CELLS = 3;

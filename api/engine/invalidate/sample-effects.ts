@@ -14,9 +14,12 @@ import { zoneOf } from "../model/names.ts";
 import { readsPoint } from "../model/traits.ts";
 import { loadHeadTable } from "../storage/head-table.ts";
 import { Prefetcher } from "../storage/prefetcher.ts";
-import { StreamReader } from "../storage/reader.ts";
+import { StreamReader, tailCount } from "../storage/reader.ts";
 import type { ChangeColumns } from "./change-sets.ts";
 import type { Effects } from "./effects.ts";
+
+/** A counter is seldom read further back than this. */
+const FEW_SAMPLES = 12;
 
 interface Spreading {
   variable: Variable;
@@ -80,7 +83,11 @@ async function spreadByNeighbours(context: Context, spreading: Spreading, entrie
   const prefetcher = new Prefetcher(context);
   const reads = (await spreadByHeads(context, spreading, entries)).map(({ entry, reader }) => {
     const change = { from: changes.froms[entry] as number, to: changes.tos[entry] as number };
-    const batch = change.to <= reader.head.last ? prefetcher.add(reader, { from: change.to, to: change.to + 1 }) : -1;
+    const { last, tailFrom } = reader.head;
+    const around = (time: number) => prefetcher.add(reader, { from: time, to: time + 1 });
+    // Just after a spill, the samples before an append are in the last chunk.
+    const earlier = tailCount(reader.head) < FEW_SAMPLES ? Math.min(change.from, tailFrom) : change.from;
+    const batch = Math.max(looksBack(variable) ? around(earlier) : -1, change.to <= last ? around(change.to) : -1);
     return { entry, reader, change, batch };
   });
   for (const { entry, reader, change, batch } of reads) {
@@ -92,6 +99,7 @@ async function spreadByNeighbours(context: Context, spreading: Spreading, entrie
     );
     effects.froms[entry] = from;
     effects.tos[entry] = to;
+    reader.release();
   }
 }
 
