@@ -1,4 +1,4 @@
-import { fillCells, get, lowerBound, set } from "./cells";
+import { copyCells, fillCells, get, lowerBound, set } from "./cells";
 
 /** Below this many rows a window, stepping through the rows beats searching them. */
 const ROWS_WORTH_A_SEARCH = 8;
@@ -22,6 +22,11 @@ export function gather(
   out: usize,
 ): void {
   if (rowCount === 0) return;
+  // The rows may be the windows themselves.
+  if (own && starts === wanted && windowCount >= rowCount) {
+    copyCells(out, 0, values, 0, rowCount);
+    return;
+  }
   let window = lowerBound(starts, 0, windowCount, get(wanted, 0));
   const end = lowerBound(starts, window, windowCount, get(wanted, rowCount - 1) + 1);
   const search = (end - window) * ROWS_WORTH_A_SEARCH < rowCount;

@@ -1,6 +1,7 @@
 // What is derived now of each stream of a batch, and what came of it: see assembly/batch/plans.ts and results.ts.
-import { type Fit, fitCodeOf } from "../formula.ts";
-import { kernels, newColumn, newIndexes, pointerTo } from "../host.ts";
+
+import { allFit, allWithin, type Fit, fitCodeOf } from "../formula.ts";
+import { inCore, kernels, newColumn, newIndexes, pointerTo } from "../host.ts";
 import type { Range, Samples } from "../samples.ts";
 import type { StreamRows } from "./fans.ts";
 import { KEPT_FOLDS } from "./kept-folds.ts";
@@ -15,8 +16,8 @@ const wasm =
     >
   >();
 
-const PLAN_CELLS = 15;
-const STAGE_CELL = 14;
+const PLAN_CELLS = 16;
+const FIELDS = { rowsFrom: 0, rowsTo: 1, from: 6, to: 7, stage: 15 };
 const STAGES = ["planned", "apart", "derived"] as const;
 
 export type Stage = (typeof STAGES)[number];
@@ -52,11 +53,19 @@ export class Plans {
   }
 
   stageOf(stream: number): Stage {
-    return STAGES[this.cells[stream * PLAN_CELLS + STAGE_CELL] as number] as Stage;
+    return STAGES[this.cells[stream * PLAN_CELLS + FIELDS.stage] as number] as Stage;
+  }
+
+  /** The range whose stored rows are replaced, and the part of it in which the stream has rows now. */
+  rangesOf(stream: number): { replaced: Range; rows: Range } {
+    const cell = (field: number) => this.cells[stream * PLAN_CELLS + field] as number;
+    const [from, to] = [cell(FIELDS.from), cell(FIELDS.to)];
+    const rows = { from: Math.max(from, cell(FIELDS.rowsFrom)), to: Math.min(to, cell(FIELDS.rowsTo)) };
+    return { replaced: { from, to }, rows };
   }
 
   setApart(stream: number): void {
-    this.cells[stream * PLAN_CELLS + STAGE_CELL] = STAGES.indexOf("apart");
+    this.cells[stream * PLAN_CELLS + FIELDS.stage] = STAGES.indexOf("apart");
   }
 
   /** Finds the streams' bounds and stale rows. One with more than `mostRows` of those is set apart. */
@@ -81,7 +90,10 @@ export class Plans {
     }
   }
 
-  /** Takes the first planned streams, until they have `wantedRows`. `rest` has those that it has not come to. */
+  /**
+   * Takes the first planned streams, until they have `wantedRows`. `rest` has those that it has not come to.
+   * `times` is null for a single stream whose rows the host must find.
+   */
   takeRows(derivation: number, streams: Int32Array, wantedRows: number, mostRows: number) {
     const [taken, offsets, counts] = [newIndexes(streams.length), newIndexes(streams.length + 1), newIndexes(2)];
     const times = newColumn(wantedRows + 2 * mostRows + 16);
@@ -92,7 +104,7 @@ export class Plans {
     return {
       streams: taken.subarray(0, count),
       offsets: offsets.subarray(0, count + 1),
-      times: times.subarray(0, offsets[count]),
+      times: offsets[count] === -1 ? null : times.subarray(0, offsets[count]),
       rest: streams.subarray(next),
     };
   }
@@ -100,14 +112,21 @@ export class Plans {
   /** The rows that the column can store. A stream with a faulty row is set apart. It writes over `rows`. */
   fit(rows: StreamRows, given: Samples, fit: Fit, [least, greatest]: readonly [number, number]): Edits {
     const { streams, offsets } = rows;
-    const [times, values] = [newColumn(given.times.length), newColumn(given.times.length)];
+    const { length } = given.times;
+    const isBounded = least > -Infinity || greatest < Infinity;
+    const staysAsItIs =
+      streams.every((stream) => this.stageOf(stream) === "planned") &&
+      allFit(given.values, fit) &&
+      (!isBounded || allWithin(given.values, least, greatest));
+    const times = staysAsItIs ? inCore(given.times) : newColumn(length);
+    const values = staysAsItIs ? inCore(given.values) : newColumn(length);
     const cleared = newColumn(2 * streams.length);
     const count = wasm.fitStreams(
       this.cells.byteOffset,
       streams.byteOffset,
       offsets.byteOffset,
       streams.length,
-      pointerTo(given.times),
+      pointerTo(staysAsItIs ? times : given.times),
       pointerTo(given.values),
       fitCodeOf(fit),
       least,
@@ -133,7 +152,7 @@ export class Plans {
   /** Puts the derived streams' bounds into their heads. Gives, on the heap, what dependents and subscribers must hear. */
   record(now: number, runMs: number) {
     const { count } = this;
-    const [changes, ranges] = [newColumn(7 * count), newColumn(2 * count)];
+    const [changes, ranges] = [newColumn(6 * count), newColumn(2 * count)];
     const [updated, counts] = [newIndexes(count), newIndexes(2)];
     const outputs = [changes, updated, ranges, counts].map(({ byteOffset }) => byteOffset);
     wasm.recordResults(this.cells.byteOffset, this.heads.byteOffset, count, now, runMs, ...outputs);
@@ -147,7 +166,6 @@ export class Plans {
         tickets: column(3),
         movedFroms: column(4),
         movedTos: column(5),
-        lasts: column(6),
       },
       updated: updated.slice(0, updateCount),
       updatedRanges: ranges.slice(0, 2 * updateCount),

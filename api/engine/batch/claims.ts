@@ -5,7 +5,7 @@ import type { StaleRange } from "../../../db/queries/stale.ts";
 import type { DerivedColumn } from "../../language/definitions.ts";
 import type { Binding } from "../evaluate/bindings.ts";
 import { findLacks } from "../evaluate/notices/lacks.ts";
-import { findLoops, variablesOnItself } from "../graph/loops.ts";
+import { findLoops } from "../graph/loops.ts";
 import type { Context } from "../model/context.ts";
 import { type Cause, faultColumn } from "../model/faults.ts";
 import { type Progress, progressOf } from "../model/progress.ts";
@@ -27,21 +27,6 @@ export interface Claim {
 export async function idsOf({ tx }: Context, keys: readonly number[]): Promise<string[]> {
   const ids = new Map((await componentsByKey(tx, keys)).map(({ key, id }) => [key, id]));
   return keys.map((key) => ids.get(key) as string);
-}
-
-/** In a tree, a stream waits for those below it. That also keeps a run from reading what it is rewriting. */
-function withoutDependents(column: DerivedColumn, claims: Claim[]): Claim[] {
-  if (variablesOnItself(column).length === 0) return claims;
-  const claimed = new Set(claims.map(({ component }) => component.key));
-  const readsClaimed = ({ bindings }: Claim) =>
-    bindings.some(
-      ({ variable, targets }) =>
-        variable.input.id === column.id &&
-        variable.path.length > 0 &&
-        targets.some(({ reader }) => claimed.has(reader.head.component)),
-    );
-  const free = claims.filter((claim) => claim.loop || !readsClaimed(claim));
-  return free.length > 0 ? free : claims.filter(({ cyclic }) => cyclic).slice(0, 1);
 }
 
 export async function loadClaims(
@@ -83,7 +68,6 @@ export async function loadClaims(
     const loop = loops.get(claim.component.key);
     if (loop) claim.loop = await idsOf(context, loop);
   }
-  const free = withoutDependents(column, claims);
-  await findLacks(context, column, free);
-  return free;
+  await findLacks(context, column, claims);
+  return claims;
 }

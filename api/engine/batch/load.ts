@@ -109,3 +109,9 @@ export async function loadBatch(context: Context, column: DerivedColumn, compone
   ]);
   return () => ({ heads: openHeads(), inputs: inputs.map((open) => open()) });
 }
+
+export function targetsOf({ columns: { offsets }, targetAt }: BatchInput, stream: number): Target[] {
+  const targets: Target[] = [];
+  for (let at = offsets[stream] as number; at < (offsets[stream + 1] as number); at++) targets.push(targetAt(at));
+  return targets;
+}

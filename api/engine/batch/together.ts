@@ -1,10 +1,11 @@
 // Derives many streams of one column as one page. Those that need more than values are set apart, unchanged.
+
 import type { StreamRows } from "../../../core-wasm/batch/fans.ts";
 import type { Plans } from "../../../core-wasm/batch/plans.ts";
 import { variableInCore } from "../../../core-wasm/batch/variables.ts";
 import { scratch, scratchAcrossAwaits } from "../../../core-wasm/host.ts";
 import { TextPool } from "../../../core-wasm/pool.ts";
-import { NO_CELLS } from "../../../core-wasm/samples.ts";
+import { NO_SAMPLES } from "../../../core-wasm/samples.ts";
 import { Refusal } from "../../errors.ts";
 import type { DerivedColumn } from "../../language/definitions.ts";
 import type { Formula } from "../../language/formula/formula.ts";
@@ -18,11 +19,15 @@ import { boundsOf, fitOf } from "../evaluate/formula/fit.ts";
 import { columnInCore, readingOf, roleOf } from "../evaluate/in-core.ts";
 import { canLoseBranches } from "../evaluate/notices/suspects.ts";
 import type { Page, Surroundings } from "../evaluate/page.ts";
+import { chooseRowSources } from "../evaluate/row-sources.ts";
+import { findRows, firstIntervals } from "../evaluate/rows.ts";
 import type { Context } from "../model/context.ts";
 import { zoneOf } from "../model/names.ts";
 import { carriesState, followsClock, holdsToReach } from "../model/traits.ts";
 import { Damage } from "../storage/damage.ts";
 import type { BatchInput } from "./load.ts";
+import { targetsOf } from "./load.ts";
+import { type Noticed, sparePastNotices } from "./old-notices.ts";
 import { type Destination, storeEdits } from "./store.ts";
 
 /** A page's columns then stay in the processor's cache. */
@@ -41,6 +46,7 @@ export function canDeriveTogether(column: DerivedColumn): boolean {
 export interface Together extends Destination {
   surroundings: Surroundings;
   inputs: readonly BatchInput[];
+  noticed: readonly Noticed[];
 }
 
 /** Sets apart the streams that have a row which passes a test. */
@@ -52,21 +58,39 @@ function setApartBy(plans: Plans, { streams, offsets }: StreamRows, passes: (row
   }
 }
 
-async function evaluatePage(page: Page, plans: Plans, rows: StreamRows, times: Float64Array): Promise<Float64Array> {
-  if (times.length === 0) return NO_CELLS;
+/** The rows of a page's only stream. Null if they take more than a page, or a sample among them is faulty. */
+async function rowsOfOne(page: Page, { plans, inputs }: Together, { streams, offsets }: StreamRows) {
+  const stream = streams[0] as number;
+  const bindings = inputs.map((input, i) => ({ ...(page.bindings[i] as Binding), targets: targetsOf(input, stream) }));
+  const own: Page = { ...page, bindings, range: plans.rangesOf(stream).rows };
+  const sources = chooseRowSources(own);
+  const rows = sources ? own.range : firstIntervals(own.grid, own.range, own.sizes.step);
+  const { times, to } = await findRows({ ...own, range: rows }, sources);
+  offsets[1] = times.length;
+  return to < own.range.to || page.faults.length > 0 ? null : times;
+}
+
+/** Null if the page's streams must all be set apart. */
+async function evaluatePage(page: Page, together: Together, rows: StreamRows, listed: Float64Array | null) {
   try {
+    const times = listed ?? (await rowsOfOne(page, together, rows));
+    if (!times?.length) return times && NO_SAMPLES;
     const formula = page.column.derivation.formula as Formula;
-    const { result, missingKeys, beforeFirstLoad } = await evaluateTogether(page, formula, times);
-    if (missingKeys.length + beforeFirstLoad.length === 0) return result;
+    const { result: values, missingKeys, beforeFirstLoad } = await evaluateTogether(page, formula, times);
+    if (missingKeys.length + beforeFirstLoad.length === 0) return { times, values };
     const [missing, early] = [new Set(missingKeys), new Set(beforeFirstLoad)];
-    const isNoted = (time: number, row: number) => early.has(time) || (missing.has(time) && Number.isNaN(result[row]));
-    setApartBy(plans, rows, (row) => isNoted(times[row] as number, row));
-    return result;
+    const isNoted = (time: number, row: number) => early.has(time) || (missing.has(time) && Number.isNaN(values[row]));
+    setApartBy(together.plans, rows, (row) => isNoted(times[row] as number, row));
+    return { times, values };
   } catch (error) {
     // The stream that is to blame meets it again by itself.
-    if (!(error instanceof Damage || error instanceof Refusal)) throw error;
-    for (const stream of rows.streams) plans.setApart(stream);
-    return times;
+    if (error instanceof Damage || error instanceof Refusal) return null;
+    throw error;
+  } finally {
+    // What was decoded for the rows goes with this page's memory.
+    for (const input of listed ? [] : together.inputs) {
+      for (const target of targetsOf(input, rows.streams[0] as number)) target.decoded = undefined;
+    }
   }
 }
 
@@ -123,17 +147,19 @@ export async function deriveInZone(
   const wantedRows = Math.min(ROWS_PER_PAGE, sizes.step >> 1 || 1);
   const mostRows = Math.max(1, sizes.step - wantedRows);
   plans.plan(derivation, streams, mostRows);
+  sparePastNotices(plans, together.noticed);
   scratch(() => prefetch(together, derivation, pointers, streams));
 
   const setApart = (stream: number) => plans.setApart(stream);
   async function derivePage(waiting: Int32Array): Promise<Int32Array> {
-    const { times, rest, ...rows } = plans.takeRows(derivation, waiting, wantedRows, mostRows);
+    const { times: listed, rest, ...rows } = plans.takeRows(derivation, waiting, wantedRows, mostRows);
     const bindings = bound.map(({ binding, ...batch }) => ({ ...binding, batch: { ...batch, ...rows, setApart } }));
     // What is left out serves only scripts, and streams that follow the clock.
     const shared = { zone, grid, bindings, range: NO_TIME, upTo: Infinity, pool: new TextPool(), faults: [] };
     const parts: Partial<Page> = { ...surroundings, ...shared };
-    const values = await evaluatePage(parts as Page, plans, rows, times);
-    await storeEdits(context, together, plans.fit(rows, { times, values }, fitOf(column.type), boundsOf(column)));
+    const derived = await evaluatePage(parts as Page, together, rows, listed);
+    if (derived) await storeEdits(context, together, plans.fit(rows, derived, fitOf(column.type), boundsOf(column)));
+    else rows.streams.forEach(setApart);
     return rest;
   }
   for (let waiting = streams; ; ) {

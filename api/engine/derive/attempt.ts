@@ -18,6 +18,7 @@ import { evaluateSeries } from "../evaluate/scripts/series-mode.ts";
 import type { Context } from "../model/context.ts";
 import { type Progress, storable } from "../model/progress.ts";
 import { Damage, explainDamage } from "../storage/damage.ts";
+import { lostRace } from "../storage/races.ts";
 import { StreamReader } from "../storage/reader.ts";
 import { rewrite } from "../storage/rewrite.ts";
 import { heldUntil, SLOW_RUN_MS, strikesOf, struck } from "./deferral.ts";
@@ -121,7 +122,7 @@ export async function attempt(context: Context, job: Job, hurried: number): Prom
     return succeeded(job, outcome, elapsedMs());
   } catch (error) {
     if (error instanceof StillRunning) return error;
-    if (outageOf(error)) throw error;
+    if (outageOf(error) || lostRace(error)) throw error;
     await explainDamage(context, error);
     const healing = error instanceof Damage && (await withoutOwnDamage(context, job, error));
     const { column } = job.page;

@@ -1,10 +1,12 @@
 // The first part of a run: it derives at once all the stale streams that need nothing but values.
+
 import { Plans } from "../../../core-wasm/batch/plans.ts";
 import { exclusively, indexesInCore } from "../../../core-wasm/host.ts";
 import { lowerBound, positionsIn } from "../../../core-wasm/samples.ts";
 import { groupBy } from "../../groups.ts";
 import type { DerivedColumn } from "../../language/definitions.ts";
 import { distinctKeys, loadBatch } from "../batch/load.ts";
+import { hideNotices, restoreNotices } from "../batch/old-notices.ts";
 import { deriveInZone } from "../batch/together.ts";
 import type { Surroundings } from "../evaluate/page.ts";
 import { type Components, componentsWithKeys } from "../graph/directory.ts";
@@ -66,10 +68,11 @@ export async function runTogether(
   await exclusively(async () => {
     const began = performance.now();
     const { heads, inputs } = open();
+    const noticed = await hideNotices(context, heads);
     const positions = positionsIn(keys, stale.components);
     const plans = new Plans(heads.cells, keys.length, { ...stale, positions });
     const outbox = new Outbox(context, heads);
-    const together = { surroundings, inputs, heads, plans, outbox, type: column.type };
+    const together = { surroundings, inputs, noticed, heads, plans, outbox, type: column.type };
     isOver();
     for (const [zone, streams] of byZone(components, plans.order)) {
       if (!(await deriveInZone(context, together, zone, streams, isOver)) || isOver()) break;
@@ -86,6 +89,7 @@ export async function runTogether(
     }
     const runMs = Math.round((1000 * (performance.now() - began)) / Math.max(1, derived)) / 1000;
     const recording = storeResults(context, column, components, plans, runMs);
+    restoreNotices(heads, plans, noticed);
     await Promise.all([recording, outbox.close()]);
   });
   return report;

@@ -11,7 +11,7 @@ import { canDeriveTogether } from "../batch/together.ts";
 import type { RunScript } from "../evaluate/scripts/calls.ts";
 import { StillRunning } from "../evaluate/scripts/interruption.ts";
 import { TooWide } from "../graph/edges.ts";
-import { variablesOnItself } from "../graph/loops.ts";
+import { readingNoOthers, variablesOnItself } from "../graph/loops.ts";
 import type { Context } from "../model/context.ts";
 import { dependentsOf } from "../model/dependents.ts";
 import { handledLater } from "../model/pacing.ts";
@@ -66,9 +66,11 @@ export interface RunReport {
 /** The database resolves the next group and stores the last while the core derives this one. */
 const STREAMS_PER_GROUP = 192;
 
-function groupsOf(column: DerivedColumn, keys: number[]): number[][] {
-  // Streams that may read each other must be weighed together.
-  const size = variablesOnItself(column).length > 0 ? keys.length : STREAMS_PER_GROUP;
+/** In a tree, a stream waits for those below it. That also keeps a run from reading what it is rewriting. */
+async function groupsOf({ tx }: Context, column: DerivedColumn, stale: number[]): Promise<number[][]> {
+  const readsItself = variablesOnItself(column).length > 0;
+  const keys = readsItself ? [...(await readingNoOthers(tx, column, Float64Array.from(stale).sort()))] : stale;
+  const size = STREAMS_PER_GROUP;
   return Array.from({ length: Math.ceil(keys.length / size) }, (_, i) => keys.slice(i * size, (i + 1) * size));
 }
 
@@ -96,7 +98,7 @@ async function runApart(context: Context, column: DerivedColumn, entries: readon
   // A script has few workers, which go to the streams that have waited longest.
   const queue = script ? claimed.toSorted((a, b) => a.ticket - b.ticket) : claimed;
   const staleRanges = groupBy(queue, ({ component }) => component);
-  const groups = groupsOf(column, [...staleRanges.keys()]);
+  const groups = await groupsOf(context, column, [...staleRanges.keys()]);
   async function load(keys: number[]) {
     const components = await componentsByKey(context.tx, keys);
     const existing = new Set(components.map(({ key }) => key));

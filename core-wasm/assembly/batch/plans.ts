@@ -46,6 +46,8 @@ export class Plan {
   rows: f64 = 0;
   changedFrom: f64 = 0;
   changedTo: f64 = 0;
+  /** 1 if it has many rows, of which some are surely gaps. The host then finds those that have a sample. */
+  isSparse: f64 = 0;
   stage: f64 = 0;
 }
 
@@ -56,7 +58,7 @@ export function planAt(plans: usize, stream: i32): Plan {
 /** Deriving this many rows between two stale ranges costs less than taking them apart. */
 const ROWS_BETWEEN: f64 = 256;
 /** So few rows are not worth looking for gaps to skip. */
-const FEW_ROWS: f64 = 64;
+const FEW_ROWS: f64 = 512;
 
 function rowsFrom(plan: Plan): f64 {
   return max(plan.from, plan.rowsFrom);
@@ -173,8 +175,8 @@ function isPlain(derivation: Derivation, stream: i32, plan: Plan, mostRows: f64)
   const to = ceilTo(grid, rowsTo(plan));
   if (from < to && !isInstants(grid)) {
     const rows = (to - from) / meanLengthOf(grid);
-    if (rows > mostRows) return false;
-    if (derivation.skipsGaps && rows > FEW_ROWS && rows > 4 * sampledRows(derivation, stream, from, to)) return false;
+    if (derivation.skipsGaps && rows > FEW_ROWS && rows > sampledRows(derivation, stream, from, to)) plan.isSparse = 1;
+    else if (rows > mostRows) return false;
   }
   for (let i = 0; i < derivation.variableCount; i++) {
     if (needsWords(derivation, variableAt(derivation, i), stream, from, to)) return false;
@@ -208,7 +210,7 @@ export function startPlans(
     plan.to = plan.changedTo = -Infinity;
     plan.oldFirst = head.first;
     plan.oldLast = max(head.last, head.reach);
-    plan.rows = 0;
+    plan.rows = plan.isSparse = 0;
     plan.stage = head.hasNotes || head.clockedFrom < head.clockedTo ? Stage.Apart : Stage.Planned;
   }
   for (let i = 0, seen = 0; i < entryCount; i++) {
@@ -307,6 +309,7 @@ function listRegularRows(derivation: Derivation, stream: i32, from: f64, to: f64
 /**
  * Takes the first planned streams, until they have `wantedRows`. Lists them in `taken` and their rows
  * in `times`, which has room for twice `mostRows` more. `counts` gets how many it took, and the next position.
+ * A stream whose rows only the host can find is taken alone, and its offsets end in -1.
  */
 export function planRows(
   derivation: Derivation,
@@ -324,21 +327,18 @@ export function planRows(
   let takenCount = 0;
   let from = 0;
   setIndex(offsets, 0, 0);
-  for (; from < count && rows < wantedRows; from++) {
+  for (; from < count && rows >= 0 && rows < wantedRows; from++) {
     const stream = indexAt(streams, from);
     const plan = planAt(plans, stream);
     if (plan.stage !== Stage.Planned) continue;
     const out = cellsFrom(times, rows);
-    let own = 0;
-    if (rowsFrom(plan) < rowsTo(plan)) {
+    let own = plan.isSparse ? -1 : 0;
+    if (own === 0 && rowsFrom(plan) < rowsTo(plan)) {
       own = isInstants(derivation.grid)
         ? listRegularRows(derivation, stream, rowsFrom(plan), rowsTo(plan), mostRows, out)
         : listBoundaries(derivation.grid, rowsFrom(plan), rowsTo(plan), out);
     }
-    if (own < 0) {
-      plan.stage = Stage.Apart;
-      continue;
-    }
+    if (own < 0 && takenCount > 0) break;
     rows += own;
     setIndex(taken, takenCount++, stream);
     setIndex(offsets, takenCount, rows);

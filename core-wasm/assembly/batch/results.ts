@@ -1,5 +1,5 @@
 // Turns the evaluated rows of many streams into edits, and records in their heads what came of them.
-import { cellsFrom, get, indexAt, set, setIndex } from "../cells";
+import { cellsFrom, fillCells, get, indexAt, set, setIndex } from "../cells";
 import { FormulaFit, formulaKeepFitting } from "../formula-fit";
 import { headAt } from "../heads";
 import { planAt, Stage } from "./plans";
@@ -9,6 +9,7 @@ const COUNTS = memory.data(3 * 8, 16);
 /**
  * Copies the rows that the column can store, and sets apart the streams with a faulty one. `streams` and `offsets` are
  * changed to those of the edits, and `cleared` gets the range that each replaces. Gives the count of edits.
+ * If `outTimes` is `times`, all rows are known to fit and no stream has been set apart, so nothing is copied.
  */
 export function fitStreams(
   plans: usize,
@@ -31,11 +32,16 @@ export function fitStreams(
     const stream = indexAt(streams, i);
     const plan = planAt(plans, stream);
     if (plan.stage !== Stage.Planned) continue;
-    const ownTimes = cellsFrom(times, first);
-    const ownValues = cellsFrom(values, first);
-    const keptTimes = cellsFrom(outTimes, kept);
-    const keptValues = cellsFrom(outValues, kept);
-    formulaKeepFitting(fit, ownTimes, ownValues, end - first, least, greatest, keptTimes, keptValues, COUNTS);
+    if (outTimes === times) {
+      set(COUNTS, 0, end - first);
+      fillCells(COUNTS, 1, 3, 0);
+    } else {
+      const ownTimes = cellsFrom(times, first);
+      const ownValues = cellsFrom(values, first);
+      const keptTimes = cellsFrom(outTimes, kept);
+      const keptValues = cellsFrom(outValues, kept);
+      formulaKeepFitting(fit, ownTimes, ownValues, end - first, least, greatest, keptTimes, keptValues, COUNTS);
+    }
     if (get(COUNTS, 1) + get(COUNTS, 2) > 0) plan.stage = Stage.Apart;
     else if (!(plan.from < plan.to)) plan.stage = Stage.Derived;
     else {
@@ -64,8 +70,8 @@ export function takeEdits(plans: usize, streams: usize, count: i32, changed: usi
 }
 
 /**
- * Puts the bounds of the derived streams into their heads. `changes` has seven columns of `count` cells, for those that
- * their dependents must hear of: component, from, to, ticket, moved from, moved to and last. `updated` and `ranges`
+ * Puts the bounds of the derived streams into their heads. `changes` has six columns of `count` cells, for those that
+ * their dependents must hear of: component, from, to, ticket, moved from and moved to. `updated` and `ranges`
  * get those that subscribers must. `counts` gets how many there are of each.
  */
 export function recordResults(
@@ -120,7 +126,6 @@ export function recordResults(
     set(change, 3 * count, plan.ticket);
     set(change, 4 * count, movedFrom);
     set(change, 5 * count, movedTo);
-    set(change, 6 * count, head.last);
   }
   setIndex(counts, 0, changeCount);
   setIndex(counts, 1, updateCount);

@@ -1,11 +1,12 @@
 // Takes one stream through the deriver's own steps, a page at a time, without storing what comes of it.
-import assert from "node:assert";
+
 import { exclusively, inCore } from "../../../../core-wasm/host.ts";
 import { checkpointsAround } from "../../../../db/queries/checkpoints.ts";
 import type { ComponentRow } from "../../../../db/queries/components.ts";
 import { Refusal } from "../../../errors.ts";
 import type { DerivedColumn } from "../../../language/definitions.ts";
 import { NO_TIME, overlap, type Range } from "../../../time/ranges.ts";
+import type { Claim } from "../../batch/claims.ts";
 import { loadClaims } from "../../batch/claims.ts";
 import { draftJob, type Job, surroundingsOf } from "../../batch/jobs.ts";
 import { evaluateRows } from "../../evaluate/evaluate.ts";
@@ -47,8 +48,7 @@ export function derivedColumnNamed({ catalog }: Context, template: string, strea
 }
 
 export async function replayOf(context: Inspecting, column: DerivedColumn, component: ComponentRow): Promise<Replay> {
-  const [claim] = await loadClaims(context, column, [component], new Map());
-  assert(claim, "a stream that is claimed alone waits for no other");
+  const [claim] = (await loadClaims(context, column, [component], new Map())) as [Claim];
   const job = draftJob(context, await surroundingsOf(context, column, context.runScript), claim);
   const { rows } = job.bounds;
   if (rows && column.derivation.script) {
