@@ -16,6 +16,12 @@ export const MAX_FORMULA_LENGTH = 100_000;
 /** Changes and stale ranges that wait for the deriver. With more, writes are refused. */
 export const MAX_BACKLOG = 20_000_000;
 
+/** Threads that derive, unless a setting gives their number. With fewer cores, there is one for each. */
+export const MAX_USUAL_WORKERS = 4;
+
+/** Seconds for which such a thread may show no sign of life. It is then replaced. */
+export const MAX_WORKER_SILENCE_S = 60;
+
 /** Samples in one `samplesWrite` or `rowsWrite`. */
 export const MAX_SAMPLES_PER_WRITE = 5_000_000;
 

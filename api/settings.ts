@@ -1,12 +1,14 @@
 import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { isAbsolute } from "node:path";
 import { splitUrl } from "../db/connection/url.ts";
 import { Refusal } from "./errors.ts";
-import { MAX_BACKLOG, MAX_DERIVATION_INTVLS } from "./limits.ts";
+import { MAX_BACKLOG, MAX_DERIVATION_INTVLS, MAX_USUAL_WORKERS } from "./limits.ts";
 
 export const DEFAULT_PORT = 4000;
 export const DEFAULT_DATA_FOLDER = "headrace-data";
 export const DEFAULT_URL = `http://127.0.0.1:${DEFAULT_PORT}/graphql`;
+export const DEFAULT_WORKERS = Math.min(availableParallelism(), MAX_USUAL_WORKERS);
 
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"];
 
@@ -15,6 +17,7 @@ export interface Settings {
   databaseUrl: string | null;
   maxIntervals: number;
   maxBacklog: number;
+  workers: number;
   logLevel: string;
   /** Null while Python scripts are off. */
   python: string | null;
@@ -26,6 +29,15 @@ function countIn(environment: NodeJS.ProcessEnv, name: string, usual: number): n
   const text = environment[name] || String(usual);
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
   throw new Refusal("BAD_VALUE", `${name} is "${text}". Give a whole number above 0, such as ${usual}.`);
+}
+
+function workersIn({ HEADRACE_WORKERS: text }: NodeJS.ProcessEnv): number {
+  if (!text) return DEFAULT_WORKERS;
+  if (/^\d{1,2}$/.test(text)) return Number(text);
+  throw new Refusal(
+    "BAD_VALUE",
+    `HEADRACE_WORKERS is "${text}". Give a whole number from 0 to 99, such as ${DEFAULT_WORKERS}.`,
+  );
 }
 
 const listIn = (text = "") => text.split(/[\s,]+/).filter(Boolean);
@@ -46,5 +58,14 @@ export function readSettings(environment: NodeJS.ProcessEnv): Settings {
     throw new Refusal("BAD_VALUE", `HEADRACE_PYTHON is "${python}". ${fix}`);
   }
   const [allowedHosts, allowedOrigins] = [listIn(environment.HEADRACE_HOSTS), listIn(environment.HEADRACE_ORIGINS)];
-  return { databaseUrl, maxIntervals, maxBacklog, logLevel, python, allowedHosts, allowedOrigins };
+  return {
+    databaseUrl,
+    maxIntervals,
+    maxBacklog,
+    workers: workersIn(environment),
+    logLevel,
+    python,
+    allowedHosts,
+    allowedOrigins,
+  };
 }

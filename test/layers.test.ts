@@ -26,6 +26,7 @@ const FORBIDDEN = {
 /** Each imports only those after it. */
 const ENGINE = [
   "engine.ts",
+  "thread.ts",
   "api.ts",
   "operations",
   "diagnose",

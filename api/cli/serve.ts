@@ -39,11 +39,11 @@ export const explainFailure =
   };
 
 export async function startWithSettings(options: ServerOptions): Promise<StartedServer> {
-  const { maxIntervals, maxBacklog, logLevel, python } = readSettings(process.env);
+  const { maxIntervals, maxBacklog, workers, logLevel, python } = readSettings(process.env);
   // On a machine with memory to spare, V8 lets garbage grow to four times the live heap during a long backfill.
   setFlagsFromString("--heap-growing-percent=100");
   const log = createLog(logLevel);
-  return startServer({ ...options, maxIntervals, maxBacklog, python, log }).catch(
+  return startServer({ ...options, maxIntervals, maxBacklog, workers, python, log }).catch(
     explainFailure("serve", options.storage),
   );
 }

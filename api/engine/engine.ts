@@ -4,10 +4,8 @@ import { applyDdl as applyToCatalog } from "../language/apply.ts";
 import { createRunner } from "../scripts/runner.ts";
 import type { Engine } from "./api.ts";
 import { columnBacklogs, rederive } from "./derive/control.ts";
-import { createDeriver } from "./derive/deriver.ts";
+import { startDeriving } from "./derive/deriving.ts";
 import { createMetrics } from "./derive/metrics.ts";
-import { startScheduler } from "./derive/scheduler.ts";
-import { callsTo } from "./derive/script-calls.ts";
 import { surveyIfAsked } from "./derive/survey.ts";
 import { inspectionOn } from "./diagnose/inspect/inspection.ts";
 import { diagnosisOn } from "./diagnose/status/diagnosis.ts";
@@ -50,19 +48,7 @@ export async function openEngine(
   const checkCode = (sql: string) =>
     checkScripts(runner, sql, async () => applyToCatalog(await catalog(), sql, options.clock()));
   const metrics = createMetrics(database);
-  const surroundings = {
-    transact,
-    callScript: callsTo(runner),
-    log: options.log,
-    isDatabaseContended: database.isContended,
-    haste: new Int32Array(1),
-  };
-  const scheduler = await startScheduler(
-    1,
-    async (seat, events) => createDeriver(seat, events, surroundings),
-    metrics,
-    options.log,
-  );
+  const scheduler = await startDeriving(database, options, { transact, runner, metrics, publish: hub.publish });
 
   async function thenDerive<T>(change: Promise<T>): Promise<T> {
     const result = await change;

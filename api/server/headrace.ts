@@ -4,7 +4,9 @@ import type { Duplex } from "node:stream";
 import type { Logger } from "pino";
 import { openStorage } from "../../db/connection/open.ts";
 import { openEngine } from "../engine/engine.ts";
+import { Refusal } from "../errors.ts";
 import { openGate } from "../keys/gate.ts";
+import { DEFAULT_WORKERS } from "../settings.ts";
 import { drainable } from "./drain.ts";
 import { createHandler } from "./handler.ts";
 import { createLog } from "./log.ts";
@@ -21,6 +23,8 @@ export interface HeadraceOptions extends Reach {
   maxIntervals?: number;
   /** Changes that may wait for the deriver before writes are refused. */
   maxBacklog?: number;
+  /** Threads that derive: by default one for each core, up to four. With 0, all runs on the calling thread. */
+  workers?: number;
   /** The path of the interpreter for Python scripts. Without one they are refused. */
   python?: string | null;
   /** By default, warnings and worse go to standard error. */
@@ -41,7 +45,9 @@ export interface Headrace {
 
 /** Opens the database and starts deriving. */
 export async function createHeadrace(options: HeadraceOptions): Promise<Headrace> {
-  const { storage, mqttPort, maxIntervals, maxBacklog, python, clock = Date.now } = options;
+  const { storage, mqttPort, maxIntervals, maxBacklog, python, workers = DEFAULT_WORKERS, clock = Date.now } = options;
+  if (!Number.isInteger(workers) || workers < 0)
+    throw new Refusal("BAD_VALUE", `\`workers\` is ${workers}. Give a whole number, or 0.`);
   const log = options.log ?? createLog();
   const reach = checkedReach(options);
   const opened: { close(): Promise<void> }[] = [];
@@ -55,8 +61,8 @@ export async function createHeadrace(options: HeadraceOptions): Promise<Headrace
     return closed;
   }
   try {
-    const database = keep(await openStorage(storage));
-    const engine = keep(await openEngine(database, { clock, log, maxIntervals, maxBacklog, python }));
+    const database = keep(await openStorage(storage, undefined, workers > 0));
+    const engine = keep(await openEngine(database, { clock, log, maxIntervals, maxBacklog, workers, python }));
     const access = { gate: keep(await openGate(database, { isExposed: isExposed(reach), clock, log })), reach };
     const routes = withOperations(createHandler(engine, access, log), engine, access, log);
     const { handler, upgrade } = keep(drainable(routes, createSockets(engine, access, log)));

@@ -1,3 +1,4 @@
+import type { MessagePort } from "node:worker_threads";
 import type { PgRemoteDatabase } from "drizzle-orm/pg-proxy";
 
 /**
@@ -11,12 +12,20 @@ export type Transaction = PgRemoteDatabase & {
   isDistributed: boolean;
 };
 
-/** The other servers on the same database. Each call is one statement, outside any transaction. */
+/** The other servers on the same database. Each promise is of one statement, outside any transaction. */
 export interface Peers {
+  /** How many there were a moment ago. */
+  count(): number;
   areListening(): Promise<boolean>;
   /** All or none, in order. */
   notify(channel: string, payloads: readonly string[]): Promise<void>;
 }
+
+/** What another thread needs to use the database. It can be posted to that thread, once. */
+export type Invitation = MessagePort | { url: string; serverId: string };
+
+/** All that a thread has of a database that it has joined. */
+export type Transactions = Pick<Database, "transaction" | "isContended" | "close">;
 
 export interface Database {
   /**
@@ -32,5 +41,10 @@ export interface Database {
   listen(channel: string, onNotify: (payload: string) => void, onMissed: () => void): Promise<void>;
   /** Null for the embedded database, which has one server. */
   peers: Peers | null;
+  /**
+   * Sets a connection aside for other threads, and gives the way to invite one of them at a time. Null for an embedded
+   * database that has no thread of its own.
+   */
+  share: (() => () => Invitation) | null;
   close(): Promise<void>;
 }

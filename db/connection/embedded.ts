@@ -1,51 +1,55 @@
 import { EventEmitter } from "node:events";
 import { resolve } from "node:path";
-import postgres from "postgres";
 import type { Database } from "./database.ts";
 import { lockFolder } from "./lock.ts";
 import { type Migrations, migrate, shippedMigrations } from "./migrate.ts";
 import { throwAsOutage } from "./outage.ts";
-import { CLIENT_OPTIONS, runTransaction } from "./session.ts";
-import { supervise } from "./supervisor.ts";
+import { clientOf, serverBehind } from "./pglite-client.ts";
+import { invite } from "./pglite-guest.ts";
+import type { PgliteThread } from "./pglite-thread.ts";
+import { runTransaction } from "./session.ts";
+import { openChannel, startThread } from "./threads.ts";
 import { startUpkeep } from "./upkeep.ts";
 
-/** One connection for good, whatever the PG* variables of the environment say. */
-const SOLE_CONNECTION = {
-  host: "embedded",
-  port: 5432,
-  user: "postgres",
-  database: "postgres",
-  ssl: false,
-  require_auth: "none",
-  channel_binding: "disable",
-  target_session_attrs: "any",
-  max: 1,
-  max_lifetime: null,
-  idle_timeout: 0,
-  backoff: () => 0.5,
-} as const;
+async function startHere(path: string) {
+  const server = await (await import("./supervisor.ts")).supervise(path);
+  return { server, thread: null, close: server.close };
+}
 
-/** Opens the database in a folder, creating it on first use, and brings its schema up to date. */
-export async function openEmbedded(folder: string, migrations: Migrations = shippedMigrations()): Promise<Database> {
+/** Nobody handles the thread's errors: like one of PGlite on this thread, such an error ends the process. */
+async function startOnThread(path: string) {
+  const worker = startThread("#threads/pglite");
+  const thread = openChannel<PgliteThread>(worker, {});
+  await thread.ask("start", path).catch((error) => worker.terminate().then(() => Promise.reject(error)));
+  const close = () => thread.ask("close").finally(() => worker.terminate());
+  return { server: serverBehind(thread), thread, close };
+}
+
+/**
+ * Opens the database in a folder, creating it on first use, and brings its schema up to date. With `hasThread` it runs on
+ * a thread of its own, and other threads may share it.
+ */
+export async function openEmbedded(
+  folder: string,
+  migrations: Migrations = shippedMigrations(),
+  hasThread = false,
+): Promise<Database> {
   const unlock = lockFolder(resolve(folder));
-  const pglite = await supervise(resolve(folder, "postgres")).catch((error) => {
-    unlock();
-    throw error;
-  });
+  const { server, thread, close } = await (hasThread ? startOnThread : startHere)(resolve(folder, "postgres")).catch(
+    (error) => {
+      unlock();
+      throw error;
+    },
+  );
   const notifications = new EventEmitter();
-  const client = postgres({
-    ...CLIENT_OPTIONS,
-    ...SOLE_CONNECTION,
-    socket: pglite.connect,
-    onnotify: (channel, payload) => notifications.emit(channel, payload),
-  });
+  const { client, copyIn } = clientOf(server, (channel, payload) => notifications.emit(channel, payload));
   const stopUpkeep = startUpkeep(client);
-  let transactions = 0;
+  const transactions = new Int32Array(new SharedArrayBuffer(4));
   let closing: Promise<void> | undefined;
   async function shutDown(): Promise<void> {
     await stopUpkeep();
     await client.end();
-    await pglite.close();
+    await close();
     unlock();
   }
 
@@ -57,12 +61,12 @@ export async function openEmbedded(folder: string, migrations: Migrations = ship
   }
   return {
     transaction(opening, work) {
-      transactions++;
-      return runTransaction(client, pglite.copyIn, opening, work)
+      Atomics.add(transactions, 0, 1);
+      return runTransaction(client, copyIn, opening, work)
         .catch(throwAsOutage)
-        .finally(() => transactions--);
+        .finally(() => Atomics.sub(transactions, 0, 1));
     },
-    isContended: () => transactions > 1,
+    isContended: () => Atomics.load(transactions, 0) > 1,
     async maintain(statement) {
       await client.unsafe(statement);
     },
@@ -72,6 +76,7 @@ export async function openEmbedded(folder: string, migrations: Migrations = ship
       onMissed();
     },
     peers: null,
+    share: thread && (() => () => invite(thread, client, transactions)),
     close: () => (closing ??= shutDown()),
   };
 }

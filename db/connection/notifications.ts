@@ -32,17 +32,20 @@ export function openNotifications(url: string, pool: Pool, serverId: string, wat
     retry = setTimeout(restartAll, delayMs).unref();
   }
 
-  const listener = createPool(1, (onClose) =>
-    openConnection(url, name, {
-      onNotify: (channel, payload) => receivers.get(channel)?.(payload),
-      onClose() {
-        onClose();
-        restartIn(0);
-      },
-    }),
+  const listener = createPool(
+    () => 1,
+    (onClose) =>
+      openConnection(url, name, {
+        onNotify: (channel, payload) => receivers.get(channel)?.(payload),
+        onClose() {
+          onClose();
+          restartIn(0);
+        },
+      }),
   );
 
   const peers: Peers = {
+    count: watch.others,
     async areListening() {
       const others = await pool.use(
         ({ client }) => client`select from pg_stat_activity where datname = current_database()

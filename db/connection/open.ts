@@ -6,5 +6,6 @@ import { openPostgres } from "./postgres.ts";
 /** A Postgres URL, or the folder of the embedded database. */
 export type Storage = { url: string } | { folder: string };
 
-export const openStorage = (storage: Storage, migrations?: Migrations): Promise<Database> =>
-  "url" in storage ? openPostgres(storage.url, migrations) : openEmbedded(storage.folder, migrations);
+/** With `isForThreads`, the embedded database gets a thread of its own, so that other threads can share it. */
+export const openStorage = (storage: Storage, migrations?: Migrations, isForThreads = false): Promise<Database> =>
+  "url" in storage ? openPostgres(storage.url, migrations) : openEmbedded(storage.folder, migrations, isForThreads);

@@ -1,11 +1,10 @@
 // PGlite as a durable server with one connection.
 import { existsSync, fsyncSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Duplex } from "node:stream";
 import { PGlite } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
 import { flush } from "./flush.ts";
-import { type CopyIn, SESSION_SETTINGS } from "./session.ts";
+import { SESSION_SETTINGS } from "./session.ts";
 
 /** Emscripten's `fdatasync` does nothing, so the log must use `fsync`. */
 const SETTINGS = { fsync: "on", wal_sync_method: "fsync", ...SESSION_SETTINGS };
@@ -53,42 +52,3 @@ export async function startPglite(path: string): Promise<PGlite> {
   if (!existsSync(path)) await createCluster(path);
   return PGlite.create({ fs: new DurableFS(path), startParams: START_PARAMETERS });
 }
-
-/**
- * A socket to PGlite within this process. Through it postgres.js brings prepared statements, pipelining and binary
- * `bytea` results, none of which PGlite's own client has. It relies on each write holding whole messages.
- */
-export function socketTo(pglite: PGlite, onPanic: (error: unknown) => Error): Duplex {
-  const socket: Duplex = new Duplex({
-    read() {},
-    write(messages: Buffer, _encoding, done) {
-      // PGlite itself never yields, so without this a run of transactions would shut out every request.
-      setImmediate(() => {
-        const reply: Buffer[] = [];
-        const onRawData = (bytes: Uint8Array) => reply.push(Buffer.from(bytes));
-        pglite.execProtocolRawStream(messages, { syncToFs: false, onRawData }).then(
-          () => {
-            if (reply.length > 0) socket.push(Buffer.concat(reply));
-            done();
-          },
-          (error) => done(onPanic(error)),
-        );
-      });
-    },
-    final(done) {
-      socket.push(null);
-      done();
-    },
-  });
-  return socket;
-}
-
-const COPY_FILE = "/tmp/copy";
-
-/** PGlite cannot wait for a client's data in the middle of a statement, so the rows go through its files in memory. */
-export const copyFromMemory =
-  (pglite: PGlite): CopyIn =>
-  (connection, tableAndColumns, rows) => {
-    pglite.Module.FS.writeFile(COPY_FILE, rows);
-    return connection.unsafe(`COPY ${tableAndColumns} FROM '${COPY_FILE}' (FORMAT binary)`);
-  };

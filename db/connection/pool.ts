@@ -19,7 +19,8 @@ interface Member {
   retiresAt: number;
 }
 
-export function createPool(size: number, open: (onClose: () => void) => Promise<Connection>): Pool {
+/** `size` may shrink, as long as no more than that are open. */
+export function createPool(size: () => number, open: (onClose: () => void) => Promise<Connection>): Pool {
   const members = new Set<Member>();
   const waiting: { resolve(member: Member): void; reject(error: unknown): void }[] = [];
   let idle: Member[] = [];
@@ -58,7 +59,7 @@ export function createPool(size: number, open: (onClose: () => void) => Promise<
   }
 
   function grow(): void {
-    while (opening < waiting.length && opening + members.size < size) add();
+    while (opening < waiting.length && opening + members.size < size()) add();
     if (opening + members.size === 0) onEmpty();
   }
 

@@ -1,10 +1,10 @@
 // PGlite has no postmaster to start it again after a panic, as when its log meets a full disk. This does.
 import { statfsSync } from "node:fs";
-import type { Duplex } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import type { PGlite } from "@electric-sql/pglite";
 import { Outage } from "./outage.ts";
-import { copyFromMemory, socketTo, startPglite } from "./pglite.ts";
-import type { CopyIn } from "./session.ts";
+import { startPglite } from "./pglite.ts";
+import { COPY_FILE, type PgliteServer } from "./pglite-client.ts";
 
 /** Recovery writes the tables that the log describes, and may need another file of log. */
 const RECOVERY_BYTES = 32 * 2 ** 20;
@@ -32,16 +32,15 @@ function throwOnPanic({ Module: module }: PGlite): void {
   };
 }
 
-export interface Supervisor {
-  /** After a panic it first recovers from the log, once there is room. */
-  connect(): Promise<Duplex>;
-  copyIn: CopyIn;
+export interface Supervisor extends PgliteServer {
   close(): Promise<void>;
 }
 
 export async function supervise(path: string): Promise<Supervisor> {
   let panic: unknown = null;
   let pglite = await start();
+  let session = 1;
+  let lastExchange: Promise<unknown> = Promise.resolve();
 
   async function start(): Promise<PGlite> {
     const started = await startPglite(path);
@@ -58,9 +57,22 @@ export async function supervise(path: string): Promise<Supervisor> {
 
   function abandon(error: unknown): Outage {
     panic = error;
+    session++;
     // Its own `close` would write a checkpoint from memory that cannot be trusted.
     pglite.Module.FS.quit();
     return outage(error);
+  }
+
+  async function exchange(given: number, messages: Uint8Array): Promise<Uint8Array> {
+    // PGlite itself never yields, so without this a run of transactions would shut out all else on its thread.
+    await setImmediate();
+    if (given !== session) throw outage(panic ?? new Error("The database has started again."));
+    const reply: Buffer[] = [];
+    const onRawData = (bytes: Uint8Array) => reply.push(Buffer.from(bytes));
+    await pglite
+      .execProtocolRawStream(messages, { syncToFs: false, onRawData })
+      .catch((error) => Promise.reject(abandon(error)));
+    return Buffer.concat(reply);
   }
 
   return {
@@ -70,10 +82,18 @@ export async function supervise(path: string): Promise<Supervisor> {
         pglite = await start().catch((error) => Promise.reject(outage(error)));
         panic = null;
       }
-      return socketTo(pglite, abandon);
+      return session;
     },
-    copyIn: (...copy) => copyFromMemory(pglite)(...copy),
+    exchange(given, messages) {
+      const reply = lastExchange.then(() => exchange(given, messages));
+      lastExchange = reply.catch(() => {});
+      return reply;
+    },
+    prepareCopy(rows) {
+      if (!panic) pglite.Module.FS.writeFile(COPY_FILE, rows);
+    },
     async close() {
+      await lastExchange;
       if (!panic) await pglite.close();
     },
   };

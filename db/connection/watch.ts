@@ -11,6 +11,8 @@ export const LONGEST_SILENCE_S = 10;
 const NAMED = "^headrace .*[0-9a-f-]{36}$";
 
 export interface Watch {
+  /** How many other servers the last roll call found. */
+  others(): number;
   /** Only what ends after it is news. */
   rollCall(): Promise<void>;
   /** For whenever a session on this database ends without a goodbye, as those of a killed server do. */
@@ -22,10 +24,14 @@ export interface Watch {
 
 /** It has a connection of its own, since all the others may be waiting for the server that hangs. */
 export function startWatch(url: string, serverId: string): Watch {
-  const pool = createPool(1, (onClose) => openConnection(url, `headrace watch ${serverId}`, { onClose }));
+  const pool = createPool(
+    () => 1,
+    (onClose) => openConnection(url, `headrace watch ${serverId}`, { onClose }),
+  );
   const listeners: (() => void)[] = [];
   let abruptEnds: number | undefined;
   let present: string[] = [];
+  let others = 0;
   let isCalling = false;
 
   // Postgres counts a session when it is over, and so after any commit that it made.
@@ -37,6 +43,7 @@ export function startWatch(url: string, serverId: string): Watch {
         where datname = current_database() and usename = session_user and application_name ~ ${NAMED})
       select sessions_abandoned + sessions_fatal + sessions_killed as ends,
         array(select distinct server from sessions) as servers,
+        (select count(distinct server) - 1 from sessions) as others,
         (select count(pg_terminate_backend(pid)) from sessions
           where heard < now() - make_interval(secs => ${LONGEST_SILENCE_S})) as cut
       from pg_stat_database where datname = current_database()`;
@@ -44,7 +51,7 @@ export function startWatch(url: string, serverId: string): Watch {
     // A pooler says goodbye for a client that was killed, so behind one any server that has gone may have died.
     const mayHaveDied = isPooled && present.some((server) => !row?.servers.includes(server));
     if (row?.ends !== abruptEnds || mayHaveDied) for (const listener of listeners) listener();
-    [abruptEnds, present] = [row?.ends, row?.servers];
+    [abruptEnds, present, others] = [row?.ends, row?.servers, Math.max(0, row?.others ?? 0)];
   }
   const rollCall = () => pool.use(callRoll);
 
@@ -57,6 +64,7 @@ export function startWatch(url: string, serverId: string): Watch {
   }, ROLL_CALL_MS).unref();
 
   return {
+    others: () => others,
     rollCall,
     onAbruptEnd: (listener) => void listeners.push(listener),
     renew: pool.renew,

@@ -14,3 +14,8 @@ export async function countQueue(tx: Transaction, most: number): Promise<number>
   );
   return counts.flat().reduce((sum, { count }) => sum + count, 0);
 }
+
+export async function glanceAtQueue(tx: Transaction) {
+  const query = sql`select last_value as "newestTicket", (select min(column_id) from stale) is not null as "hasStale" from tickets`;
+  return (await select<{ newestTicket: number; hasStale: boolean }>(tx, query))[0];
+}

@@ -21,7 +21,7 @@ async function engineAt(url: string, now: number) {
   const database = await openPostgres(url);
   const engine = await openEngine(database, { clock: () => now, log: pino({ level: "silent" }), maxIntervals: 100 });
   onTestFinished(() => engine.close().then(database.close));
-  return engine;
+  return { ...engine, peers: database.peers };
 }
 
 async function twoProcesses() {
@@ -39,7 +39,8 @@ describe.skipIf(!HAS_POSTGRES)("several servers", () => {
   test("share a backfill, hear of each other's runs, and settle while the other keeps working", async () => {
     const { url } = await startCluster();
     const [one, other] = [await engineAt(url, NOW), await engineAt(url, NOW + 1)];
-    const ids = listOf(300, (i) => `c${i}`);
+    await expect.poll(() => [one, other].map(({ peers }) => peers?.count()), PATIENTLY).toEqual([1, 1]);
+    const ids = listOf(600, (i) => `c${i}`);
     const times = listOf(200, (i) => i);
     await one.applyDdl("CREATE TABLE t (v DOUBLE)");
     await one.writeSamples(ids.map((id) => series(`t/${id}/v`, times, times)));

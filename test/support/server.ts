@@ -33,6 +33,6 @@ export function clientOf(url: string, key?: string) {
 /** A server in this process, on a fresh database and a free loopback port. */
 export async function freshServer(options: Partial<ServerOptions> = {}) {
   const storage = await freshStorage();
-  const server = await startServer({ storage: storage.location, port: 0, ...options });
+  const server = await startServer({ storage: storage.location, port: 0, workers: 0, ...options });
   return { ...clientOf(server.url), mqttUrl: server.mqttUrl, storage, stop: () => server.close().then(storage.remove) };
 }

@@ -126,8 +126,8 @@ export function chooseSmall(state: SchedulerState, rows: readonly Waiting[]): Ch
   return { ...choiceOf(state, ofQueue, 1), isSelective: true, isNewestFirst: false };
 }
 
-/** It leaves their share of the queue's units to the server's other derivers. */
-export function chooseLarge(state: SchedulerState, rows: readonly Waiting[]): Choice {
+/** It leaves their share of the queue's units to the other derivers. */
+export function chooseLarge(state: SchedulerState, rows: readonly Waiting[], servers: number): Choice {
   const { seat } = state;
   const isNewestFirst = state.largeBatches++ % 2 === 1;
   const byAge = (a: Waiting, b: Waiting) => (isNewestFirst ? byTicket(b, a) : byTicket(a, b));
@@ -138,7 +138,7 @@ export function chooseLarge(state: SchedulerState, rows: readonly Waiting[]): Ch
     .sort((a, b) => byAge(a, b) || byOwner(a, b) || a.unit - b.unit);
   // A backfill in the same units would otherwise fill the batch that is meant for what came after it.
   const later = isNewestFirst ? ofQueue.filter(({ ticket }) => ticket !== ofQueue.at(-1)?.ticket) : [];
-  const sharers = queue.isWhole || queue.column.derivation?.script ? 1 : seat.count;
+  const sharers = queue.isWhole ? 1 : servers * (queue.column.derivation?.script ? 1 : seat.count);
   const isSelective = later.length > 0;
   return { ...choiceOf(state, isSelective ? later : ofQueue, sharers), isSelective, isNewestFirst };
 }

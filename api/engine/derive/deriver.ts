@@ -11,7 +11,7 @@ import { secondsSince } from "./metrics.ts";
 import { createPausedJobs } from "./paused.ts";
 import { type Suspect, type Suspects, wouldHappenAgain } from "./poison.ts";
 import { type CallScript, createBackground } from "./script-calls.ts";
-import { deriveOnce, type Report, type Terms } from "./transaction.ts";
+import { deriveOnce, type Order, type Report, type Terms } from "./transaction.ts";
 
 /** A transaction that was rolled back. */
 export interface Setback {
@@ -23,7 +23,7 @@ export interface Setback {
 
 export interface Deriver {
   /** Never rejects. */
-  derive(isSettling: boolean): Promise<Report | Setback>;
+  derive(order: Order): Promise<Report | Setback>;
   /** Says that small work is waiting, so that a large batch ends soon. */
   hasten(): void;
   close(): Promise<void>;
@@ -64,7 +64,7 @@ export function createDeriver(
   const paused = createPausedJobs();
   let lostRaces = 0;
   let isUrgent = false;
-  const terms: Omit<Terms, "isSettling"> = {
+  const terms: Omit<Terms, keyof Order> = {
     scripts: createBackground(callScript, events.onReply),
     paused,
     isContended: () => isUrgent || Atomics.load(haste, 0) === 1 || isDatabaseContended(),
@@ -92,12 +92,12 @@ export function createDeriver(
   }
 
   return {
-    async derive(isSettling) {
+    async derive(order) {
       // A transaction that begins with large work has not looked at what hastened the deriver.
       if (!state.owesLarge) Atomics.store(haste, 0, 0);
       try {
         const report = await transact(WRITING, (context) =>
-          deriveOnce(context, state, suspects, { ...terms, isSettling }),
+          deriveOnce(context, state, suspects, { ...terms, ...order }),
         );
         [lostRaces, isUrgent] = [0, report.isUrgent];
         return report;

@@ -2,9 +2,11 @@
 // warm caches and meets no race. The others join in when there is more than it can do at once.
 import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
+import type { Database } from "../../../db/connection/database.ts";
 import { logFailure } from "../../failures.ts";
 import type { Seat } from "./choice.ts";
 import type { Deriver, DeriverEvents } from "./deriver.ts";
+import { startLookout } from "./lookout.ts";
 import type { Metrics } from "./metrics.ts";
 import { Waiters } from "./waiters.ts";
 
@@ -18,11 +20,11 @@ export interface Scheduler {
   stop(): Promise<void>;
 }
 
-/** Fires timers, finds the work that other servers have left, and paces the retries after a database error. */
+/** Fires timers, finds the work that another server left when it died, and paces the retries after a database error. */
 const POLL_MS = 1000;
 
 /** Nothing tells when another server ends its transaction, so a deriver that awaits one asks again, ever less often. */
-const RECHECK_MS = { first: 5, whileWaitedFor: 40 };
+const RECHECK_MS = { first: 5, last: 40 };
 
 /** When writes keep coming during transactions, they may gather: a transaction costs much the same for one as for many. */
 const LONGEST_GATHERING_MS = 50;
@@ -54,9 +56,12 @@ class Lane {
   }
 }
 
+export type StartDeriver = (seat: Seat, events: DeriverEvents) => Promise<Deriver>;
+
 export async function startScheduler(
+  database: Database,
   count: number,
-  startDeriver: (seat: Seat, events: DeriverEvents) => Promise<Deriver>,
+  startDeriver: StartDeriver,
   metrics: Metrics,
   log: Logger,
 ): Promise<Scheduler> {
@@ -90,7 +95,10 @@ export async function startScheduler(
   async function deriveOn(lane: Lane): Promise<boolean> {
     const [began, commitsBefore, present] = [performance.now(), commits, waiters.present()];
     lane.isWoken = lane.awaitsOthers = false;
-    const report = await lane.deriver.derive(present.isSettling);
+    const report = await lane.deriver.derive({
+      isSettling: present.isSettling,
+      servers: 1 + (database.peers?.count() ?? 0),
+    });
     lane.isInLargeBatch = false;
     if ("goesOn" in report) {
       if (report.isFailure) metrics.noteFailedTransaction();
@@ -121,7 +129,7 @@ export async function startScheduler(
         lane.isGathering = false;
       } else if (lane.awaitsOthers) {
         await lane.pause(recheckMs);
-        recheckMs = Math.min(2 * recheckMs, waiters.size > 0 ? RECHECK_MS.whileWaitedFor : POLL_MS);
+        recheckMs = Math.min(2 * recheckMs, RECHECK_MS.last);
       } else await lane.pause(POLL_MS);
     }
   }
@@ -134,6 +142,10 @@ export async function startScheduler(
   }
 
   const working = Promise.all(lanes.map(work));
+  const stopLookout = startLookout(database, () => {
+    hastenAll();
+    firstFree()?.wake();
+  });
   return {
     wake() {
       hastenAll();
@@ -148,7 +160,7 @@ export async function startScheduler(
       isStopped = true;
       hastenAll();
       for (const lane of lanes) lane.endPause();
-      await working;
+      await Promise.all([working, stopLookout()]);
       await close();
       waiters.dismiss();
     },

@@ -47,9 +47,15 @@ export interface Report {
   isUrgent: boolean;
 }
 
-export interface Terms extends Pick<BatchTerms, "scripts" | "paused" | "noteRun" | "suspect"> {
+/** What the scheduler says as it asks for a transaction. */
+export interface Order {
   /** A settle begins: no schedule or throttle holds back what is stale now. */
   isSettling: boolean;
+  /** How many share the database, with this one. */
+  servers: number;
+}
+
+export interface Terms extends Order, Pick<BatchTerms, "scripts" | "paused" | "noteRun" | "suspect"> {
   /** Whether new changes, or other users of the database, are waiting. */
   isContended(): boolean;
   onLargeBatch(isMoreLeft: boolean): void;
@@ -108,7 +114,7 @@ export async function deriveOnce(
   context: Context,
   state: SchedulerState,
   suspects: Suspects,
-  { isSettling, isContended, onLargeBatch, ...shared }: Terms,
+  { isSettling, servers, isContended, onLargeBatch, ...shared }: Terms,
 ): Promise<Report> {
   const { tx, now, catalog } = context;
   const began = performance.now();
@@ -142,7 +148,7 @@ export async function deriveOnce(
     const mayBeLarge = large.length > 0 && !ownsChanges && !hasFired && !hasDerived;
     const isLarge = mayBeLarge && (owesLarge || small.length === 0);
     if (!isLarge && small.length === 0) break;
-    const choice = isLarge ? chooseLarge(state, large) : chooseSmall(state, small);
+    const choice = isLarge ? chooseLarge(state, large, servers) : chooseSmall(state, small);
     if (isLarge) onLargeBatch(choice.most < choice.units.length || large.some(({ queue }) => queue !== choice.queue));
     // Changes that another deriver kept this one from taking may be a write that it has not heard of.
     const isOver = timeLimit(() => !isLarge || (hasChanges && !owesLarge) || isContended());

@@ -11,6 +11,8 @@ export interface EngineOptions {
   log: Logger;
   maxIntervals?: number;
   maxBacklog?: number;
+  /** Threads that derive. With none, the calling thread does. */
+  workers?: number;
   /** The interpreter for Python scripts. Without one they are refused. */
   python?: string | null;
 }

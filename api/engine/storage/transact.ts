@@ -1,5 +1,5 @@
 import { CHUNK_SAMPLES } from "../../../core-wasm/codec.ts";
-import type { Database } from "../../../db/connection/database.ts";
+import type { Transactions } from "../../../db/connection/database.ts";
 import { Outage } from "../../../db/connection/outage.ts";
 import { versionsSeen } from "../../../db/queries/catalog.ts";
 import { graphViews } from "../../../db/queries/graph-log.ts";
@@ -14,8 +14,8 @@ import { followRecords } from "./zone-records.ts";
 const TAIL_SAMPLES = 64;
 
 export function transactOn(
-  database: Database,
-  { clock, log, maxIntervals }: EngineOptions,
+  database: Transactions,
+  { clock, log, maxIntervals }: Pick<EngineOptions, "log" | "maxIntervals"> & { clock(): number | Promise<number> },
   publish: (updates: Updates | null) => void,
 ): Transact {
   const step = maxIntervals ?? MAX_DERIVATION_INTVLS;
@@ -37,7 +37,7 @@ export function transactOn(
         const zones = await followRecords(tx);
         seen = cached = { version: stored.version, catalog: loadCatalog(stored.definitions), zones };
       }
-      const context = { tx, catalog: seen.catalog, zones: seen.zones, sizes, cache, now: clock(), log, updates };
+      const context = { tx, catalog: seen.catalog, zones: seen.zones, sizes, cache, now: await clock(), log, updates };
       try {
         const result = await work(context);
         mayCommit = true;
