@@ -2,7 +2,7 @@
 
 import { copyCells, get, lowerBound, set } from "./cells";
 import { checksumOf } from "./codec/checksum";
-import { encodeColumns } from "./codec/chunk";
+import { encodeColumns, encodeColumnsAgain } from "./codec/chunk";
 import { at, CHUNK_SAMPLES, COLUMN_BYTES } from "./codec/columns";
 import {
   CHECKSUM_BYTES,
@@ -47,10 +47,10 @@ function decodeTail(head: Head, tag: u8): i32 {
 }
 
 /** Writes some of `times` and `values` as a chunk at the start of the room, and gives its length. */
-function encodeChunk(start: i32, end: i32, terms: Terms): u32 {
+function encodeChunk(start: i32, end: i32, isLikeOld: bool, terms: Terms): u32 {
   const chunk = usize(terms.roomFrom);
-  const length =
-    usize(HEADER_BYTES) + encodeColumns(at(times, start), at(values, start), end - start, chunk + HEADER_BYTES);
+  const encode = isLikeOld ? encodeColumnsAgain : encodeColumns;
+  const length = usize(HEADER_BYTES) + encode(at(times, start), at(values, start), end - start, chunk + HEADER_BYTES);
   store<u8>(chunk, FORMAT_VERSION);
   store<u8>(chunk, u8(terms.tag), TAG_AT);
   store<u16>(chunk, end - start, COUNT_AT);
@@ -64,19 +64,21 @@ function spill(stream: i32, count: i32, terms: Terms, spills: usize): void {
   const cells = at(spills, i32(terms.spillCount++) * SPILL_CELLS);
   set(cells, 0, f64(stream));
   set(cells, 1, terms.roomFrom);
-  set(cells, 2, f64(encodeChunk(0, count, terms)));
+  set(cells, 2, f64(encodeChunk(0, count, true, terms)));
   set(cells, 3, get(times, 0));
   set(cells, 4, get(times, count - 1));
 }
 
 /** Makes the samples from `start` to `count` the tail. The stream had `oldCount` of those in `times` before. */
 function replaceTail(head: Head, oldCount: i32, start: i32, count: i32, terms: Terms): void {
+  // The encoder searches anew each time that the tail has doubled, since a longer one may have a better layout.
+  const isLikeOld = start === 0 && clz(count) === clz(oldCount);
   if (head.count === f64(oldCount)) head.first = count > 0 ? get(times, 0) : Infinity;
   head.count += f64(count - oldCount);
   head.last = count > 0 ? get(times, count - 1) : -Infinity;
   head.tailFrom = count > 0 ? get(times, start) : Infinity;
   head.tail = u32(terms.roomFrom);
-  head.tailBytes = count > 0 ? encodeChunk(start, count, terms) : 0;
+  head.tailBytes = count > 0 ? encodeChunk(start, count, isLikeOld, terms) : 0;
   head.modifiedAt = terms.now;
   head.isChanged = 1;
 }

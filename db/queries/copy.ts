@@ -2,6 +2,7 @@
 import type { Transaction } from "../connection/database.ts";
 
 const HEADER = Buffer.from("PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0", "latin1");
+const TRAILER = Buffer.from([0xff, 0xff]);
 const FIXED_BYTES = { int4: 4, int8: 8, float8: 8 };
 
 /** `bytes` fills a `bytea`, or a `text` with its UTF-8. */
@@ -19,7 +20,19 @@ function writeCell(buffer: Buffer, view: DataView, at: number, type: FieldType, 
 
 /** Inserts rows that are in this format already. */
 export const copyEncodedRows = (tx: Transaction, tableAndColumns: string, rows: Buffer): Promise<void> =>
-  tx.copyInto(tableAndColumns, Buffer.concat([HEADER, rows, Buffer.from([0xff, 0xff])]));
+  tx.copyInto(tableAndColumns, Buffer.concat([HEADER, rows, TRAILER]));
+
+/** Inserts a row of `text` and `bytea`, each of which is given in parts. */
+export function copyOneRow(tx: Transaction, table: string, fields: readonly (readonly Uint8Array[])[]): Promise<void> {
+  const count = Buffer.allocUnsafe(2);
+  count.writeInt16BE(fields.length);
+  const withLengths = fields.flatMap((parts) => {
+    const length = Buffer.allocUnsafe(4);
+    length.writeInt32BE(parts.reduce((sum, part) => sum + part.length, 0));
+    return [length, ...parts];
+  });
+  return tx.copyInto(table, Buffer.concat([HEADER, count, ...withLengths, TRAILER]));
+}
 
 /** Inserts the fields that `types` names, which are in the order of the table's listed columns. */
 export async function copyRows<Field extends string>(

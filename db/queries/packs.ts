@@ -1,7 +1,9 @@
 // The rows of `head_packs`. Each holds the heads of one column for 32 consecutive component keys.
+
 import { sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
-import { array, given, givenBytes, select } from "./statements.ts";
+import { copyOneRow } from "./copy.ts";
+import { array, arrayText, given, select, startsOf } from "./statements.ts";
 
 export const PACK_HEADS = 32;
 
@@ -41,23 +43,33 @@ export function selectPacks(tx: Transaction, known: readonly (PackKey & { stamp:
   );
 }
 
-/** False if some row is not of the version before the given one. */
-export async function upsertPacks(tx: Transaction, packs: readonly (Pack & PackSummary)[]): Promise<boolean> {
-  if (packs.length === 0) return true;
-  const numbers = { version: "int8", stamp: "int8", filled: "int4", samples: "int8" } as const;
-  const [saved] = await select<{ count: number }>(
-    tx,
-    sql`with saved as (
-      insert into head_packs (column_id, pack, version, stamp, filled, samples, marks, notes, data)
-      select "column", pack, version, stamp, filled, samples, marks, notes, ${givenBytes(packs.map(({ data }) => data))}
-      from ${given(packs, { ...PACK_KEY, ...numbers, marks: "text", notes: "text" })}
-      on conflict (column_id, pack) do update set version = excluded.version, stamp = excluded.stamp,
-        filled = excluded.filled, samples = excluded.samples, marks = excluded.marks, notes = excluded.notes,
-        data = excluded.data
-      where head_packs.version + 1 = excluded.version returning 1
-    ) select count(*)::int4 from saved`,
-  );
-  return saved?.count === packs.length;
+/** From here on, COPY's round trip costs less than sending the bytes as text. */
+const COPIED_BYTES = 32 * 1024;
+
+/**
+ * Stores each pack over the version before it, and fails with a serialization failure if that is not the stored one.
+ * The trigger of `head_pack_batches` does it: see the migration of that name.
+ */
+export async function upsertPacks(tx: Transaction, packs: readonly (Pack & PackSummary)[]): Promise<void> {
+  if (packs.length === 0) return;
+  const parts = packs.map(({ data }) => data);
+  const listOf = (field: Exclude<keyof (Pack & PackSummary), "data">) => packs.map((pack) => pack[field]);
+  const lists = [
+    ...(["column", "pack", "version", "stamp", "samples", "filled"] as const).map((field) =>
+      arrayText("int8", listOf(field)),
+    ),
+    ...(["marks", "notes"] as const).map((field) => arrayText("text", listOf(field))),
+    arrayText("int4", startsOf(parts)),
+    arrayText(
+      "int4",
+      parts.map(({ length }) => length),
+    ),
+  ];
+  if (parts.reduce((sum, { length }) => sum + length, 0) >= COPIED_BYTES) {
+    await copyOneRow(tx, "head_pack_batches", [...lists.map((list) => [Buffer.from(list)]), parts]);
+  } else {
+    await tx.execute(sql`insert into head_pack_batches values ${[...lists, Buffer.concat(parts)]}`);
+  }
 }
 
 export async function deletePacks(tx: Transaction, packs: readonly PackKey[]): Promise<void> {

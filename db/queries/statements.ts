@@ -19,10 +19,12 @@ type ArrayType = "int4" | "int8" | "float8" | "text";
 
 const quoted = (cell: Cell) => (cell === null ? "NULL" : `"${String(cell).replace(/["\\]/g, "\\$&")}"`);
 
+export const arrayText = (type: ArrayType, cells: readonly Cell[]): string =>
+  `{${(type === "text" ? cells.map(quoted) : cells).join(",")}}`;
+
 /** Any number of values as one parameter, so that a statement is prepared once for every batch size. */
 export function array(type: ArrayType, cells: readonly Cell[]): SQL {
-  const literal = `{${(type === "text" ? cells.map(quoted) : cells).join(",")}}`;
-  return sql`${literal}::${sql.raw(type)}[]`;
+  return sql`${arrayText(type, cells)}::${sql.raw(type)}[]`;
 }
 
 /** Rows as a table `given`, with a column for each field that `types` names and their position from 1 as `n`. */
@@ -41,16 +43,21 @@ export function given<Field extends string>(
   return sql`unnest(${sql.join(arrays, sql`, `)}) with ordinality as given(${names}, n)`;
 }
 
+/** Where each part begins, from 1, when they are joined. */
+export function startsOf(parts: readonly Uint8Array[]): number[] {
+  let start = 1;
+  return parts.map((part) => {
+    start += part.length;
+    return start - part.length;
+  });
+}
+
 /**
  * Byte strings as one parameter, which is far cheaper to send than an array of them.
  * Gives the expression for the one at `given.n`.
  */
 export function givenBytes(parts: readonly Uint8Array[]): SQL {
-  let start = 1;
-  const starts = parts.map((part) => {
-    start += part.length;
-    return start - part.length;
-  });
+  const starts = startsOf(parts);
   const lengths = parts.map((part) => part.length);
   return sql`substring((select ${Buffer.concat(parts)}::bytea)
     from (${array("int4", starts)})[given.n] for (${array("int4", lengths)})[given.n])`;

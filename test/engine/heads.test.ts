@@ -5,6 +5,7 @@ import type { Context } from "../../api/engine/model/context.ts";
 import { loadHeadTable, saveHeadTable } from "../../api/engine/storage/head-table.ts";
 import { loadHeads, removeHeads, saveHeads } from "../../api/engine/storage/heads.ts";
 import { Conflict, clearPackCache, forgetSeenPacks } from "../../api/engine/storage/packs.ts";
+import { lostRace } from "../../api/engine/storage/races.ts";
 import { StreamReader } from "../../api/engine/storage/reader.ts";
 import { editTails } from "../../api/engine/storage/tails.ts";
 import { forEachCell } from "../../api/engine/storage/typed-chunks.ts";
@@ -122,7 +123,7 @@ test("a head or a pack that has changed since it was read is a conflict, and a d
     await tx.execute(sql`update head_packs set version = version + 1`);
     await saveHeads(tx, heads);
   });
-  await expect(overtaken).rejects.toThrow(Conflict);
+  await expect(overtaken).rejects.toSatisfy(lostRace);
   for (const harm of [0, 2, 8, 10, 12]
     .map((at) => `set_byte(data, ${at}, get_byte(data, ${at}) # 2)`)
     .concat("data || 'x'")) {

@@ -87,7 +87,7 @@ async function changeHeads<Stream extends StreamKey>(
   );
 }
 
-/** Advances each head's version. Throws `Conflict` if another transaction changed one of their packs first. */
+/** Advances each head's version. It loses the race if another transaction changed one of their packs first. */
 export const saveHeads = (tx: Transaction, heads: readonly Head[]): Promise<void> =>
   changeHeads(tx, heads.map(copyHead), false, (table, index, head) => table.put(index, head));
 

@@ -7,10 +7,7 @@ import { dependentsOf } from "../model/dependents.ts";
 import { breathe, handledLater } from "../model/pacing.ts";
 import { type HeadTable, saveHeadTable } from "./head-table.ts";
 import { saveHeads } from "./heads.ts";
-import { Conflict } from "./packs.ts";
 import type { Rewrite } from "./rewrite.ts";
-
-export { Conflict };
 
 const BATCH_BYTES = 1 << 19;
 const BATCH_HEADS = 512;

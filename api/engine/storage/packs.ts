@@ -118,8 +118,7 @@ export async function storePacks(tx: Transaction, packs: readonly (Pack & PackSu
   seen.changes++;
   seen.keep([...kept, ...emptied]);
   for (const pack of kept) cache.set(nameOf(pack), pack);
-  const [isSaved] = await Promise.all([upsertPacks(tx, kept), deletePacks(tx, emptied)]);
-  if (!isSaved) throw new Conflict();
+  await Promise.all([upsertPacks(tx, kept), deletePacks(tx, emptied)]);
 }
 
 /** Makes loads that are started from now on wait for `work`, which has statements yet to start. */

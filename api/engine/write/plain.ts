@@ -15,6 +15,7 @@ import type { PlainStreams } from "./streams.ts";
 
 /** The database stores one page while the next is edited. */
 const STREAMS_PER_PAGE = 4096;
+const STREAMS_LOADED_AT_ONCE = 8 * STREAMS_PER_PAGE;
 
 /** The streams from `start` on that `table` holds. */
 interface Page {
@@ -95,14 +96,16 @@ export async function storeInTails(context: Context, streams: PlainStreams) {
     handledLater(loadHeadTable(context, column.id, components.subarray(start, start + STREAMS_PER_PAGE)));
   const left: number[] = [];
   const storing: Promise<ChangeSet[]>[] = [];
-  for (let start = 0, loading = load(0); start < components.length; start += STREAMS_PER_PAGE) {
-    const open = await loading;
-    const hasMore = start + STREAMS_PER_PAGE < components.length;
-    if (hasMore) {
-      loading = load(start + STREAMS_PER_PAGE);
-      await breathe();
+  for (let group = 0; group < components.length; group += STREAMS_LOADED_AT_ONCE) {
+    // A load that followed a page's statements would have to wait for them.
+    const end = Math.min(components.length, group + STREAMS_LOADED_AT_ONCE);
+    const pages: { start: number; loading: ReturnType<typeof load> }[] = [];
+    for (let start = group; start < end; start += STREAMS_PER_PAGE) pages.push({ start, loading: load(start) });
+    for (const { start, loading } of pages) {
+      const open = await loading;
+      if (start > 0) await breathe();
+      storing.push(handledLater(scratch(() => storePage(context, { streams, start, table: open() }, left))));
     }
-    storing.push(handledLater(scratch(() => storePage(context, { streams, start, table: open() }, left))));
   }
   return { streams, left, stored: handledLater(Promise.all(storing).then((sets) => sets.flat())) };
 }

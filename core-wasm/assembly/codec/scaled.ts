@@ -114,11 +114,17 @@ export function writeProducts(count: i32, divisor: f64, factor: f64): void {
   writeIntegers(integers, count);
 }
 
+/** Of the segment that `readScaled` read last. */
+export let readDivisor: f64 = 1;
+export let readFactor: f64 = 1;
+
 /** May write one number past `count`. */
 export function readScaled(values: usize, count: i32, header: u32): void {
   const kind = header & KIND_BITS;
   const divisor = kind === FLOAT_BITS ? 1 : readUnsigned();
   const factor = header & HAS_FACTOR ? reinterpret<f64>(readBits64()) : 1;
+  readDivisor = divisor;
+  readFactor = factor;
   readIntegers(integers, count);
   if (header & HAS_CORRECTIONS) readIntegers(corrections, count);
   if (malformed) return;

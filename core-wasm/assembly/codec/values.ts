@@ -14,8 +14,19 @@ import {
 import { at, bitsAt } from "./columns";
 import { commonDivisor, floatDivisor, isSampleExact, isSampleOfFloats, SAMPLE_SIZE, takeSample } from "./divisors";
 import { findProducts, productDivisor, productFactor, SHORTEST_PRODUCT_RUN } from "./products";
-import { readScaled, writeProducts, writeScaled } from "./scaled";
-import { CONSTANT, FLOAT_BITS, KIND_BITS, RATIO, RAW, ROUNDED_RATIO, startSegment } from "./segment";
+import { matchProducts, readDivisor, readFactor, readScaled, writeProducts, writeScaled } from "./scaled";
+import {
+  CONSTANT,
+  FLOAT_BITS,
+  HAS_CORRECTIONS,
+  HAS_EXCEPTIONS,
+  HAS_FACTOR,
+  KIND_BITS,
+  RATIO,
+  RAW,
+  ROUNDED_RATIO,
+  startSegment,
+} from "./segment";
 
 export function writeValues(values: usize, count: i32): void {
   for (let done = 0; done < count; ) {
@@ -31,6 +42,29 @@ export function writeValues(values: usize, count: i32): void {
     }
     done += length;
   }
+}
+
+/** The header of the values that `readValues` read last, if they were one segment. Otherwise `RAW`. */
+let readHeader: u32 = RAW;
+
+/**
+ * For values that are much like those that `readValues` read last: scales them as those were, without a search. Gives
+ * false, having written nothing, if they do not fit as well.
+ */
+export function writeValuesAsRead(values: usize, count: i32): bool {
+  const kind = readHeader & KIND_BITS;
+  if (kind < RATIO || readHeader & HAS_EXCEPTIONS) return false;
+  if (readHeader & HAS_FACTOR) {
+    if (matchProducts(values, count, readDivisor, readFactor) < count) return false;
+    writeProducts(count, readDivisor, readFactor);
+    return true;
+  }
+  const start = cursor;
+  writeScaled(values, count, kind, readDivisor);
+  const newFlags = load<u8>(start) & ~readHeader & (HAS_CORRECTIONS | HAS_EXCEPTIONS);
+  if (newFlags === 0 && cursor - start < usize(8 * count)) return true;
+  moveTo(start);
+  return false;
 }
 
 function writeSegments(values: usize, count: i32): void {
@@ -93,6 +127,7 @@ export function readValues(values: usize, count: i32): void {
     const length = within(readVarint(), 1, count - done);
     if (malformed) return;
     const kind = header & KIND_BITS;
+    readHeader = length === count ? header : RAW;
     if (header === RAW) readRaw(at(values, done), length);
     else if (header === CONSTANT) readConstant(at(values, done), length);
     else if (kind >= RATIO && kind <= FLOAT_BITS) readScaled(at(values, done), length, header);
