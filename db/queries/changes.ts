@@ -1,7 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
 import type { changes } from "../schema.ts";
-import { given, givenBytes, select } from "./statements.ts";
+import { array, given, givenBytes, select } from "./statements.ts";
 
 /** One entry of a row of changes. */
 export interface Change {
@@ -38,33 +38,41 @@ export async function insertChangeRows(tx: Transaction, rows: readonly ChangeRow
 
 export type QueueEnd = "oldest" | "newest";
 
-/** Whether a row is among those from one end that hold `limit` entries. The last may go beyond. */
-function isAtEnd(end: QueueEnd, limit: number, locking: SQL): SQL {
-  const order = sql.raw(end === "oldest" ? "ticket" : "ticket desc");
-  return sql`ctid = any(array(select place from (
-    select place, sum(entries) over (order by ${order} rows unbounded preceding) - entries as before
-    from (select ctid as place, ticket, entries from changes order by ${order} limit ${Math.min(limit, MOST_ROWS)} ${locking}) queue
-  ) summed where before < ${limit}))`;
+/** So many entries. One whose subject is `costly` counts as `COSTLY_WEIGHT`. */
+export interface Quota {
+  entries: number;
+  costly: readonly number[];
 }
 
-const withExtent = (rows: ChangeRow[], limit: number) => ({
-  rows,
-  /** Whether there were no others. */
-  isAll: rows.length < MOST_ROWS && rows.reduce((sum, { entries }) => sum + entries, 0) < limit,
-});
+const COSTLY_WEIGHT = 4;
 
-/** Removes and gives rows of about `limit` entries, apart from those that another transaction is taking. */
-export async function takeChangeRows(tx: Transaction, end: QueueEnd, limit: number) {
-  const taken = isAtEnd(end, limit, sql`for update skip locked`);
-  return withExtent(await select(tx, sql`delete from changes where ${taken} returning ${FIELDS}`), limit);
+/** Whether a row is among those from one end that fill the quota. The last may go beyond. */
+function isAtEnd(end: QueueEnd, { entries, costly }: Quota, locking: SQL): SQL {
+  const order = sql.raw(end === "oldest" ? "ticket" : "ticket desc");
+  const weight = sql`entries * case when subject = any(${array("int4", costly)}) then ${COSTLY_WEIGHT}::int4 else 1 end`;
+  return sql`ctid = any(array(select place from (
+    select place, sum(weight) over (order by ${order} rows unbounded preceding) - weight as before
+    from (select ctid as place, ticket, ${weight} as weight from changes
+      order by ${order} limit ${Math.min(entries, MOST_ROWS)} ${locking}) queue
+  ) summed where before < ${entries}))`;
+}
+
+/** `isAll` says that there were no other rows. */
+async function rowsWithin(tx: Transaction, query: SQL, quota: Quota) {
+  const rows = await select<ChangeRow>(tx, query);
+  const weightOf = ({ entries, subject }: ChangeRow) => entries * (quota.costly.includes(subject) ? COSTLY_WEIGHT : 1);
+  return { rows, isAll: rows.length < MOST_ROWS && rows.reduce((sum, row) => sum + weightOf(row), 0) < quota.entries };
+}
+
+/** Removes and gives rows, apart from those that another transaction is taking. */
+export function takeChangeRows(tx: Transaction, end: QueueEnd, quota: Quota) {
+  const taken = isAtEnd(end, quota, sql`for update skip locked`);
+  return rowsWithin(tx, sql`delete from changes where ${taken} returning ${FIELDS}`, quota);
 }
 
 /** The oldest. */
-export async function peekChangeRows(tx: Transaction, limit: number) {
-  return withExtent(
-    await select(tx, sql`select ${FIELDS} from changes where ${isAtEnd("oldest", limit, sql``)}`),
-    limit,
-  );
+export function peekChangeRows(tx: Transaction, quota: Quota) {
+  return rowsWithin(tx, sql`select ${FIELDS} from changes where ${isAtEnd("oldest", quota, sql``)}`, quota);
 }
 
 export async function oldestChangeTicket(tx: Transaction): Promise<number> {

@@ -1,5 +1,5 @@
 // The scheduler's way in: from the queue of changes to the stale ranges that they cause.
-import { peekChangeRows, takeChangeRows } from "../../../db/queries/changes.ts";
+import { peekChangeRows, type Quota, takeChangeRows } from "../../../db/queries/changes.ts";
 import { areStale } from "../../../db/queries/stale.ts";
 import type { StreamKey } from "../../../db/queries/statements.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
@@ -11,10 +11,16 @@ import { expand } from "./expand.ts";
 import { Leaks, rangesToCheck } from "./left-out/queue.ts";
 
 /** How many changes are expanded, or looked through, at a time. */
-export const CHANGES_PER_EXPANSION = 32_768;
+const CHANGES_PER_EXPANSION = 32_768;
 
 /** From a long queue, the newest changes are taken too, so that a small write does not wait behind a large one. */
 const NEWEST_SHARE = 1 / 32;
+
+/** A change to a link or a component costs more than one to samples, since it has dropped the edges that it needs from the cache. */
+function quotaOf({ catalog }: Context, entries: number): Quota {
+  const links = [...catalog.columns.values()].filter(({ references }) => references);
+  return { entries, costly: [...catalog.templates.values(), ...links].map(({ id }) => id) };
+}
 
 export interface Expansion {
   /** The rows to derive again, and the samples to check for whether a fan leaves them out. One item for each queue. */
@@ -25,8 +31,10 @@ export interface Expansion {
 
 /** Takes about `limit` changes that no other transaction is taking. The caller stores the stale ranges in the same transaction. */
 export async function expandQueued(context: Context, limit = CHANGES_PER_EXPANSION): Promise<Expansion> {
-  const oldest = await takeChangeRows(context.tx, "oldest", limit);
-  const newest = oldest.isAll ? null : await takeChangeRows(context.tx, "newest", Math.ceil(limit * NEWEST_SHARE));
+  const oldest = await takeChangeRows(context.tx, "oldest", quotaOf(context, limit));
+  const newest = oldest.isAll
+    ? null
+    : await takeChangeRows(context.tx, "newest", quotaOf(context, Math.ceil(limit * NEWEST_SHARE)));
   const changes = unpacked(oldest.rows.concat(newest?.rows ?? []));
   const leaks = new Leaks();
   const stale = await expand(context, changes, { onLeakOf: (column) => (component) => leaks.add(column, component) });
@@ -34,8 +42,8 @@ export async function expandQueued(context: Context, limit = CHANGES_PER_EXPANSI
 }
 
 /** The oldest changes that wait to be expanded, and whether there are no others. */
-export async function peekQueued({ tx }: Context): Promise<{ changes: ChangeSet[]; isAll: boolean }> {
-  const { rows, isAll } = await peekChangeRows(tx, CHANGES_PER_EXPANSION);
+export async function peekQueued(context: Context): Promise<{ changes: ChangeSet[]; isAll: boolean }> {
+  const { rows, isAll } = await peekChangeRows(context.tx, quotaOf(context, CHANGES_PER_EXPANSION));
   return { changes: unpacked(rows), isAll };
 }
 

@@ -1,5 +1,4 @@
 // Checks a batch of a column's queued streams for samples that are left out, and stores what it finds.
-import { groupBy } from "../../../groups.ts";
 import { hull, isEmpty, NO_TIME } from "../../../time/ranges.ts";
 import type { Context } from "../../model/context.ts";
 import { entryAt, type StaleEntry, type StaleRanges, staleRangesOf } from "../../model/queues.ts";
@@ -9,11 +8,11 @@ import type { Routed } from "./routes.ts";
 
 /** Gives the entries that are left. */
 export async function runChecks(context: Context, routed: Routed, entries: StaleRanges, isOver: () => boolean) {
-  const claimed = groupBy(
-    Array.from(entries.components, (_, i) => entryAt(entries, i)),
-    ({ component }) => component,
-  );
-  const streams = (await doubtfulAmong(context, routed, [...claimed.keys()])).map((stream) => {
+  const doubtful = await doubtfulAmong(context, routed, [...entries.components]);
+  const claimed = new Map(doubtful.map(({ component }): [number, StaleEntry[]] => [component.key, []]));
+  for (let i = 0; i < entries.components.length; i++)
+    claimed.get(entries.components[i] as number)?.push(entryAt(entries, i));
+  const streams = doubtful.map((stream) => {
     const ranges = claimed.get(stream.component.key) ?? [];
     const ticket = ranges.reduce((oldest, each) => Math.min(oldest, each.ticket), Infinity);
     return { ...stream, ticket, range: ranges.reduce(hull, NO_TIME) };
