@@ -11,7 +11,7 @@ import { applyDdl } from "../../api/language/apply.ts";
 import { ALL_TIME, clip, normalize } from "../../api/time/ranges.ts";
 import { READING, RESTRUCTURING, WRITING } from "../../db/connection/openings.ts";
 import { insertLinkRows, takeLinkRows } from "../../db/queries/links.ts";
-import { freshStorage, TEST_DATABASE_URL } from "../support/database.ts";
+import { freshDatabase, freshStorage, TEST_DATABASE_URL } from "../support/database.ts";
 import { NOW, series } from "../support/engine.ts";
 import { listOf, seeded } from "../support/random.ts";
 import { OPTIONS, rowsReadBy } from "./scene.ts";
@@ -214,4 +214,27 @@ test("a warm question costs no statement, and one move or one new meter leaves t
   expect(await rowsRead(200)).toEqual([2]);
   await other.engine.writeSamples([series("meter/m200/site", [0], ["s0"])]);
   expect(await rowsRead(201)).toEqual([1, 1]);
+});
+
+test("a database that is replaced by another with the same keys leaves nothing behind in the cache", async () => {
+  const databases = [];
+  for (const target of ["s0", "s1"]) {
+    const { database, drop } = await freshDatabase();
+    onTestFinished(drop);
+    const engine = await openEngine(database, OPTIONS);
+    await engine.applyDdl(DDL);
+    await engine.createComponents("site", ["s0", "s1"]);
+    await engine.writeSamples([series("meter/m/site", [0], [target])]);
+    await engine.close();
+    databases.push(database);
+  }
+  const replaceable = { ...databases[0] };
+  const transact = transactOn(replaceable, OPTIONS, () => {});
+  for (const at of [0, 1, 0]) {
+    Object.assign(replaceable, databases[at]);
+    const { components } = await transact(READING, (context) =>
+      targetsAlong(context, hopsOf(context.catalog)[0][1], Float64Array.of(3)),
+    );
+    expect([...components]).toEqual([at + 1]);
+  }
 });

@@ -8,6 +8,7 @@ import { listStale, queueStale } from "../../../db/queries/stale.ts";
 import { commitWithoutWaiting } from "../../../db/queries/statements.ts";
 import { currentTickets, fireTimers, hurry } from "../../../db/queries/timers.ts";
 import { claimChanges } from "../../../db/queries/units.ts";
+import { keepUpWithGraph } from "../graph/cache.ts";
 import { expandQueued } from "../invalidate/queued.ts";
 import type { Context } from "../model/context.ts";
 import { dependentsOf } from "../model/dependents.ts";
@@ -125,6 +126,7 @@ export async function deriveOnce(
     fireTimers(tx, now),
     currentTickets(tx),
     !owesLarge && claimChanges(tx),
+    keepUpWithGraph(tx),
   ]);
   const termsOf = (isOver: () => boolean): BatchTerms => ({
     ...shared,

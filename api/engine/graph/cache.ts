@@ -70,3 +70,6 @@ export async function askGraph<T>(tx: Transaction, ask: (graph: KnownGraph) => P
   }
   return (await ask(new KnownGraph()))();
 }
+
+/** For a thread that may ask nothing for a while. The log is short, and a cache that falls behind it starts again empty. */
+export const keepUpWithGraph = (tx: Transaction): Promise<void> => askGraph(tx, async () => () => {});
