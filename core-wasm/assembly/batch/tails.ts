@@ -173,7 +173,15 @@ export function readTail(kept: KeptFolds, variable: Variable, target: i32, isSpl
   clear(WHOLE);
   clear(COUNTED);
   tailCount = 0;
-  if (headOf(variable, target).count === 0) return Read.Done;
+  const head = headOf(variable, target);
+  if (head.count === 0) return Read.Done;
+  if (
+    variable.tag >= 0 &&
+    !variable.fills &&
+    (head.first >= to || (head.last < from && endOf(gridOf(variable, target), head.last) <= from))
+  ) {
+    return Read.Done;
+  }
   if (variable.tag < 0 || !openTail(variable, target)) return Read.NeedsHost;
   if (isSplit) {
     const spans = spansOf(variable, target);
