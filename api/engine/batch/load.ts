@@ -1,4 +1,5 @@
 // Loads the heads and targets of many stale streams of one column, in a few statements.
+
 import type { TargetColumns } from "../../../core-wasm/batch/variables.ts";
 import { gridInCore } from "../../../core-wasm/grid.ts";
 import { HEAD, HEAD_CELLS } from "../../../core-wasm/heads.ts";
@@ -7,8 +8,10 @@ import { concatenate, positionsIn, sortDistinct } from "../../../core-wasm/sampl
 import type { DerivedColumn, Variable } from "../../language/definitions.ts";
 import { gridOrInstants } from "../../time/grid.ts";
 import type { Range } from "../../time/ranges.ts";
+import { ALL_TIME } from "../../time/ranges.ts";
 import type { Target } from "../evaluate/bindings.ts";
 import type { Components } from "../graph/directory.ts";
+import { stopsAt } from "../graph/stops.ts";
 import { type Targets, targetsAlong } from "../graph/targets.ts";
 import type { Context } from "../model/context.ts";
 import { zoneOf } from "../model/names.ts";
@@ -31,17 +34,6 @@ export interface Batch {
 export const distinctKeys = (keys: Float64Array): Float64Array =>
   scratch(() => sortDistinct(concatenate([keys])).slice());
 
-/** Each stream's own component, at all times. */
-function themselves({ keys, zones }: Components): Targets {
-  const offsets = new Int32Array(keys.length + 1);
-  const spans = new Float64Array(2 * keys.length).fill(Infinity);
-  for (let i = 0; i < keys.length; i++) {
-    offsets[i + 1] = i + 1;
-    spans[2 * i] = -Infinity;
-  }
-  return { offsets, components: keys, zones, spanOffsets: offsets, spans };
-}
-
 function gridsOf({ input }: Variable, { zones }: Targets): TargetColumns["grids"] {
   const gridFor = (zone: string | null) => gridOrInstants(input.cycle, zoneOf(input.template, zone));
   if (!zones || !input.cycle) return gridFor(null);
@@ -62,15 +54,32 @@ function ignoreMereNotices(heads: HeadTable): void {
   }
 }
 
-function inputOf(context: Context, variable: Variable, targets: Targets, keys: Float64Array, table: HeadTable) {
+/** The distinct components among some targets, and each target's position among those. */
+interface Distinct {
+  keys: Float64Array;
+  positions: Int32Array;
+}
+
+/** The graph gives the same targets again while no link changes. */
+const knownDistinct = new WeakMap<Targets, Distinct>();
+
+function distinctOf(targets: Targets): Distinct {
+  const known = knownDistinct.get(targets);
+  if (known) return known;
+  const keys = distinctKeys(targets.components);
+  const distinct = { keys, positions: scratch(() => positionsIn(keys, targets.components).slice()) };
+  knownDistinct.set(targets, distinct);
+  return distinct;
+}
+
+function inputOf(context: Context, variable: Variable, targets: Targets, positions: Int32Array, table: HeadTable) {
   const { input } = variable;
   const { spans, spanOffsets, zones } = targets;
-  const positions = positionsIn(keys, targets.components);
   if (input.derivation) ignoreMereNotices(table);
   const columns = {
     offsets: indexesInCore(targets.offsets),
     heads: table.cells,
-    positions,
+    positions: indexesInCore(positions),
     grids: gridsOf(variable, targets),
     spanOffsets: indexesInCore(spanOffsets),
     spans: inCore(spans),
@@ -98,10 +107,14 @@ function inputOf(context: Context, variable: Variable, targets: Targets, keys: F
 export async function loadBatch(context: Context, column: DerivedColumn, components: Components): Promise<() => Batch> {
   async function loadInput(variable: Variable) {
     const isOwn = variable.path.length === 0;
-    const targets = isOwn ? themselves(components) : await targetsAlong(context, variable.path, components.keys);
-    const keys = isOwn ? components.keys : distinctKeys(targets.components);
+    const targets = isOwn
+      ? { ...stopsAt(components.keys, ALL_TIME), zones: components.zones }
+      : await targetsAlong(context, variable.path, components.keys);
+    const { keys, positions } = isOwn
+      ? { keys: components.keys, positions: targets.offsets.subarray(0, -1) }
+      : distinctOf(targets);
     const open = await loadHeadTable(context, variable.input.id, keys);
-    return () => inputOf(context, variable, targets, keys, open());
+    return () => inputOf(context, variable, targets, positions, open());
   }
   const [openHeads, inputs] = await Promise.all([
     loadHeadTable(context, column.id, components.keys),

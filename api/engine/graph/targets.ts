@@ -12,11 +12,12 @@ export interface Targets extends Stops {
   zones: OwnZones;
 }
 
-/** An answer is kept whole if it has so many spans for each origin, so that a large fan or a long history is sorted only once. */
-const MANY_SPANS = 1024;
-const FEW_ORIGINS = 16;
+/** An answer with so many spans is kept whole, so that a fleet, a large fan or a long history is sorted only once. */
+const MANY_SPANS = 256;
 
-type Kept = { targets: Targets; bytes: number };
+type Kept = { origins: Float64Array; targets: Targets; bytes: number };
+
+const bytesOf = ({ buffer, byteOffset, byteLength }: Float64Array) => Buffer.from(buffer, byteOffset, byteLength);
 
 /**
  * The origins ascend, and the path has a hop. Spans are cut to the range, which is not empty. Throws `TooWide` if fewer
@@ -32,14 +33,16 @@ export function targetsAlong(
     const stops = await follow(tx, path, stopsAt(origins, range));
     return { ...stops, zones: await ownZonesOf(tx, templateAfter(path.at(-1) as Hop), stops.components) };
   }
-  if (origins.length > FEW_ORIGINS || range.from > -Infinity || range.to < Infinity) return find();
+  if (range.from > -Infinity || range.to < Infinity) return find();
   return askGraph(tx, async ({ results }) => {
-    const name = `targets ${nameOfPath(path)} ${origins}`;
-    const targets = (results.get(name) as Kept | undefined)?.targets ?? (await find());
+    const name = `targets ${nameOfPath(path)} ${origins[0]} ${origins.length}`;
+    const known = results.get(name) as Kept | undefined;
+    if (known && bytesOf(known.origins).equals(bytesOf(origins))) return () => known.targets;
+    const targets = await find();
     return () => {
       // No other column is larger than the spans.
-      const kept: Kept = { targets, bytes: 3 * targets.spans.buffer.byteLength };
-      if (targets.spans.length > 2 * MANY_SPANS * origins.length) results.set(name, kept);
+      const kept: Kept = { origins: origins.slice(), targets, bytes: 4 * targets.spans.buffer.byteLength };
+      if (targets.spans.length > 2 * MANY_SPANS) results.set(name, kept);
       return targets;
     };
   });
