@@ -107,6 +107,8 @@ export const graphLog = pgTable("graph_log", {
   keys: int8("keys").array(),
   /** The id and the UUID of each of those components, or the target of each of those links. */
   names: text("names").array(),
+  /** The earliest end of those links. */
+  since: time("since_ms"),
 });
 
 export const tickets = pgSequence("tickets");

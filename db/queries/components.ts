@@ -11,7 +11,12 @@ export type ComponentName = Pick<ComponentRow, "template" | "id">;
 const NAME = { template: "int4", id: "text" } as const;
 
 const changeComponents = (tx: Transaction, statement: SQL, result = sql`select * from changed order by key`) =>
-  changeGraph<ComponentRow>(tx, sql`${statement} returning components.*`, sql`template, key, id, uuid`, result);
+  changeGraph<ComponentRow>(
+    tx,
+    sql`${statement} returning components.*`,
+    sql`template, key, id, uuid, null::float8`,
+    result,
+  );
 
 /** Null for those that do not exist. */
 export async function findComponents(tx: Transaction, names: readonly ComponentName[]) {

@@ -37,7 +37,8 @@ export const graphViews = new WeakMap<Transaction, GraphView>();
 
 /**
  * Runs a statement that changes components or links, and logs it. Of each row that it returns, `touched` gives the
- * `subject` (a template or a link), the component's `key`, its `name` or its link's target, and its `uuid` or null.
+ * `subject` (a template or a link), the component's `key`, its `name` or its link's target, its `uuid` or null, and
+ * the `end` of a link or null.
  */
 export function changeGraph<Row>(tx: Transaction, statement: SQL, touched: SQL, result = sql`select`): Promise<Row[]> {
   graphViews.delete(tx);
@@ -49,13 +50,13 @@ export function changeGraph<Row>(tx: Transaction, statement: SQL, touched: SQL, 
         where (select count(*) from graph_log) >= ${constant(MOST_ROWS)}
           and position <= (select position from graph_log order by position desc offset ${constant(ROWS_KEPT)} limit 1)
         for update skip locked)) returning stamp),
-      logged as (insert into graph_log (stamp, subject, keys, names)
-        select ${SUM_OF_STAMPS}, null::int4, null::int8[], null::text[] from trimmed having count(*) > 0
+      logged as (insert into graph_log (stamp, subject, since_ms, keys, names)
+        select ${SUM_OF_STAMPS}, null::int4, null::float8, null::int8[], null::text[] from trimmed having count(*) > 0
         union all
-        select ('x' || right(gen_random_uuid()::text, 12))::bit(48)::int8, subject,
+        select ('x' || right(gen_random_uuid()::text, 12))::bit(48)::int8, subject, min("end"),
           case when ${isFew} then array_agg(key) end,
           case when ${isFew} then array_agg(name) || array_remove(array_agg(uuid), null) end
-        from (select ${touched} from changed) touched(subject, key, name, uuid) group by subject)
+        from (select ${touched} from changed) touched(subject, key, name, uuid, "end") group by subject)
       ${result}`,
   );
 }
@@ -64,6 +65,8 @@ export interface LoggedChange {
   stamp: number;
   /** Null in a row that stands for trimmed ones. */
   subject: number | null;
+  /** No link that it changed ends before this. Null if it changed components. */
+  since: number | null;
   /** The components that were changed, or whose link was. Null if they are too many, or were not asked for. */
   keys: number[] | null;
   /** The components that the old and new links name. */
@@ -81,7 +84,7 @@ export function readGraphLog(tx: Transaction, known: readonly number[] | null) {
   const isOfLink = sql`cardinality(names) = cardinality(keys)`;
   return select<LoggedChange>(
     tx,
-    sql`select stamp, subject, touched.* from graph_log left join lateral (
+    sql`select stamp, subject, since_ms as since, touched.* from graph_log left join lateral (
       select to_json(keys) as keys,
         case when ${isOfLink} then to_json(array(select key from components where id = any(names)
           union select key from components where uuid = any(names))) end as targets,

@@ -27,7 +27,7 @@ const OVERLAPS = sql`to_ms > given."from" and from_ms < given."to"`;
 const LINK_ROW = sql`component, column_id as "column", from_ms as "from", to_ms as "to", target`;
 
 const changeLinks = (tx: Transaction, statement: SQL, result?: SQL) =>
-  changeGraph<LinkRow>(tx, sql`${statement} returning *`, sql`column_id, component, target, null::text`, result);
+  changeGraph<LinkRow>(tx, sql`${statement} returning *`, sql`column_id, component, target, null::text, to_ms`, result);
 
 const CHANGED_ROWS = sql`select ${LINK_ROW} from changed`;
 

@@ -238,3 +238,33 @@ test("a database that is replaced by another with the same keys leaves nothing b
     expect([...components]).toEqual([at + 1]);
   }
 });
+
+test("a link that keeps moving does not read its history again", async () => {
+  const [{ engine, transact }] = await twoServers();
+  await engine.createComponents("site", ["s0", "s1"]);
+  const move = (id: string, times: number[]) =>
+    engine.writeSamples([
+      series(
+        `meter/${id}/site`,
+        times,
+        times.map((time) => `s${time % 2}`),
+      ),
+    ]);
+  await move(
+    "restless",
+    listOf(12_000, (i) => i),
+  );
+  await move("calm", [0, 1]);
+  // Enough for the room of what was dropped to be freed several times.
+  for (let time = 12_000; time < 12_012; time++) {
+    await move("restless", [time]);
+    await transact(READING, async (context) => {
+      const counts = rowsReadBy(context);
+      const { spans } = await targetsAlong(context, hopsOf(context.catalog)[0][1], Float64Array.of(3, 4));
+      if (time > 12_000) expect(counts).toEqual([2]);
+      const starts = listOf(time + 1, (i) => i).sort((a, b) => (a % 2) - (b % 2));
+      const restless = starts.flatMap((start) => [start, start === time ? Infinity : start + 1]);
+      expect(spans.join()).toBe([...restless, 0, 1, 1, Infinity].join());
+    });
+  }
+});

@@ -8,8 +8,11 @@ export const FROM = 1;
 export const TO = 2;
 export const EDGE_CELLS = 3;
 
-/** The cells of a component: its edges that end after `since` lie from `start` to `end`. */
-const [START, END, SINCE, NODE_CELLS] = [0, 1, 2, 3];
+/** The cells of a component. From `start` to `end` lie its edges that end after `since`, and no later than `until`. */
+const [COMPONENT, START, END, SINCE, UNTIL, NODE_CELLS] = [0, 1, 2, 3, 4, 5];
+
+/** Dropped cells are not worth a copy of the others until they are this many. */
+const MANY_CELLS = 65_536;
 
 /** Components, each with the range of time that is asked about. One may come several times. */
 export interface Nodes {
@@ -38,7 +41,7 @@ function firstAfter(cells: Float64Array, start: number, end: number, field: numb
   return low;
 }
 
-/** Cells are only ever added, so what `edgesOf` has given stays as it is. */
+/** Cells are never overwritten, so what `edgesOf` has given stays as it is. */
 export class EdgeStore {
   private readonly index = new KeyIndex();
   private nodes: Float64Array = new Float64Array(0);
@@ -54,22 +57,17 @@ export class EdgeStore {
     return this.index.bytes + this.nodes.byteLength + this.cells.byteLength;
   }
 
-  get isMostlyDropped(): boolean {
-    return 2 * this.cellsDropped > this.cellsUsed + 65_536;
-  }
-
-  private has(component: number, since: number): boolean {
-    const at = this.index.get(component);
-    return at !== ABSENT && (this.nodes[at + SINCE] as number) <= since;
-  }
-
-  /** The components whose edges it lacks, each with the time after which they are needed. */
+  /** The components whose edges it lacks, each with the time after which those end. */
   lacking({ components, froms }: Nodes): Map<number, number> {
+    const { index, nodes } = this;
     const lacking = new Map<number, number>();
     for (let i = 0; i < components.length; i++) {
       const component = components[i] as number;
-      const from = froms[i] as number;
-      if (!this.has(component, from)) lacking.set(component, Math.min(from, lacking.get(component) ?? from));
+      const at = index.get(component);
+      const reachesBack = at !== ABSENT && (nodes[at + SINCE] as number) <= (froms[i] as number);
+      if (reachesBack && nodes[at + UNTIL] === Infinity) continue;
+      const after = (reachesBack ? nodes[at + UNTIL] : froms[i]) as number;
+      lacking.set(component, Math.min(after, lacking.get(component) ?? after));
     }
     return lacking;
   }
@@ -78,36 +76,77 @@ export class EdgeStore {
   add(lacking: ReadonlyMap<number, number>, edges: Edge[]): void {
     this.nodes = withRoom(this.nodes, this.nodesUsed + lacking.size * NODE_CELLS);
     this.cells = withRoom(this.cells, this.cellsUsed + edges.length * EDGE_CELLS);
-    const { index, nodes, cells } = this;
     edges.sort((a, b) => a.near - b.near || a.to - b.to || a.far - b.far);
     let next = 0;
     for (const component of Float64Array.from(lacking.keys()).sort()) {
-      const since = lacking.get(component) as number;
       const first = next;
       while (edges[next]?.near === component) next++;
-      // Another transaction may have loaded more of it meanwhile.
-      if (this.has(component, since)) continue;
-      this.drop(component);
-      const at = this.nodesUsed;
-      this.nodesUsed += NODE_CELLS;
-      index.set(component, at);
-      nodes[at + START] = this.cellsUsed;
-      for (let i = first; i < next; i++, this.cellsUsed += EDGE_CELLS) {
-        const { far, from, to } = edges[i] as Edge;
-        cells[this.cellsUsed + FAR] = far;
-        cells[this.cellsUsed + FROM] = from;
-        cells[this.cellsUsed + TO] = to;
-      }
-      nodes[at + END] = this.cellsUsed;
-      nodes[at + SINCE] = since;
+      this.addNode(component, lacking.get(component) as number, edges.slice(first, next));
     }
   }
 
-  drop(component: number): void {
-    const at = this.index.get(component);
+  private addNode(component: number, after: number, edges: readonly Edge[]): void {
+    const { index, nodes } = this;
+    const old = index.get(component);
+    const goesOn = old !== ABSENT && (nodes[old + SINCE] as number) <= after;
+    // Another transaction may have loaded it meanwhile.
+    if (goesOn && nodes[old + UNTIL] === Infinity) return;
+    const start = goesOn ? (nodes[old + START] as number) : 0;
+    const end = goesOn ? firstAfter(this.cells, start, nodes[old + END] as number, TO, after) : 0;
+    this.drop(component, -Infinity);
+    const at = this.nodesUsed;
+    this.nodesUsed += NODE_CELLS;
+    index.set(component, at);
+    nodes[at + COMPONENT] = component;
+    nodes[at + START] = this.cellsUsed;
+    nodes[at + SINCE] = goesOn ? (nodes[old + SINCE] as number) : after;
+    nodes[at + UNTIL] = Infinity;
+    this.cells = withRoom(this.cells, this.cellsUsed + end - start + edges.length * EDGE_CELLS);
+    const { cells } = this;
+    cells.copyWithin(this.cellsUsed, start, end);
+    this.cellsUsed += end - start;
+    for (const { far, from, to } of edges) {
+      cells[this.cellsUsed + FAR] = far;
+      cells[this.cellsUsed + FROM] = from;
+      cells[this.cellsUsed + TO] = to;
+      this.cellsUsed += EDGE_CELLS;
+    }
+    nodes[at + END] = this.cellsUsed;
+  }
+
+  /** Forgets a component's edges that end at `time` or later. So a link that moves does not read its history again. */
+  drop(component: number, time: number): void {
+    const { index, nodes } = this;
+    const at = index.get(component);
     if (at === ABSENT) return;
-    this.cellsDropped += (this.nodes[at + END] as number) - (this.nodes[at + START] as number);
-    this.index.set(component, ABSENT);
+    const until = Math.min(time - 1, nodes[at + UNTIL] as number, Number.MAX_VALUE);
+    const end = firstAfter(this.cells, nodes[at + START] as number, nodes[at + END] as number, TO, until);
+    this.cellsDropped += (nodes[at + END] as number) - end;
+    nodes[at + END] = end;
+    nodes[at + UNTIL] = until;
+    if (end > (nodes[at + START] as number)) return;
+    index.set(component, ABSENT);
+    this.cellsDropped += NODE_CELLS;
+  }
+
+  /** Frees the room of what was dropped, once that is most of it. */
+  tidy(): void {
+    const { index, nodes, cells, nodesUsed } = this;
+    if (2 * this.cellsDropped < this.cellsUsed + nodesUsed + MANY_CELLS) return;
+    this.cells = new Float64Array(this.cellsUsed);
+    [this.nodesUsed, this.cellsUsed, this.cellsDropped] = [0, 0, 0];
+    for (let old = 0; old < nodesUsed; old += NODE_CELLS) {
+      if (index.get(nodes[old + COMPONENT] as number) !== old) continue;
+      const at = this.nodesUsed;
+      this.nodesUsed += NODE_CELLS;
+      nodes.copyWithin(at, old, old + NODE_CELLS);
+      index.set(nodes[at + COMPONENT] as number, at);
+      const own = cells.subarray(nodes[at + START], nodes[at + END]);
+      this.cells.set(own, this.cellsUsed);
+      nodes[at + START] = this.cellsUsed;
+      this.cellsUsed += own.length;
+      nodes[at + END] = this.cellsUsed;
+    }
   }
 
   /** It must lack none of the nodes. */

@@ -83,7 +83,7 @@ export class KnownGraph {
   }
 
   /** Forgets what a change has touched. Templates and columns take their ids from one count. */
-  forget({ subject, keys, targets, holders }: LoggedChange): void {
+  forget({ subject, keys, targets, holders, since }: LoggedChange): void {
     this.results.clear();
     const directory = this.directories.get(subject as number);
     directory?.selections.clear();
@@ -93,8 +93,9 @@ export class KnownGraph {
       if (subject !== link && subject !== target) continue;
       const [near, far] = subject === link ? [keys, targets] : [holders, keys];
       const touched = keys && (isForward ? near : far);
-      for (const key of touched ?? []) store.drop(key);
-      if (!touched || store.isMostlyDropped) this.ends.delete(name);
+      for (const key of touched ?? []) store.drop(key, since ?? -Infinity);
+      if (touched) store.tidy();
+      else this.ends.delete(name);
     }
   }
 }

@@ -1,0 +1,1 @@
+ALTER TABLE "graph_log" ADD COLUMN "since_ms" double precision;
