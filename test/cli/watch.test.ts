@@ -15,7 +15,7 @@ async function watching(args: string[]) {
 
 test("watch prints matching changes, goes on after a restart, and refuses unknown names", async () => {
   const storage = await freshStorage();
-  let server = await startServer({ storage: storage.location, port: 0 });
+  let server = await startServer({ storage: storage.location, port: 0, workers: 0 });
   onTestFinished(() => server.close().then(storage.remove));
   const { url, ddl, write } = clientOf(server.url);
   await ddl("CREATE TABLE t (v DOUBLE, twice DOUBLE DERIVED AS 'x * 2' DEPENDS ON (x FROM v))");
@@ -41,7 +41,7 @@ test("watch prints matching changes, goes on after a restart, and refuses unknow
   });
 
   await server.close();
-  server = await startServer({ storage: storage.location, port: Number(new URL(url).port) });
+  server = await startServer({ storage: storage.location, port: Number(new URL(url).port), workers: 0 });
   for (const _ of ["written", "derived"]) expect(JSON.parse(await json())).toHaveProperty("refetch");
   await write("t/b/v", [1500], [1]);
   expect(JSON.parse(await json())).toMatchObject({ component: "b", from });

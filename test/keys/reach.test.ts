@@ -18,6 +18,7 @@ const { secret } = await keyStoreOn(database, Date.now).create("page", ["admin"]
 const { url, close } = await startServer({
   storage: storage.location,
   port: 0,
+  workers: 0,
   allowedHosts: ["Data.Example.com"],
   allowedOrigins: [`${APP}/`],
 });
@@ -63,7 +64,7 @@ test("a server that others can reach lets nobody in before there is a key", asyn
 
 test("inside another server, a connection to an address beyond loopback needs a key", async () => {
   const { location, remove } = await freshStorage();
-  const headrace = await createHeadrace({ storage: location });
+  const headrace = await createHeadrace({ storage: location, workers: 0 });
   let localAddress = "";
   const host = createServer((request, response) => {
     Object.defineProperty(request.socket, "localAddress", { value: localAddress, configurable: true });

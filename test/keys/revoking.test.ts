@@ -16,7 +16,8 @@ describe.for(["one server", "two servers"])("on %s", (count) => {
   async function servers() {
     const first = await freshServer({ mqttPort: 0 });
     const other =
-      count === "two servers" && (await startServer({ storage: first.storage.location, port: 0, mqttPort: 0 }));
+      count === "two servers" &&
+      (await startServer({ storage: first.storage.location, port: 0, mqttPort: 0, workers: 0 }));
     onTestFinished(async () => {
       if (other) await other.close();
       await first.stop();
@@ -48,7 +49,7 @@ describe.for(["one server", "two servers"])("on %s", (count) => {
 
 test("a socket gets the first key, and revoking the last leaves the server shut, also after a restart", async () => {
   const storage = await freshStorage();
-  let server = await startServer({ storage: storage.location, port: 0 });
+  let server = await startServer({ storage: storage.location, port: 0, workers: 0 });
   onTestFinished(() => server.close().then(storage.remove));
   const query = 'mutation { keyCreate(name: "only", scopes: ADMIN) { secret key { id } } }';
   const { secret, key } = (await socketClient(server.url).iterate({ query }).next()).value.data.keyCreate;
@@ -56,7 +57,7 @@ test("a socket gets the first key, and revoking the last leaves the server shut,
   const statuses = async () => [(await ask(server.url)).status, (await ask(server.url, bearer(secret))).status];
   expect(await statuses()).toEqual([401, 401]);
   await server.close();
-  server = await startServer({ storage: storage.location, port: 0 });
+  server = await startServer({ storage: storage.location, port: 0, workers: 0 });
   expect(await statuses()).toEqual([401, 401]);
 });
 

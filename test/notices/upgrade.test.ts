@@ -17,7 +17,7 @@ const USED = "used LONG INTERVAL BASE_CYCLE 'day' DERIVED DEPENDS ON (x FROM reg
 test("the first server after an upgrade gives stored samples their notices, and names what it would refuse", async () => {
   const storage = await freshStorage();
   onTestFinished(storage.remove);
-  const before = await startServer({ storage: storage.location, port: 0 });
+  const before = await startServer({ storage: storage.location, port: 0, workers: 0 });
   const { ddl, write, settle } = clientOf(before.url);
   await ddl(`CREATE TABLE meter (kwh DOUBLE ROLLUP SUM, reg DOUBLE COUNTER, ${USED}, customerId STRING REFERENCES customer);
     CREATE TABLE customer (total DOUBLE INTERVAL BASE_CYCLE 'day' DERIVED DEPENDS ON (k VIA meter(customerId).kwh FAN SUM))`);
@@ -38,7 +38,7 @@ test("the first server after an upgrade gives stored samples their notices, and 
   });
   await database.close();
 
-  const after = await startServer({ storage: storage.location, port: 0 });
+  const after = await startServer({ storage: storage.location, port: 0, workers: 0 });
   onTestFinished(after.close);
   const client = clientOf(after.url);
   await client.settle();

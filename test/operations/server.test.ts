@@ -132,7 +132,7 @@ test("the commands: back up a server, restore elsewhere, and verify exits with 1
     }),
   );
   await database.close();
-  const copy = await startServer({ storage: { folder }, port: 0 });
+  const copy = await startServer({ storage: { folder }, port: 0, workers: 0 });
   onTestFinished(copy.close);
   const { code, stdout } = await headrace(["verify", "--url", copy.url]);
   expect([code, stdout]).toEqual([
