@@ -15,6 +15,7 @@ import {
   SMALL_REQUEST_BYTES,
 } from "../limits.ts";
 import { Hold, shareOfHeap } from "../memory.ts";
+import { withoutNumberLists } from "./number-lists.ts";
 
 const UNZIPPED_PIECE_BYTES = 256 * 1024;
 
@@ -125,6 +126,20 @@ export async function readBody(request: IncomingMessage, response: ServerRespons
 export const readJsonBody = async (request: IncomingMessage, response: ServerResponse): Promise<unknown> =>
   parseJson(await readBody(request, response));
 
+function parseText(bytes: Buffer): unknown {
+  // Node keeps a long string of Latin-1 outside the heap.
+  const text = bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
+  return noteRounding(JSON.parse(text), () => text);
+}
+
+function errorOfParsing(bytes: Buffer): unknown {
+  try {
+    parseText(bytes);
+  } catch (error) {
+    return error;
+  }
+}
+
 export function parseJson(bytes: Buffer): unknown {
   if (!isUtf8(bytes)) {
     throw new Refusal(
@@ -132,11 +147,12 @@ export function parseJson(bytes: Buffer): unknown {
       'The request is not UTF-8 text. Send JSON, with "Content-Encoding: gzip" if zipped.',
     );
   }
+  const { rest, restore } = withoutNumberLists(bytes);
   try {
-    // Node keeps a long string of Latin-1 outside the heap.
-    const text = bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
-    return noteRounding(JSON.parse(text), () => text);
+    return restore(parseText(rest));
   } catch (error) {
-    throw new Refusal("BAD_VALUE", `The request is not JSON: ${(error as Error).message}`);
+    // The message must count positions in the request itself.
+    const { message } = (rest === bytes ? error : errorOfParsing(bytes)) as Error;
+    throw new Refusal("BAD_VALUE", `The request is not JSON: ${message}`);
   }
 }

@@ -111,7 +111,8 @@ function snapped(series: SeriesInput, times: Float64Array, column: Column, grid:
   const known = arrivedAt === null ? times : times.map((time) => (Number.isNaN(time) ? arrivedAt : time));
   let moved: Uint8Array | null = null;
   scratch(() => {
-    const starts = startsOf(known, grid);
+    // A call into the core would cost a lone sample more than all its other checks.
+    const starts = known.length === 1 ? [grid.startOf(known[0] as number)] : startsOf(known, grid);
     for (let i = 0; i < times.length; i++) {
       const time = times[i] as number;
       const start = starts[i] as number;
