@@ -21,13 +21,29 @@ export interface RowFormat {
   isConverted?: boolean;
 }
 
+/** For text without quotes. Gives what follows its last whole line. */
+function splitRows(text: string, { delimiter, newline }: RowFormat, takeRow: (cells: string[]) => void): string {
+  let start = 0;
+  let next = text.indexOf(delimiter);
+  for (let end = text.indexOf(newline); end >= 0; end = text.indexOf(newline, start)) {
+    const cells: string[] = [];
+    for (; next >= 0 && next < end; next = text.indexOf(delimiter, start)) {
+      cells.push(text.slice(start, next));
+      start = next + delimiter.length;
+    }
+    cells.push(text.slice(start, end));
+    takeRow(cells);
+    start = end + 1;
+  }
+  return text.slice(start);
+}
+
 /** Calls `onRow` with each row that holds anything. What it refuses is passed on with the file and the line. */
 export function readRows(
   file: string,
   onRow: (cells: string[], line: number) => void,
   format?: RowFormat,
 ): Promise<void> {
-  const source = Readable.from(format?.text ?? readText(file));
   let rowsToPass = format?.rowsAboveData ?? 0;
   let line = format?.isConverted ? 0 : 1;
   /** Whether the header has spaces after its separators. Then those in the other rows are not part of the text either. */
@@ -36,10 +52,17 @@ export function readRows(
   // Most files have neither, and searching a piece is far quicker than searching its cells.
   let hasQuotes = false;
   let hasReturns = false;
-  source.on("data", (piece: string) => {
-    hasQuotes ||= piece.includes('"');
-    hasReturns ||= piece.includes("\r");
-  });
+
+  function takeRow(cells: string[]): void {
+    if (!cells.every(isBlank)) {
+      if (rowsToPass <= 1) isPadded ??= cells.some((cell) => cell.startsWith(" "));
+      // Where line ends are mixed, half of one stays on the last cell.
+      if (hasReturns && cells.at(-1)?.endsWith("\r")) cells.push((cells.pop() as string).slice(0, -1));
+      if (rowsToPass > 0) rowsToPass--;
+      else onRow(isPadded ? cells.map((cell) => cell.trim()) : cells, line);
+    }
+    line++;
+  }
 
   function take({ data, errors, meta }: Papa.ParseResult<string[]>): void {
     const misquoted = errors.find((error) => error.type === "Quotes")?.row;
@@ -49,18 +72,32 @@ export function readRows(
       if (index === misquoted && rowsToPass <= 1) {
         throw new Refusal("BAD_VALUE", 'a quoted cell does not end properly. Inside quotes, write " as "".');
       }
-      if (!cells.every(isBlank)) {
-        if (rowsToPass <= 1) isPadded ??= cells.some((cell) => cell.startsWith(" "));
-        // Where line ends are mixed, half of one stays on the last cell.
-        if (hasReturns && cells.at(-1)?.endsWith("\r")) cells.push((cells.pop() as string).slice(0, -1));
-        if (rowsToPass > 0) rowsToPass--;
-        else onRow(isPadded ? cells.map((cell) => cell.trim()) : cells, line);
-      }
-      line++;
+      takeRow(cells);
       if (hasQuotes && !format?.isConverted)
         for (const cell of cells) if (cell.includes(lineEnd)) line += cell.split(lineEnd).length - 1;
     }
   }
+
+  /** Takes the rows before the first quote itself, which is twice as fast, and gives the parser the rest. */
+  async function* unread(): AsyncGenerator<string> {
+    let plain = format;
+    let rest = "";
+    for await (const piece of format?.text ?? readText(file)) {
+      hasQuotes ||= piece.includes('"');
+      hasReturns ||= piece.includes("\r");
+      if (plain && (hasQuotes || !piece.includes(plain.newline))) plain = undefined;
+      try {
+        rest = plain ? splitRows(rest + piece, plain, takeRow) : rest + piece;
+      } catch (error) {
+        throw placed(error, file, line);
+      }
+      if (plain) continue;
+      yield rest;
+      rest = "";
+    }
+    if (rest) yield rest;
+  }
+  const source = Readable.from(unread());
 
   return new Promise<void>((resolve, reject) => {
     Papa.parse<string[]>(source, {
