@@ -2,6 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import type { Transaction } from "../connection/database.ts";
 import type { changes } from "../schema.ts";
 import { array, given, givenBytes, select } from "./statements.ts";
+import { OWN_TICKET } from "./tickets.ts";
 
 /** One entry of a row of changes. */
 export interface Change {
@@ -19,7 +20,7 @@ export interface Change {
 
 export type ChangeRow = typeof changes.$inferSelect;
 
-/** Stands for the next ticket. What a run causes inherits the ticket of what caused the run. */
+/** Stands for the transaction's own ticket. What a run causes inherits the ticket of what caused the run. */
 export const NEW_TICKET = 0;
 
 const FIELDS = sql`ticket, subject, entries, data, targets`;
@@ -30,7 +31,7 @@ export async function insertChangeRows(tx: Transaction, rows: readonly ChangeRow
   if (rows.length === 0) return;
   await tx.execute(
     sql`insert into changes (${FIELDS})
-      select coalesce(nullif(ticket, ${NEW_TICKET}), (select nextval('tickets'))), subject, entries,
+      select coalesce(nullif(ticket, ${NEW_TICKET}), ${OWN_TICKET}), subject, entries,
         ${givenBytes(rows.map(({ data }) => data))}, targets
       from ${given(rows, { ticket: "int8", subject: "int4", entries: "int4", targets: "text" })}`,
   );

@@ -13,6 +13,7 @@ import {
   unpackStale,
 } from "./packed-stale.ts";
 import { array, given, givenBytes, RANGE, type StreamKey, select } from "./statements.ts";
+import { OWN_TICKET } from "./tickets.ts";
 
 /** One entry of `StaleRanges`. */
 export interface StaleRange extends StreamKey {
@@ -47,7 +48,7 @@ export async function makeColumnStale(
   column: number,
   range = { from: -Infinity, to: Infinity },
 ): Promise<void> {
-  const streams = sql`select ${column}::int4 as column_id, key as component, (select nextval('tickets')) as ticket
+  const streams = sql`select ${column}::int4 as column_id, key as component, ${OWN_TICKET} as ticket
     from components where template = ${template}`;
   await tx.execute(queueingOf(streams, range));
 }

@@ -12,7 +12,7 @@ export const LARGEST_BATCH = 16_384;
 export const UNITS_PER_BATCH = 64;
 
 /** Waiting for precedents only saves work, so one that is slow must not hold its dependents back for long. */
-const LONGEST_WAIT_MS = 1000;
+const LONGEST_WAIT_MS = 2000;
 
 /** Which of a server's derivers this is. */
 export interface Seat {
@@ -98,13 +98,13 @@ export function smallTickets(state: SchedulerState, rows: readonly Queued[]): Se
   );
 }
 
-/** `rows` are of one queue, the most urgent first. */
-function choiceOf(state: SchedulerState, rows: readonly Waiting[], sharers: number) {
+/** `rows` are of one queue, the most urgent first. It takes at most `share` units. */
+function choiceOf(state: SchedulerState, rows: readonly Waiting[], share = Infinity) {
   const { queue } = rows[0] as Waiting;
   const units = [...groupBy(rows, ({ unit }) => unit)];
   let room = state.batchSizes.get(queue.id) ?? LARGEST_BATCH;
   let most = 0;
-  for (const [, ofUnit] of units.slice(0, Math.min(UNITS_PER_BATCH, Math.ceil(units.length / sharers)))) {
+  for (const [, ofUnit] of units.slice(0, Math.min(UNITS_PER_BATCH, share))) {
     if (room > 0) most++;
     for (const { entries } of ofUnit) room -= entries;
   }
@@ -123,22 +123,28 @@ export function chooseSmall(state: SchedulerState, rows: readonly Waiting[]): Ch
   const isLong = ({ ticket }: Waiting) => Number(state.lasting.has(ticket));
   const { queue } = firstBy(rows, (a, b) => isLong(a) - isLong(b) || byRank(a, b) || byTicket(a, b));
   const ofQueue = rows.filter((row) => row.queue === queue).sort(byTicket);
-  return { ...choiceOf(state, ofQueue, 1), isSelective: true, isNewestFirst: false };
+  return { ...choiceOf(state, ofQueue), isSelective: true, isNewestFirst: false };
 }
 
-/** It leaves their share of the queue's units to the other derivers. */
+/** How many of these rows' units to take, so that the other derivers are left theirs. */
+function shareOf({ seat }: SchedulerState, rows: readonly Waiting[], servers: number): number {
+  const unitsAmong = (some: readonly Waiting[]) => new Set(some.map(({ unit }) => unit)).size;
+  if (rows[0]?.queue.isWhole) return Infinity;
+  const own = unitsAmong(rows.filter((row) => isOwn(seat, row)));
+  return Math.ceil((own || unitsAmong(rows) / seat.count) / servers);
+}
+
 export function chooseLarge(state: SchedulerState, rows: readonly Waiting[], servers: number): Choice {
-  const { seat } = state;
   const isNewestFirst = state.largeBatches++ % 2 === 1;
   const byAge = (a: Waiting, b: Waiting) => (isNewestFirst ? byTicket(b, a) : byTicket(a, b));
-  const { queue } = firstBy(rows, (a, b) => byAge(a, b) || byRank(a, b) || a.column - b.column);
-  const byOwner = (a: Waiting, b: Waiting) => Number(isOwn(seat, b)) - Number(isOwn(seat, a));
+  const byOwner = (a: Waiting, b: Waiting) => Number(isOwn(state.seat, b)) - Number(isOwn(state.seat, a));
+  const { queue } = firstBy(rows, (a, b) => byAge(a, b) || byOwner(a, b) || byRank(a, b) || a.column - b.column);
   const ofQueue = rows
     .filter((row) => row.queue === queue)
     .sort((a, b) => byAge(a, b) || byOwner(a, b) || a.unit - b.unit);
   // A backfill in the same units would otherwise fill the batch that is meant for what came after it.
   const later = isNewestFirst ? ofQueue.filter(({ ticket }) => ticket !== ofQueue.at(-1)?.ticket) : [];
-  const sharers = queue.isWhole ? 1 : servers * (queue.column.derivation?.script ? 1 : seat.count);
   const isSelective = later.length > 0;
-  return { ...choiceOf(state, isSelective ? later : ofQueue, sharers), isSelective, isNewestFirst };
+  const wanted = isSelective ? later : ofQueue;
+  return { ...choiceOf(state, wanted, shareOf(state, wanted, servers)), isSelective, isNewestFirst };
 }

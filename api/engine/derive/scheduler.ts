@@ -68,6 +68,7 @@ export async function startScheduler(
   const waiters = new Waiters();
   const lanes: Lane[] = [];
   let commits = 0;
+  let writes = 0;
   let isStopped = false;
 
   const eventsOf = (index: number): DeriverEvents => ({
@@ -93,7 +94,7 @@ export async function startScheduler(
 
   /** Gives whether to go on at once. */
   async function deriveOn(lane: Lane): Promise<boolean> {
-    const [began, commitsBefore, present] = [performance.now(), commits, waiters.present()];
+    const [began, before, present] = [performance.now(), { commits, writes }, waiters.present()];
     lane.isWoken = lane.awaitsOthers = false;
     const report = await lane.deriver.derive({
       isSettling: present.isSettling,
@@ -105,12 +106,15 @@ export async function startScheduler(
       return report.goesOn;
     }
     metrics.noteTransaction(report, began);
-    const mayBeOutdated = report.awaitsOthers && commits !== commitsBefore;
+    // A deriver that was woken for a write may have found the changes taken by this one, and gone on to a large batch.
+    const mayOweWrite = writes !== before.writes && lanes.some(({ isInLargeBatch }) => isInLargeBatch);
+    const mayBeOutdated = mayOweWrite || (report.awaitsOthers && commits !== before.commits);
     lane.awaitsOthers = report.awaitsOthers;
     if (report.isUrgent) for (const other of lanes) if (other.isInLargeBatch) other.deriver.hasten();
     if (report.hasAdvanced) {
       commits++;
-      for (const other of lanes) if (other !== lane && (other.awaitsOthers || report.awaitsOthers)) other.wake();
+      const isForAll = report.awaitsOthers || report.hasLargeWork;
+      for (const other of lanes) if (other !== lane && (isForAll || other.awaitsOthers)) other.wake();
     }
     await present.hear(report).catch((error) => logFailure(log, error, "a write's dependents could not be looked at"));
     return report.hasWork || mayBeOutdated;
@@ -148,6 +152,7 @@ export async function startScheduler(
   });
   return {
     wake() {
+      writes++;
       hastenAll();
       for (const lane of [lanes[0], firstFree()]) {
         if (lane?.isGathering) lane.isWoken = true;

@@ -42,6 +42,8 @@ export interface Report {
   hasAdvanced: boolean;
   /** Whether this deriver could go on with some of that work now. */
   hasWork: boolean;
+  /** Whether large work is ready, which others could share. */
+  hasLargeWork: boolean;
   /** Whether some of it is with another deriver, or waits for work that is. */
   awaitsOthers: boolean;
   /** Whether small work is left, which large batches should make way for. */
@@ -146,14 +148,13 @@ export async function deriveOnce(
   const passed = new PassedOver();
   let seen = await lookAtQueues(context, state, passed, ownsChanges);
   while (!isEnding) {
-    const { small, large, hasChanges } = seen;
+    const { small, large } = seen;
     const mayBeLarge = large.length > 0 && !ownsChanges && !hasFired && !hasDerived;
     const isLarge = mayBeLarge && (owesLarge || small.length === 0);
     if (!isLarge && small.length === 0) break;
     const choice = isLarge ? chooseLarge(state, large, servers) : chooseSmall(state, small);
     if (isLarge) onLargeBatch(choice.most < choice.units.length || large.some(({ queue }) => queue !== choice.queue));
-    // Changes that another deriver kept this one from taking may be a write that it has not heard of.
-    const isOver = timeLimit(() => !isLarge || (hasChanges && !owesLarge) || isContended());
+    const isOver = timeLimit(() => !isLarge || isContended());
     const outcome = await runChoice(context, state, choice, termsOf(isOver));
     passed.note(choice, outcome);
     if (outcome !== "taken") claimed += choice.most;
@@ -175,6 +176,7 @@ export async function deriveOnce(
     oldestTicket: Math.min(seen.oldestTicket, tickets.oldestTimer ?? Infinity),
     hasAdvanced: hasFired || ownsChanges || hasDerived,
     hasWork: canExpand || seen.small.length + seen.large.length > 0,
+    hasLargeWork: seen.large.length > 0,
     awaitsOthers: seen.awaitsOthers || seen.hasChanges || tickets.oldestTimer !== null,
     isUrgent: seen.isUrgent,
   };
