@@ -64,13 +64,13 @@ export interface Queued {
 /** Shared among the columns that have work, so that a long queue costs no more to look at than a short one. */
 const LISTED_ROWS = 256;
 
-/** The oldest and the newest rows of each of the columns. */
+/** The oldest and the newest rows of each of the columns. If Postgres could see their number, it would plan each call anew. */
 export function listStale(tx: Transaction, columns: readonly number[]): Promise<Queued[]> {
   const end = (order: string) => sql`select ctid, unit, ticket, length(offsets) as entries from stale
     where column_id = id order by ticket ${sql.raw(order)} limit (select 4 + ${LISTED_ROWS}::int4 / count(*) from busy)`;
   return select<Queued>(
     tx,
-    sql`with busy as materialized (select id from unnest(${array("int4", columns)}) id
+    sql`with busy as materialized (select id from unnest((select ${array("int4", columns)})) id
         where (select min(ticket) from stale where column_id = id) is not null)
       select id as "column", unit, ticket, entries from busy, lateral ((${end("asc")}) union (${end("desc")})) ends`,
   );
