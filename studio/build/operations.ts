@@ -9,6 +9,7 @@ const STUDIO = new URL("../", import.meta.url);
 
 const SCALARS = {
   Instant: { input: "string | number", output: "string" },
+  Ids: "string[]",
   Times: { input: "(string | number)[]", output: "number[]" },
   Values: "unknown[]",
   JSON: "unknown",
