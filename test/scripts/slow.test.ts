@@ -9,6 +9,7 @@ import { SCRIPT_PAGE_ROWS } from "../../api/limits.ts";
 import { ALL_TIME } from "../../api/time/ranges.ts";
 import { enginesOnOneDatabase, HOUR, NOW, series } from "../support/engine.ts";
 import { listOf } from "../support/random.ts";
+import { keepReporting } from "../support/reporting.ts";
 import { python } from "./languages.ts";
 
 const open = enginesOnOneDatabase();
@@ -26,21 +27,6 @@ async function withScript(table, script, options = {}) {
   const tools = await open(`CREATE TABLE ${table} (v DOUBLE, ${script})`, options);
   onTestFinished(async () => void (await tools.engine.applyDdl(`DROP TABLE ${table}`)));
   return tools;
-}
-
-/** Calls `report` with 1, 2, 3 and so on, until it is stopped. Stopping gives the last number. */
-function keepReporting(report) {
-  let [count, goesOn] = [0, true];
-  const reporting = (async () => {
-    for (; goesOn; await setTimeout(10)) await report(++count);
-    return count;
-  })();
-  const stop = () => {
-    goesOn = false;
-    return reporting;
-  };
-  onTestFinished(async () => void (await stop()));
-  return stop;
 }
 
 test("an endless script fails on three components that keep reporting, and holds up no request meanwhile", async () => {

@@ -31,6 +31,7 @@ export interface SchedulerState {
   waitingSince: Map<number, number>;
   /** Large batches serve the oldest and the newest tickets by turns, so that neither a backfill nor live data starves. */
   largeBatches: number;
+  smallBatches: number;
   /** The last transaction passed over large work, so the next begins with it. */
   owesLarge: boolean;
 }
@@ -41,6 +42,7 @@ export const newSchedulerState = (seat: Seat): SchedulerState => ({
   lasting: new Map(),
   waitingSince: new Map(),
   largeBatches: 0,
+  smallBatches: 0,
   owesLarge: false,
 });
 
@@ -118,10 +120,15 @@ function firstBy(rows: readonly Waiting[], order: (a: Waiting, b: Waiting) => nu
 const byRank = (a: Waiting, b: Waiting) => a.queue.rank - b.queue.rank;
 const byTicket = (a: Waiting, b: Waiting) => a.ticket - b.ticket;
 
-/** Precedents go first, but a long chain waits for what is new. */
+/**
+ * Precedents go first, and a long chain waits for what is new. But one batch in four serves the oldest ticket, since new
+ * writes may take up every transaction.
+ */
 export function chooseSmall(state: SchedulerState, rows: readonly Waiting[]): Choice {
   const isLong = ({ ticket }: Waiting) => Number(state.lasting.has(ticket));
-  const { queue } = firstBy(rows, (a, b) => isLong(a) - isLong(b) || byRank(a, b) || byTicket(a, b));
+  const isOldestFirst = ++state.smallBatches % 4 === 0;
+  const byUrgency = (a: Waiting, b: Waiting) => (isOldestFirst ? byTicket(a, b) : isLong(a) - isLong(b));
+  const { queue } = firstBy(rows, (a, b) => byUrgency(a, b) || byRank(a, b) || byTicket(a, b));
   const ofQueue = rows.filter((row) => row.queue === queue).sort(byTicket);
   return { ...choiceOf(state, ofQueue), isSelective: true, isNewestFirst: false };
 }

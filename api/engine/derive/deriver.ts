@@ -78,13 +78,15 @@ export function createDeriver(
   };
 
   async function recover(error: unknown): Promise<Setback> {
-    paused.clear();
+    paused.endTransaction(false);
     if (mustBeRace(error) || (lostRace(error) && lostRaces < CONFLICTS_UNTIL_FAULT)) {
       terms.suspect(null);
       log.debug({ err: error }, "deriving lost a race, and will be retried");
       if (lostRaces++ > 0) await setTimeout(Math.random() * Math.min(LONGEST_BACKOFF_MS, lostRaces ** 2));
       return { isFailure: false, goesOn: true };
     }
+    // A failover may also have lost what earlier transactions saw.
+    paused.clear();
     logFailure(log, error, "deriving failed, and will be retried");
     const goesOn = suspects.current !== null && wouldHappenAgain(error);
     suspects.current = goesOn ? { ...(suspects.current as Suspect), error: (error as Error).message } : null;
@@ -99,6 +101,7 @@ export function createDeriver(
         const report = await transact(WRITING, (context) =>
           deriveOnce(context, state, suspects, { ...terms, ...order }),
         );
+        paused.endTransaction(true);
         [lostRaces, isUrgent] = [0, report.isUrgent];
         return report;
       } catch (error) {

@@ -31,7 +31,8 @@ export interface PausedJobs {
   /** Turns a job into the one that its stream was left with, if any. */
   resume(context: Context, job: Job): void;
   forget(job: Job): void;
-  /** A turn that rolls back may have shown its jobs rows that were never stored. */
+  /** Ends a transaction. One that rolls back may have shown the jobs that it paused rows that were never stored. */
+  endTransaction(isCommitted: boolean): void;
   clear(): void;
 }
 
@@ -61,6 +62,8 @@ export function createPausedJobs(): PausedJobs {
     ttlAutopurge: true,
   });
 
+  const uncommitted = new Set<string>();
+
   function pausedOf(job: Job): Paused | undefined {
     const paused = jobs.get(streamOf(job));
     return paused?.mark === markOf(job) ? paused : undefined;
@@ -72,6 +75,7 @@ export function createPausedJobs(): PausedJobs {
       const { now, bounds, stale, replaced, checkpoints, requeued, claim, page } = job;
       const plan = { now, bounds, stale, replaced, checkpoints, requeued };
       jobs.set(streamOf(job), { call, snapshot, mark: markOf(job), queued: claim.stale, range: page.range, plan });
+      uncommitted.add(streamOf(job));
       if (!bounds.clocked) return;
       // The rows that the clock adds meanwhile must join the queue too.
       const due = await exclusively(() => nextTimer(page, bounds, now));
@@ -94,6 +98,10 @@ export function createPausedJobs(): PausedJobs {
       job.claim = { ...job.claim, stale: queued };
     },
     forget: (job) => void jobs.delete(streamOf(job)),
+    endTransaction(isCommitted) {
+      if (!isCommitted) for (const stream of uncommitted) jobs.delete(stream);
+      uncommitted.clear();
+    },
     clear: () => jobs.clear(),
   };
 }

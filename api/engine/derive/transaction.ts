@@ -39,6 +39,8 @@ export interface Report {
   newestTicket: number;
   /** Of the work that is left in any queue; Infinity if there is none. */
   oldestTicket: number;
+  /** Whether a settle waits for timers that have yet to fire. */
+  awaitsTimers: boolean;
   hasAdvanced: boolean;
   /** Whether this deriver could go on with some of that work now. */
   hasWork: boolean;
@@ -125,7 +127,7 @@ export async function deriveOnce(
   const { owesLarge } = state;
   const [, hasFired, tickets, ownsChanges] = await Promise.all([
     isSettling && hurry(tx, now),
-    fireTimers(tx, now),
+    !owesLarge && fireTimers(tx, now),
     currentTickets(tx),
     !owesLarge && claimChanges(tx),
     keepUpWithGraph(tx),
@@ -174,6 +176,7 @@ export async function deriveOnce(
   return {
     newestTicket: tickets.newest,
     oldestTicket: Math.min(seen.oldestTicket, tickets.oldestTimer ?? Infinity),
+    awaitsTimers: tickets.oldestTimer !== null,
     hasAdvanced: hasFired || ownsChanges || hasDerived,
     hasWork: canExpand || seen.small.length + seen.large.length > 0,
     hasLargeWork: seen.large.length > 0,

@@ -2,8 +2,10 @@
 import type { Report } from "./transaction.ts";
 
 interface Waiter {
-  /** Known once a transaction that began after the call has ended. */
+  /** Known once a transaction that began after the call has ended; for a settle, a later one. */
   ticket: number | null;
+  /** Whether such a transaction has ended, and so has told all derivers of a settle. */
+  isAnnounced: boolean;
   /** Null for a settle. */
   isDone: (() => Promise<boolean>) | null;
   finish(settled: boolean): void;
@@ -24,20 +26,22 @@ export class Waiters {
         this.#all.delete(waiter);
         resolve(settled);
       };
-      const waiter: Waiter = { ticket: null, isDone, finish };
+      const waiter: Waiter = { ticket: null, isAnnounced: false, isDone, finish };
       this.#all.add(waiter);
     });
   }
 
   /** Call it as a transaction begins, since its report says nothing to those who come later. */
   present(): { isSettling: boolean; hear(report: Report): Promise<void> } {
-    const present = Array.from(this.#all, (waiter) => ({ waiter, known: waiter.ticket }));
+    const present = Array.from(this.#all, (waiter) => ({ waiter, known: waiter.ticket, isNew: !waiter.isAnnounced }));
     return {
-      isSettling: present.some(({ waiter, known }) => known === null && !waiter.isDone),
-      async hear({ newestTicket, oldestTicket }) {
-        for (const { waiter, known } of present) {
+      isSettling: present.some(({ waiter, isNew }) => isNew && !waiter.isDone),
+      async hear({ newestTicket, oldestTicket, awaitsTimers }) {
+        for (const { waiter, known, isNew } of present) {
           const ticket = known ?? newestTicket;
-          waiter.ticket ??= ticket;
+          waiter.isAnnounced = true;
+          // A deriver that has not heard of a settle gives a new ticket to the timers that it fires, which must still count.
+          if (waiter.isDone || !(isNew || awaitsTimers)) waiter.ticket ??= ticket;
           if (ticket < oldestTicket || (await waiter.isDone?.())) waiter.finish(true);
         }
       },

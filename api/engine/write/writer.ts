@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { WRITING } from "../../../db/connection/openings.ts";
+import { RESTRUCTURING, WRITING } from "../../../db/connection/openings.ts";
 import { Outage } from "../../../db/connection/outage.ts";
 import { cite, Refusal } from "../../errors.ts";
 import { MAX_SAMPLES_PER_WRITE } from "../../limits.ts";
@@ -12,6 +12,9 @@ import { countOfRows } from "./rows.ts";
 import { storeWrites } from "./write.ts";
 
 const ATTEMPTS = 30;
+
+/** A slow write would lose every race with quick ones to the same packs of heads, so this attempt holds off all others. */
+const EXCLUSIVE_ATTEMPT = 6;
 
 /** Refuses a write that is too large. */
 export function countOfWrite(write: readonly { values: readonly unknown[] }[] | RowsInput): number {
@@ -57,7 +60,7 @@ export function createWriter(transact: Transact): Writer {
   async function retrying<T>(work: (context: Context) => Promise<T>): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return await transact(WRITING, work);
+        return await transact(attempt === EXCLUSIVE_ATTEMPT ? RESTRUCTURING : WRITING, work);
       } catch (error) {
         if (attempt === ATTEMPTS || !lostRace(error)) throw error;
         await setTimeout(Math.random() * attempt ** 2);
