@@ -1,10 +1,13 @@
 // Work gets done, and is waited for, whatever else goes on beside it.
 import { setTimeout } from "node:timers/promises";
 import { sql } from "drizzle-orm";
-import { expect, onTestFinished, test } from "vitest";
+import { pino } from "pino";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { createMetrics } from "../../api/engine/derive/metrics.ts";
+import { type StartDeriver, startScheduler } from "../../api/engine/derive/scheduler.ts";
 import type { Database } from "../../db/connection/database.ts";
 import { RESTRUCTURING } from "../../db/connection/openings.ts";
-import { TEST_DATABASE_URL } from "../support/database.ts";
+import { freshDatabase, TEST_DATABASE_URL } from "../support/database.ts";
 import { enginesOnOneDatabase, HOUR, NOW, series } from "../support/engine.ts";
 import { listOf } from "../support/random.ts";
 import { keepReporting } from "../support/reporting.ts";
@@ -95,4 +98,28 @@ test.runIf(TEST_DATABASE_URL)("a settle waits for the timers that another server
   await expect.poll(fired, { timeout: 60_000 }).toBeGreaterThan(0);
   const other = await open("", { clock: () => now });
   expect(await other.settled("due/m99/held")).toHaveLength(length + 1);
+});
+
+test("work that only another deriver may take, as a script's, does not wait for that one's next poll", async () => {
+  const { database, drop } = await freshDatabase();
+  onTestFinished(drop);
+  let isQueued = false;
+  const idle = { newestTicket: 1, awaitsTimers: false, hasAdvanced: false, hasWork: false, hasLargeWork: false };
+  const startDeriver: StartDeriver = async ({ index }) => ({
+    async derive() {
+      if (index === 1) isQueued = false;
+      return { ...idle, oldestTicket: isQueued ? 1 : Infinity, awaitsOthers: isQueued, isUrgent: false };
+    },
+    hasten() {},
+    async close() {},
+  });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const scheduler = await startScheduler(database, 2, startDeriver, createMetrics(database), pino({ level: "silent" }));
+  onTestFinished(scheduler.stop);
+  await vi.advanceTimersByTimeAsync(0);
+  isQueued = true;
+  scheduler.wake();
+  await vi.advanceTimersByTimeAsync(100);
+  expect(isQueued).toBe(false);
 });

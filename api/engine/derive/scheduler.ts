@@ -95,6 +95,7 @@ export async function startScheduler(
   /** Gives whether to go on at once. */
   async function deriveOn(lane: Lane): Promise<boolean> {
     const [began, before, present] = [performance.now(), { commits, writes }, waiters.present()];
+    const awaitedOthers = lane.awaitsOthers;
     lane.isWoken = lane.awaitsOthers = false;
     const report = await lane.deriver.derive({
       isSettling: present.isSettling,
@@ -111,8 +112,9 @@ export async function startScheduler(
     const mayBeOutdated = mayOweWrite || (report.awaitsOthers && commits !== before.commits);
     lane.awaitsOthers = report.awaitsOthers;
     if (report.isUrgent) for (const other of lanes) if (other.isInLargeBatch) other.deriver.hasten();
-    if (report.hasAdvanced) {
-      commits++;
+    if (report.hasAdvanced) commits++;
+    // DDL and `rederive` queue rows with no change to expand, and those of a script may be for another deriver alone.
+    if (report.hasAdvanced || (report.awaitsOthers && !awaitedOthers)) {
       const isForAll = report.awaitsOthers || report.hasLargeWork;
       for (const other of lanes) if (other !== lane && (isForAll || other.awaitsOthers)) other.wake();
     }
