@@ -10,16 +10,19 @@ DECLARE
   bytes bytea := NEW."data";
   stored int4;
 BEGIN
-  INSERT INTO "head_packs" ("column_id", "pack", "version", "stamp", "samples", "filled", "marks", "notes", "data")
-  SELECT "column_id", "pack", "version", "stamp", "samples", "filled", "marks", "notes", substr((SELECT bytes), "start", "length")
-  FROM unnest(NEW."columns"::int4[], packs, NEW."versions"::int8[], NEW."stamps"::int8[], NEW."samples"::int8[],
-    NEW."filled"::int4[], NEW."marks"::text[], NEW."notes"::text[], NEW."starts"::int4[], NEW."lengths"::int4[])
-    AS "given"("column_id", "pack", "version", "stamp", "samples", "filled", "marks", "notes", "start", "length")
-  ON CONFLICT ("column_id", "pack") DO UPDATE SET "version" = excluded."version", "stamp" = excluded."stamp",
-    "samples" = excluded."samples", "filled" = excluded."filled", "marks" = excluded."marks", "notes" = excluded."notes",
-    "data" = excluded."data"
-  WHERE "head_packs"."version" + 1 = excluded."version";
-  GET DIAGNOSTICS stored = ROW_COUNT;
+  -- On Citus, ROW_COUNT would include the packs that were not stored.
+  WITH "saved" AS (
+    INSERT INTO "head_packs" ("column_id", "pack", "version", "stamp", "samples", "filled", "marks", "notes", "data")
+    SELECT "column_id", "pack", "version", "stamp", "samples", "filled", "marks", "notes", substr((SELECT bytes), "start", "length")
+    FROM unnest(NEW."columns"::int4[], packs, NEW."versions"::int8[], NEW."stamps"::int8[], NEW."samples"::int8[],
+      NEW."filled"::int4[], NEW."marks"::text[], NEW."notes"::text[], NEW."starts"::int4[], NEW."lengths"::int4[])
+      AS "given"("column_id", "pack", "version", "stamp", "samples", "filled", "marks", "notes", "start", "length")
+    ON CONFLICT ("column_id", "pack") DO UPDATE SET "version" = excluded."version", "stamp" = excluded."stamp",
+      "samples" = excluded."samples", "filled" = excluded."filled", "marks" = excluded."marks", "notes" = excluded."notes",
+      "data" = excluded."data"
+    WHERE "head_packs"."version" + 1 = excluded."version"
+    RETURNING 1
+  ) SELECT count(*) INTO stored FROM "saved";
   IF stored <> cardinality(packs) THEN
     RAISE 'another transaction changed a stream first' USING ERRCODE = 'serialization_failure';
   END IF;

@@ -1,4 +1,5 @@
 import { sql } from "drizzle-orm";
+import type { MigrationMeta } from "drizzle-orm/migrator";
 import { expect, onTestFinished, test } from "vitest";
 import { ChunkCache } from "../../api/engine/model/chunk-cache.ts";
 import type { Context } from "../../api/engine/model/context.ts";
@@ -13,11 +14,14 @@ import { EMPTY_CATALOG } from "../../api/language/stored.ts";
 import { ALL_TIME } from "../../api/time/ranges.ts";
 import { HEAD, HEAD_CELLS } from "../../core-wasm/heads.ts";
 import { exclusively, inCore, newBytes, newIndexes, scratch } from "../../core-wasm/host.ts";
+import { CITUS_OBJECTS, PROBE } from "../../db/citus/snapshot.ts";
 import { shippedMigrations } from "../../db/connection/migrate.ts";
+import { openPostgres } from "../../db/connection/postgres.ts";
 import { countByState } from "../../db/queries/backlog.ts";
 import { countSamples, emptyHead, type Head } from "../../db/queries/heads.ts";
 import { countNotices } from "../../db/queries/notices.ts";
-import { freshDatabase, freshStorage } from "../support/database.ts";
+import { createDatabase } from "../../load-tests/bench/scratch-database.ts";
+import { freshDatabase, freshStorage, TEST_DATABASE_URL, WORKERS } from "../support/database.ts";
 import { allHeads } from "../support/heads.ts";
 import { listOf, seeded } from "../support/random.ts";
 
@@ -136,8 +140,15 @@ test("a head or a pack that has changed since it was read is a conflict, and a d
   }
 });
 
+/** On Citus, with its workers. */
+async function blankStorage() {
+  if (WORKERS.length === 0) return freshStorage({ blank: true });
+  const { url, remove } = await createDatabase(TEST_DATABASE_URL, WORKERS);
+  return { open: (migrations?: MigrationMeta[]) => openPostgres(url, migrations), remove };
+}
+
 test("the migration packs every head as it was", async () => {
-  const storage = await freshStorage({ blank: true });
+  const storage = await blankStorage();
   onTestFinished(storage.remove);
   const random = seeded(2);
   const components = listOf(200, (i) => i + 1).filter(() => random(3));
@@ -155,11 +166,28 @@ test("the migration packs every head as it was", async () => {
         ${time(h.first)}, ${time(h.last)}, ${time(h.tailFrom)}, ${h.tail}, ${time(h.modifiedAt)}, ${h.progress}, ${h.state})`);
     }
   });
+  if (WORKERS.length > 0) {
+    await old.transaction("", async (tx) => {
+      const steps = [
+        "set local citus.multi_shard_modify_mode = 'sequential'",
+        ...CITUS_OBJECTS.split(/;(?=\s+create)/),
+        `select create_distributed_table('${PROBE}', 'component', shard_count => 4)`,
+        ...["heads", "chunks"].map(
+          (table) => `select create_distributed_table('${table}', 'component', colocate_with => '${PROBE}')`,
+        ),
+      ];
+      for (const step of steps) await tx.execute(sql.raw(step));
+    });
+  }
   await old.close();
   const database = await storage.open();
   onTestFinished(() => database.close());
   await database.transaction("", async (tx) => {
     await expectStored(tx, heads);
+    if (WORKERS.length > 0)
+      expect(await tx.execute(sql`select from pg_dist_shard where logicalrelid = 'head_packs'::regclass`)).toHaveLength(
+        4,
+      );
     const open = await loadHeadTable({ tx } as Context, 1, Float64Array.from(components));
     const reaches = scratch(() => [...open().cells].filter((_, i) => i % HEAD_CELLS === HEAD.reach));
     expect(reaches).toEqual(
