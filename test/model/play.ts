@@ -26,13 +26,14 @@ type Rename = (text: string) => string;
 
 const renamed = (ref: Ref, rename: Rename) => ({ ...ref, template: rename(ref.template) });
 
-function send(engine: Engine, step: Exclude<Step, { kind: "settle" }>, rename: Rename) {
+const seriesOf = ({ ref, samples }: Extract<Step, { kind: "write" }>, rename: Rename) => ({
+  ref: renamed(ref, rename),
+  times: samples.map(([time]) => time),
+  values: samples.map(([, value]) => value),
+});
+
+function send(engine: Engine, step: Exclude<Step, { kind: "settle" | "write" }>, rename: Rename) {
   switch (step.kind) {
-    case "write": {
-      const times = step.samples.map(([time]) => time);
-      const values = step.samples.map(([, value]) => value);
-      return engine.writeSamples([{ ref: renamed(step.ref, rename), times, values }]);
-    }
     case "write now":
       return engine.writeSamples([{ ref: renamed(step.ref, rename), values: [step.value] }]);
     case "delete":
@@ -118,11 +119,14 @@ export async function play(database: Database, script: Script): Promise<Failure 
   const store = newStore(script);
   const options = { clock: () => store.now, log: pino({ level: "silent" }), maxIntervals: script.maxIntervals };
   const { anyEngine, beforeStep, close } = await openEngines(database, options, script.interleaving);
-  async function take(step: Step) {
-    await beforeStep();
+  const unsent: ReturnType<typeof seriesOf>[] = [];
+  async function take(step: Step, next: Step | undefined) {
     applyStep(store, step);
+    if (step.kind === "write") unsent.push(seriesOf(step, rename));
+    if (script.joinsWrites && step.kind === "write" && next?.kind === "write") return;
+    await beforeStep();
     if (step.kind === "settle") return compare(anyEngine(), store, rename);
-    await send(anyEngine(), step, rename);
+    await (step.kind === "write" ? anyEngine().writeSamples(unsent.splice(0)) : send(anyEngine(), step, rename));
   }
 
   try {
@@ -132,7 +136,7 @@ export async function play(database: Database, script: Script): Promise<Failure 
     if (refusal) return { ...refusal, script: { ...script, steps: [] } };
     try {
       for (const [i, step] of script.steps.entries()) {
-        const finding = await take(step).catch(asFinding);
+        const finding = await take(step, script.steps[i + 1]).catch(asFinding);
         if (finding) return { ...finding, script: { ...script, steps: script.steps.slice(0, i + 1) } };
       }
       const finding = await verify(anyEngine(), store, rename).catch(asFinding);

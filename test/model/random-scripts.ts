@@ -2,7 +2,17 @@
 import { type Column, isDerived, type Schema, type Zones } from "./definitions.ts";
 import type { Dice } from "./dice.ts";
 import { drawColumn, drawRollup, FOLDERS } from "./random-definitions.ts";
-import { drawLoad, drawSteps, drawWrite, FLEET, idsOf, isRead, MOST_DERIVED, NUMBER_TYPES } from "./random-steps.ts";
+import {
+  drawLoad,
+  drawRound,
+  drawSteps,
+  drawWrite,
+  FLEET,
+  idsOf,
+  isRead,
+  MOST_DERIVED,
+  NUMBER_TYPES,
+} from "./random-steps.ts";
 import { drawScene, type Feature, type Scene } from "./scenes.ts";
 import type { Script } from "./script.ts";
 import { lacksZone } from "./soundness.ts";
@@ -11,6 +21,8 @@ import { applyStep, newStore, type Step } from "./store.ts";
 import { isValidStep } from "./valid-steps.ts";
 
 const PAGE_LIMITS = [undefined, 1000, 100, 40, 16, 7, 3, 2];
+/** Tails then spill within a script, and a page still holds the new rows of several streams. */
+const PAGE_LIMITS_FOR_ROUNDS = [40, 16, 16, 7, 7];
 
 function writtenColumns(scene: Scene, { template, link, references }: (typeof FLEET)[number]): Schema {
   const cycle = (probability: number) => scene.maybe(probability, [scene.cycles[0], ...scene.cycles]);
@@ -48,6 +60,8 @@ export function drawScript(dice: Dice, features: readonly Feature[]): Script {
   const setup = drawSetup(scene);
   const store = newStore(setup);
   const steps: Step[] = [];
+  // Appends in the order of time are what streams are mostly derived together for, and random times seldom give them.
+  const hasRounds = scene.chance(0.3);
   const take = (...some: Step[]) => {
     for (const step of some) {
       if (!isValidStep(store, step)) continue;
@@ -62,12 +76,19 @@ export function drawScript(dice: Dice, features: readonly Feature[]): Script {
       if (scene.uses("zones", 0.3)) take({ kind: "update", template, id, zone: scene.pick(scene.zones) });
       if (scene.uses("folders", 0.7)) take({ kind: "update", template, id, folder: scene.pick(FOLDERS) });
       for (const column of setup.schema.filter((each) => each.template === template && !isDerived(each))) {
+        if (hasRounds && !column.references) continue;
         const most = column.references || column.kind === "POINT" ? 4 : scene.has("dense") ? 40 : 10;
         if (scene.chance(isRead(store, column) ? 0.9 : 0.15)) take(drawWrite(scene, store, column, id, most));
       }
     }
   }
   if (scene.has("lookups")) take(...scene.some(0, 3, () => drawLoad(scene)));
-  scene.some(0, 36, () => take(...drawSteps(scene, store)));
-  return { ...setup, steps: [...steps, { kind: "settle" }], maxIntervals: scene.pick(PAGE_LIMITS) };
+  for (const time of hasRounds ? new Set(scene.times) : []) {
+    take(...drawRound(scene, store, time));
+    if (scene.chance(0.15)) take(...drawSteps(scene, store));
+    if (scene.chance(0.6)) take({ kind: "settle" });
+  }
+  scene.some(0, hasRounds ? 12 : 36, () => take(...drawSteps(scene, store)));
+  const maxIntervals = scene.pick(hasRounds ? PAGE_LIMITS_FOR_ROUNDS : PAGE_LIMITS);
+  return { ...setup, steps: [...steps, { kind: "settle" }], maxIntervals, joinsWrites: hasRounds || scene.chance(0.3) };
 }

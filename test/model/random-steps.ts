@@ -43,6 +43,20 @@ export function drawWrite(scene: Scene, store: Store, column: Column, id: string
   return { kind: "write", ref: refOf(column, id), samples };
 }
 
+/** A sample at one time for most of the streams that are read, as a fleet reports. */
+export function drawRound(scene: Scene, store: Store, time: number): Step[] {
+  const reporting = store.schema.filter((column) => !isDerived(column) && !column.references && isRead(store, column));
+  return reporting.flatMap((column) =>
+    idsOf(column.template)
+      .filter(() => scene.chance(0.85))
+      .map((id): Step => {
+        const grid = streamGrid(store, column, id);
+        const start = grid ? intervalAt(grid, time).from : time;
+        return { kind: "write", ref: refOf(column, id), samples: [[start, drawValue(scene, column)]] };
+      }),
+  );
+}
+
 export function drawLoad(scene: Scene): Step {
   const entries = Object.fromEntries(scene.some(1, 4, () => [scene.pick(WORDS.slice(0, 3)), scene.below(40) / 2]));
   return { kind: "load", map: MAP, time: drawTime(scene), entries };

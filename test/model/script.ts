@@ -10,6 +10,8 @@ export interface Script extends Setup {
   steps: Step[];
   /** The engine's page limit, if not its default. */
   maxIntervals?: number;
+  /** Whether writes that follow each other go in one call, so that their streams become stale together. */
+  joinsWrites?: boolean;
   /** The seed of a play by several engines at once. */
   interleaving?: number;
 }
@@ -90,7 +92,7 @@ export function stepText(step: Step): string {
 
 export const scriptText = (script: Script) =>
   [
-    `# from clock ${timeText(script.now)}, maxIntervals ${script.maxIntervals ?? "by default"}`,
+    `# from clock ${timeText(script.now)}, maxIntervals ${script.maxIntervals ?? "by default"}${script.joinsWrites ? ", writes joined" : ""}`,
     `ddl ${setupDdl(script)}`,
     ...script.steps.map(stepText),
   ].join("\n");
