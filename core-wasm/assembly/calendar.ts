@@ -96,7 +96,7 @@ export function calendarField(field: CalendarField, walls: usize, count: i32): v
   }
 }
 
-/** 1 for each of the ascending times that lies in one of the sorted, disjoint ranges, and 0 for the others. */
+/** 1 for each of the times that lies in one of the sorted, disjoint ranges, and 0 for the others. */
 export function markRanges(times: usize, count: i32, starts: usize, ends: usize, ranges: i32, out: usize): void {
   fillCells(out, 0, count, 0);
   // The times of a batch ascend only within each stream.

@@ -20,6 +20,7 @@ export interface Reading {
   fold: Fold;
   finish: Finish;
   tag: number;
+  mayHoldNulls: boolean;
   counts: keyof typeof COUNTS;
   givesTime: boolean;
   fills: boolean;
@@ -64,6 +65,7 @@ export function variableInCore(reading: Reading, role: Role, windows: Grid, targ
       FOLDS[reading.fold],
       FINISHES[reading.finish],
       reading.tag,
+      reading.mayHoldNulls,
       COUNTS[reading.counts],
       reading.givesTime,
       reading.fills,

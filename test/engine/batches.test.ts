@@ -1,6 +1,6 @@
 // Streams that are derived together, hour after hour, as their tails spill and their windows grow.
 import { expect, test } from "vitest";
-import { findingsOf, JUNE, scenes } from "../notices/scene.ts";
+import { findingsOf, hours, JUNE, scenes } from "../notices/scene.ts";
 import { HOUR, series } from "../support/engine.ts";
 import { listOf, seeded } from "../support/random.ts";
 
@@ -124,4 +124,62 @@ test("one stream's fault among those that are derived together is noted on it al
       [JUNE + 10, 1],
     ],
   ]);
+});
+
+test("a filled member that leaves inside a window, before its tail begins, counts until then", async () => {
+  const { engine, settled, write } = await open(
+    `CREATE TABLE room (mean DOUBLE INTERVAL BASE_CYCLE 'month' DERIVED
+       DEPENDS ON (t VIA sensor(roomId).temp FUNCTION AVG FAN AVG FILL_FORWARD));
+     CREATE TABLE sensor (temp DOUBLE, roomId STRING REFERENCES room)`,
+    { maxIntervals: 16 },
+  );
+  const counts = listOf(40, (i) => i);
+  await write("sensor/s/temp", hours(...counts), counts);
+  await write("sensor/s/roomId", hours(0, 11), ["a", "b"]);
+  await engine.createComponents("room", ["a", "b"]);
+  expect(await settled("room/a/mean")).toEqual([[JUNE, 5]]);
+  expect(await settled("room/b/mean")).toEqual([[JUNE, 25]]);
+});
+
+test("what was folded for a maximum does not give the time of the maximum", async () => {
+  const peak = (rollup: string) =>
+    `peak DOUBLE INTERVAL BASE_CYCLE 'year' DERIVED DEPENDS ON (x FROM x FUNCTION ${rollup})`;
+  const { engine, settled, write } = await open(
+    `CREATE TABLE t (x DOUBLE INTERVAL BASE_CYCLE 'month', ${peak("MAX")})`,
+    {
+      maxIntervals: 16,
+    },
+  );
+  const months = listOf(12, (i) => Date.UTC(2024, i));
+  await write(
+    "t/c/x",
+    months,
+    months.map((_, i) => (i === 3 ? 9 : 1)),
+  );
+  expect(await settled("t/c/peak")).toEqual([[months[0], 9]]);
+  await engine.applyDdl(`ALTER TABLE t ALTER COLUMN ${peak("MAX_TIME").replace("DOUBLE", "DATETIME")}`);
+  expect(await settled("t/c/peak")).toEqual([[months[0], "2024-04-01T00:00:00Z"]]);
+});
+
+test("the nulls of a column that was a link are no samples", async () => {
+  const { engine, settled, write } = await open("CREATE TABLE u (x DOUBLE); CREATE TABLE t (n LONG REFERENCES u)");
+  await write("t/c/n", hours(0, 1, 2), [3, null, 4]);
+  await engine.applyDdl(`ALTER TABLE t ALTER COLUMN n LONG;
+    ALTER TABLE t ADD COLUMN total DOUBLE INTERVAL BASE_CYCLE 'day' DERIVED DEPENDS ON (n FROM n FUNCTION SUM)`);
+  expect(await settled("t/c/total")).toEqual([[JUNE, 7]]);
+});
+
+test("an interval that was folded before there was a MAX_AGE ages from its end", async () => {
+  const sum = (option: string) => `sum DOUBLE DERIVED AS 'x + y' EFFECTIVE '2025-06-01T11:00:00Z'
+    DEPENDS ON (x FROM x, y FROM y FILL_FORWARD ${option})`;
+  const { engine, settled, write } = await open(
+    `CREATE TABLE t (x DOUBLE INTERVAL BASE_CYCLE 'hour', y DOUBLE INTERVAL BASE_CYCLE 'hour', ${sum("")})`,
+    { maxIntervals: 16 },
+  );
+  const counts = listOf(12, (i) => i);
+  await write("t/c/y", hours(...counts), counts);
+  await write("t/c/x", hours(11, 12, 13), [0, 0, 0]);
+  expect(await settled("t/c/sum")).toEqual(hours(11, 12, 13).map((time) => [time, 11]));
+  await engine.applyDdl(`ALTER TABLE t ALTER COLUMN ${sum("MAX_AGE 'PT1H'")}`);
+  expect(await settled("t/c/sum")).toEqual(hours(11, 12).map((time) => [time, 11]));
 });

@@ -4,13 +4,14 @@ import type { TargetColumns } from "../../../core-wasm/batch/variables.ts";
 import { gridInCore } from "../../../core-wasm/grid.ts";
 import { HEAD, HEAD_CELLS } from "../../../core-wasm/heads.ts";
 import { inCore, indexesInCore, newIndexes, scratch } from "../../../core-wasm/host.ts";
-import { concatenate, positionsIn, sortDistinct } from "../../../core-wasm/samples.ts";
+import { positionsIn } from "../../../core-wasm/samples.ts";
 import type { DerivedColumn, Variable } from "../../language/definitions.ts";
 import { gridOrInstants } from "../../time/grid.ts";
 import type { Range } from "../../time/ranges.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
 import type { Target } from "../evaluate/bindings.ts";
 import type { Components } from "../graph/directory.ts";
+import { distinctKeys } from "../graph/key-index.ts";
 import { stopsAt } from "../graph/stops.ts";
 import { type Targets, targetsAlong } from "../graph/targets.ts";
 import type { Context } from "../model/context.ts";
@@ -30,9 +31,6 @@ export interface Batch {
   heads: HeadTable;
   inputs: BatchInput[];
 }
-
-export const distinctKeys = (keys: Float64Array): Float64Array =>
-  scratch(() => sortDistinct(concatenate([keys])).slice());
 
 function gridsOf({ input }: Variable, { zones }: Targets): TargetColumns["grids"] {
   const gridFor = (zone: string | null) => gridOrInstants(input.cycle, zoneOf(input.template, zone));

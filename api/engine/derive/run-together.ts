@@ -5,11 +5,12 @@ import { exclusively, indexesInCore } from "../../../core-wasm/host.ts";
 import { lowerBound, positionsIn } from "../../../core-wasm/samples.ts";
 import { groupBy } from "../../groups.ts";
 import type { DerivedColumn } from "../../language/definitions.ts";
-import { distinctKeys, loadBatch } from "../batch/load.ts";
+import { loadBatch } from "../batch/load.ts";
 import { hideNotices, restoreNotices } from "../batch/old-notices.ts";
 import { deriveInZone } from "../batch/together.ts";
 import type { Surroundings } from "../evaluate/page.ts";
 import { type Components, componentsWithKeys } from "../graph/directory.ts";
+import { distinctKeys } from "../graph/key-index.ts";
 import { recordSampleChanges } from "../invalidate/changes.ts";
 import type { Context } from "../model/context.ts";
 import { dependentsOf } from "../model/dependents.ts";
@@ -73,6 +74,7 @@ export async function runTogether(
     const plans = new Plans(heads.cells, keys.length, { ...stale, positions });
     const outbox = new Outbox(context, heads);
     const together = { surroundings, inputs, noticed, heads, plans, outbox, type: column.type };
+    // The time limit counts from the first question.
     isOver();
     for (const [zone, streams] of byZone(components, plans.order)) {
       if (!(await deriveInZone(context, together, zone, streams, isOver)) || isOver()) break;

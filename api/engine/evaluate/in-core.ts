@@ -8,7 +8,7 @@ import { isText } from "../../language/value-types.ts";
 import type { Grid } from "../../time/grid.ts";
 import { FAR, NO_REACH, progressOf } from "../model/progress.ts";
 import { fillsWindows, followsClock, isFilled, makesRows, readsHolds, readsPoint } from "../model/traits.ts";
-import { tagOfType } from "../storage/typed-chunks.ts";
+import { tagOf } from "../storage/typed-chunks.ts";
 import type { Target } from "./bindings.ts";
 import { ROLLUPS } from "./inputs/rollups.ts";
 import { suspectsOf } from "./notices/suspects.ts";
@@ -38,7 +38,8 @@ export function readingOf(variable: Variable): Reading {
     lag: variable.cycle ? variable.lag : 0,
     fold,
     finish,
-    tag: onlyHostFolds(variable) ? -1 : tagOfType(type),
+    tag: onlyHostFolds(variable) ? -1 : tagOf(type),
+    mayHoldNulls: type === "LONG",
     counts: COUNTED[variable.function] ?? "nothing",
     givesTime,
     fills: fillsWindows(variable),

@@ -11,8 +11,6 @@ export type Reach = number;
 
 export const NO_REACH = -Infinity;
 
-export const reachOfEnd = (end: number): Reach => end - 0.5;
-
 /** What a derived stream's last run found. Stored in its head as JSON, so what is absent is left out. */
 export interface Progress {
   /** The times of the rows that exist. */

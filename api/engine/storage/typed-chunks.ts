@@ -116,6 +116,3 @@ export function valueOfCell(cell: Cell, type: ValueType): unknown {
   if (type === "BOOLEAN") return cell === 1;
   return type === "DATETIME" ? writeStamp(cell) : cell;
 }
-
-/** The byte that names a chunk's type. */
-export const tagOfType = (type: ValueType): number => TAGGED.indexOf(type);

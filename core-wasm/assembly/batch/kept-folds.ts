@@ -1,7 +1,7 @@
 // What a stream's chunks add to a window that is still growing, so that an hour does not read its whole month.
 // An entry counts only while the head shows its stamp. A sum is kept unrounded, so going on from it changes no bit.
 import { copyCells, get, set } from "../cells";
-import { meanLengthOf } from "../grid";
+import { endOf, meanLengthOf } from "../grid";
 import { Head } from "../heads";
 import { SUM_CELLS } from "../sums";
 import { gridOf, headOf, Variable } from "./variables";
@@ -13,7 +13,7 @@ class KeptFold {
   /** The samples whose last millisecond lies in this range were folded. */
   from: f64 = 0;
   to: f64 = 0;
-  /** Tells the fold, the type and the grid apart. */
+  /** Tells apart the folds, the types, the grids, and whether `extra` is a sample's start or its last millisecond. */
   kind: f64 = 0;
   /** -Infinity if there was no sample. */
   last: f64 = 0;
@@ -32,12 +32,14 @@ export class KeptFolds {
 }
 
 function kindOf(variable: Variable, target: i32): f64 {
-  return meanLengthOf(gridOf(variable, target)) * 256 + <f64>(variable.tag * 8 + variable.fold);
+  return (
+    meanLengthOf(gridOf(variable, target)) * 256 + <f64>(variable.tag * 16 + variable.fold * 2 + variable.givesTime)
+  );
 }
 
 /**
  * Neighbouring components have neighbouring entries, so a small fleet touches little memory. A target has two for each
- * variable, as a window that a move has split is read by the old customer and the new one.
+ * variable: a window that a move has split is read by the old customer and the new one, or split and whole if it fills.
  */
 function entryOf(kept: KeptFolds, variable: Variable, head: Head, way: u32): KeptFold {
   const slot = 2 * (<u32>(<i64>head.component) + <u32>variable.serial * 200261) + way;
@@ -78,15 +80,16 @@ export function keepFold(
 ): void {
   const head = headOf(variable, target);
   const first = entryOf(kept, variable, head, 0);
-  // An entry that begins at the same time is this one's outdated forerunner. Any other is still of use.
-  if (first.from !== from || first.kind !== kindOf(variable, target)) {
+  // Only this fold's forerunner, from older chunks, is of no more use. One row may need two folds that begin together.
+  if (first.stamp === head.stamp || first.from !== from || first.kind !== kindOf(variable, target)) {
     memory.copy(changetype<usize>(entryOf(kept, variable, head, 1)), changetype<usize>(first), ENTRY_BYTES);
   }
   first.stamp = head.stamp;
   first.from = from;
   first.to = to;
   first.kind = kindOf(variable, target);
-  first.last = windows.count > 0 ? get(windows.lasts, 0) : -Infinity;
+  // The host gives an interval's start where its own variable has no `MAX_AGE`, but the entry may serve one that has.
+  first.last = windows.count > 0 ? endOf(gridOf(variable, target), get(windows.lasts, 0)) - 1 : -Infinity;
   first.value = get(windows.values, 0);
   first.extra = get(windows.extras, 0);
   if (sum) copyCells(changetype<usize>(first) + offsetof<KeptFold>(), 0, sum, 0, SUM_CELLS);

@@ -1,5 +1,5 @@
 // Rolls a target up from what its head holds, which is all that an append needs. Anything more is left to the host.
-import { cellsFrom, get, lowerBound, set } from "../cells";
+import { cellsFrom, get, isGap, lowerBound, set } from "../cells";
 import { CHUNK_SAMPLES, COLUMN_BYTES } from "../codec/columns";
 import { decodeNumbers } from "../codec/numbers";
 import { endOf, snapTimes, startOf, stepOf } from "../grid";
@@ -51,6 +51,7 @@ export function openTail(variable: Variable, target: i32): bool {
   const head = headOf(variable, target);
   tailCount = head.tailBytes > 0 ? decodeNumbers(head.tail, head.tailBytes, variable.tag, TAIL_TIMES, TAIL_VALUES) : 0;
   if (tailCount < 0) return false;
+  for (let i = 0; variable.mayHoldNulls && i < tailCount; i++) if (isGap(get(TAIL_VALUES, i))) return false;
   const grid = gridOf(variable, target);
   tailShift = max(0, stepOf(grid) - 1);
   if (stepOf(grid) === 0) snapTimes(TAIL_TIMES, tailCount, grid, 1, -1, TAIL_TIMES);

@@ -15,6 +15,8 @@ export class Variable {
   finish: i32 = 0;
   /** The tag of the chunks that the core can read by itself. -1 if only the host can fold this variable. */
   tag: i32 = 0;
+  /** Whether its samples may be nulls, from a time when the column was a link. */
+  mayHoldNulls: i32 = 0;
   counts: Counts = 0;
   givesTime: i32 = 0;
   /** Whether a member's earlier window stands in for one that has no sample. */
