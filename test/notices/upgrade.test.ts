@@ -3,7 +3,6 @@
 import { sql } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
 import { startServer } from "../../api/server/server.ts";
-import { shippedMigrations } from "../../db/connection/migrate.ts";
 import { RESTRUCTURING } from "../../db/connection/openings.ts";
 import { headrace } from "../support/command.ts";
 import { freshStorage } from "../support/database.ts";
@@ -28,13 +27,14 @@ test("the first server after an upgrade gives stored samples their notices, and 
   await before.close();
 
   const database = await storage.open();
-  const asking = shippedMigrations().flatMap((migration) => migration.sql.filter((text) => text.includes("survey")));
   await database.transaction(RESTRUCTURING, async (tx) => {
     for (const table of ["head_packs", "chunks"])
       await tx.execute(sql`delete from ${sql.raw(table)} where column_id < 0`);
     await tamperWithHeads(tx, ({ state }) => state === "STRAY" && { state: null, progress: null });
     await tx.execute(sql`update catalog set definitions = replace(definitions, ' NO_SPREAD', '')`);
-    for (const statement of asking) await tx.execute(sql.raw(statement));
+    // The request for a survey, as the migrations leave it.
+    await tx.execute(sql`insert into stale (column_id, unit, ticket, offsets, from_ms, to_ms, ranges)
+      values (0, 0, -1, decode('00', 'hex'), 0, 0, '')`);
   });
   await database.close();
 
