@@ -12,3 +12,6 @@ export const RESTRUCTURING = "lock table catalog in exclusive mode";
 
 /** For long work that takes the lock of `RESTRUCTURING` only at its end. Each statement sees all commits before it. */
 export const NO_SNAPSHOT = "set transaction isolation level read committed";
+
+/** Changes nothing, but fails where a write would. */
+export const TRIAL_OF_WRITING = "delete from deriver where false";

@@ -27,6 +27,8 @@ test("an upgrade makes every derived stream stale, drops the checkpoints, and le
   // Two meters with three each, an account with two, a dial, a shop and a mill.
   const [after] = await inDatabase(location, (run) => run(summaryOf("sum(length(offsets))")));
   expect(after).toEqual({ version: 2, format: 2, checkpoints: 0, stale: 11 });
+  const asking = "select unit, encode(offsets, 'hex') as offsets, ticket from stale where column_id = 0";
+  expect([...(await inDatabase(location, (run) => run(asking)))]).toEqual([{ unit: 0, offsets: "00", ticket: -1 }]);
   const olderDdl = `insert into catalog values (3, '{"version":1,"nextId":1,"templates":[]}')`;
   await expect(inDatabase(location, (run) => run(olderDdl))).rejects.toThrow(/upgrade_this_server/);
 });

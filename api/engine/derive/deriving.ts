@@ -1,5 +1,6 @@
 // Starts a server's derivers and their scheduler.
 import type { Database } from "../../../db/connection/database.ts";
+import { TRIAL_OF_WRITING } from "../../../db/connection/openings.ts";
 import type { Runner } from "../../scripts/runner.ts";
 import type { EngineOptions, Transact } from "../model/context.ts";
 import type { Updates } from "../model/update.ts";
@@ -27,8 +28,9 @@ export function startDeriving(database: Database, options: EngineOptions, parts:
     const here = { transact, callScript, log, isDatabaseContended: database.isContended, haste: new Int32Array(1) };
     return start(1, async (seat, events) => createDeriver(seat, events, here));
   }
+  const isWritable = () => database.transaction(TRIAL_OF_WRITING, async () => true).catch(() => false);
   // The embedded database runs one transaction at a time, so a second worker would only wait.
   return start(database.peers ? workers : 1, (seat, events) =>
-    startWorker(seat, events, { ...options, invite: share(), callScript, publish }),
+    startWorker(seat, events, { ...options, invite: share(), isWritable, callScript, publish }),
   );
 }

@@ -7,13 +7,15 @@ import { MAX_WORKER_SILENCE_S } from "../../../limits.ts";
 import type { EngineOptions } from "../../model/context.ts";
 import type { Batch } from "../batch.ts";
 import type { Seat } from "../choice.ts";
-import type { Deriver, DeriverEvents } from "../deriver.ts";
+import type { Deriver, DeriverEvents, Setback } from "../deriver.ts";
 import type { Suspect } from "../poison.ts";
 import type { CallScript } from "../script-calls.ts";
 import type { ServerSide, WorkerSide } from "./calls.ts";
 
 export interface Server extends EngineOptions, Pick<ServerSide, "publish"> {
   invite(): Invitation;
+  /** Tries one of the server's own connections. Never rejects. */
+  isWritable(): Promise<boolean>;
   callScript: CallScript;
 }
 
@@ -47,6 +49,7 @@ export async function startWorker(seat: Seat, events: DeriverEvents, server: Ser
   let suspect: Suspect | null = null;
   let diedAt = -Infinity;
   let isClosing = false;
+  let mayBeReadOnly = false;
   const serverSide: ServerSide = {
     ...events,
     now: clock,
@@ -107,11 +110,15 @@ export async function startWorker(seat: Seat, events: DeriverEvents, server: Ser
       current ??= start();
       const thread = await current.catch(() => null);
       if (!thread) return { isFailure: true, goesOn: false };
-      return thread.channel.ask("derive", order).catch(() => {
+      const report = await thread.channel.ask("derive", order).catch((): Setback => {
         // It may have committed, and not lived to tell of it.
         publish(null);
         return { isFailure: true, goesOn: true };
       });
+      // A server that nobody writes to learns of a failover only from its derivers, and must then move all its connections.
+      const hasFailed = "isFailure" in report && report.isFailure;
+      if (hasFailed || mayBeReadOnly) mayBeReadOnly = !(await server.isWritable()) || hasFailed;
+      return report;
     },
     hasten: () => void Atomics.store(haste, 0, 1),
     async close() {
