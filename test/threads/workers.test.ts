@@ -108,3 +108,32 @@ test("so is one that shows no sign of life", async () => {
   expect(await settled(["hanging/a/d"])).toEqual([[2]]);
   expect([threads.length, logged[0].err?.message]).toEqual([2, expect.stringContaining("MAX_WORKER_SILENCE_S")]);
 });
+
+test.runIf(TEST_DATABASE_URL)("a stream that ends one thread after another fails, and holds up no other", async () => {
+  const { engine, threads, settled } = await open(
+    "CREATE TABLE deadly (v DOUBLE, d DOUBLE DERIVED AS 'x * 2' DEPENDS ON (x FROM v))",
+    1,
+  );
+  await engine.createComponents("deadly", ["a"]);
+  const [stream] = (await engine.findStreams([refOf("deadly/a/d")])) as Stream[];
+  const run = (statement: string) =>
+    database.transaction("", async (tx) => [...(await tx.execute(sql.raw(statement)))]);
+  await run("create function stick() returns trigger language plpgsql as 'begin perform pg_sleep(600); end'");
+  await run(`create trigger stick before insert on chunks for each row
+    when (new.column_id = ${stream.column.id} and new.component = ${stream.component.key}) execute function stick()`);
+  const times = listOf(100, (i) => i * HOUR);
+  await engine.writeSamples([series("deadly/a/v", times, times)]);
+  async function endIfStuck() {
+    const stuck = "from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'";
+    if ((await run(`select ${stuck}`)).length > 0) {
+      await threads.at(-1)?.terminate();
+      await run(`select pg_terminate_backend(pid, 10000) ${stuck}`);
+    }
+    return (await engine.derivationStatuses([stream]))[0];
+  }
+  await expect
+    .poll(endIfStuck, { timeout: 100_000 })
+    .toMatchObject({ state: "FAILED", error: expect.stringContaining("ended its worker thread") });
+  await engine.writeSamples([series("deadly/b/v", [1], [1])]);
+  expect(await settled(["deadly/b/d"])).toEqual([[2]]);
+});
