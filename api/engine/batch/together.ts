@@ -32,6 +32,7 @@ import { type Destination, storeEdits } from "./store.ts";
 
 /** A page's columns then stay in the processor's cache. */
 const ROWS_PER_PAGE = 16_384;
+const HOST_FOLDS_PER_PAGE = 256;
 
 /** Whether each of its rows follows from stored inputs alone, and is stored as a plain number. */
 export function canDeriveTogether(column: DerivedColumn): boolean {
@@ -94,7 +95,10 @@ async function evaluatePage(page: Page, together: Together, rows: StreamRows, li
   }
 }
 
-/** Tells the prefetcher of the chunks that the streams will read, in the order in which they will. */
+/**
+ * Tells the prefetcher of the chunks that the streams will read, and cuts the streams into parts that no page crosses.
+ * So a page reads only what the prefetcher holds at once, and ends soon even if the host must fold every target.
+ */
 function prefetch(
   { surroundings, plans, inputs }: Together,
   derivation: number,
@@ -109,13 +113,22 @@ function prefetch(
       if (!reads.get(stream)?.push(read)) reads.set(stream, [read]);
     });
   }
-  for (const stream of reads.size > 0 ? streams : []) {
-    for (const { target, windows } of reads.get(stream) ?? []) {
+  const parts: Int32Array[] = [];
+  let [start, firstBatch, targets] = [0, Infinity, 0];
+  for (let at = 0; reads.size > 0 && at < streams.length; at++) {
+    let isFull = false;
+    for (const { target, windows } of reads.get(streams[at] as number) ?? []) {
       // One more millisecond brings the sample that ends a step.
       const range = { from: target.grid.startOf(windows.from), to: windows.to + 1 };
       target.batch = surroundings.prefetcher.add(target.reader, range);
+      if (target.batch >= 0) firstBatch = Math.min(firstBatch, target.batch);
+      isFull = ++targets >= HOST_FOLDS_PER_PAGE || target.batch > firstBatch;
     }
+    if (!isFull) continue;
+    parts.push(streams.subarray(start, at + 1));
+    [start, firstBatch, targets] = [at + 1, Infinity, 0];
   }
+  return start < streams.length ? [...parts, streams.subarray(start)] : parts;
 }
 
 /** For streams whose components have the same own zone. `isOver` is asked between pages. Gives whether it came to all. */
@@ -148,7 +161,7 @@ export async function deriveInZone(
   const mostRows = Math.max(1, sizes.step - wantedRows);
   plans.plan(derivation, streams, mostRows);
   sparePastNotices(plans, together.noticed);
-  scratch(() => prefetch(together, derivation, pointers, streams));
+  const parts = scratch(() => prefetch(together, derivation, pointers, streams));
 
   const setApart = (stream: number) => plans.setApart(stream);
   async function derivePage(waiting: Int32Array): Promise<Int32Array> {
@@ -156,15 +169,19 @@ export async function deriveInZone(
     const bindings = bound.map(({ binding, ...batch }) => ({ ...binding, batch: { ...batch, ...rows, setApart } }));
     // What is left out serves only scripts, and streams that follow the clock.
     const shared = { zone, grid, bindings, range: NO_TIME, upTo: Infinity, pool: new TextPool(), faults: [] };
-    const parts: Partial<Page> = { ...surroundings, ...shared };
-    const derived = await evaluatePage(parts as Page, together, rows, listed);
+    const page: Partial<Page> = { ...surroundings, ...shared };
+    const derived = await evaluatePage(page as Page, together, rows, listed);
     if (derived) await storeEdits(context, together, plans.fit(rows, derived, fitOf(column.type), boundsOf(column)));
     else rows.streams.forEach(setApart);
     return rest;
   }
-  for (let waiting = streams; ; ) {
-    waiting = await scratchAcrossAwaits(() => derivePage(waiting));
-    if (waiting.length === 0) return true;
-    if (isOver()) return false;
+
+  let pages = 0;
+  for (const part of parts) {
+    for (let waiting = part; waiting.length > 0; ) {
+      if (pages++ > 0 && isOver()) return false;
+      waiting = await scratchAcrossAwaits(() => derivePage(waiting));
+    }
   }
+  return true;
 }
