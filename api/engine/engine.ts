@@ -82,7 +82,7 @@ export async function openEngine(
       const storing = backlog.admit(streams, () => writer.write({ samples, isSpelled, makeRoom }));
       const { result, changes } = await thenDerive(storing);
       if (waitMs === null) return result;
-      const isDone = () => read((context) => haveBeenDerived(context, changes));
+      const isDone = (ticket: number) => read((context) => haveBeenDerived(context, changes, ticket));
       return { ...result, settled: changes.length === 0 || (await scheduler.waitFor(waitMs, isDone)) };
     },
     rederive: (request) => thenDerive(writer.inTurn((context) => rederive(context, request))),

@@ -76,6 +76,14 @@ export function peekChangeRows(tx: Transaction, quota: Quota) {
   return rowsWithin(tx, sql`select ${FIELDS} from changes where ${isAtEnd("oldest", quota, sql``)}`, quota);
 }
 
+/** Some rows of these subjects, up to a ticket. */
+export function changeRowsOf(tx: Transaction, subjects: readonly number[], ticket: number, limit: number) {
+  return select<ChangeRow>(
+    tx,
+    sql`select ${FIELDS} from changes where ticket <= ${ticket} and subject = any(${array("int4", subjects)}) limit ${limit}`,
+  );
+}
+
 export async function oldestChangeTicket(tx: Transaction): Promise<number> {
   const [row] = await select<{ ticket: number | null }>(tx, sql`select min(ticket) as ticket from changes`);
   return row?.ticket ?? Infinity;

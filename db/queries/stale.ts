@@ -89,15 +89,19 @@ export async function removeStale(tx: Transaction, column: number, components: r
   await queueStale(tx, [kept]);
 }
 
-/** How many stale ranges each stream has, in the order given. */
-export async function countStale(tx: Transaction, streams: readonly StreamKey[]): Promise<number[]> {
+/** How many stale ranges each stream has, up to a ticket, in the order given. */
+export async function countStale(
+  tx: Transaction,
+  streams: readonly StreamKey[],
+  ticket = Number.MAX_SAFE_INTEGER,
+): Promise<number[]> {
   const tagOf = (column: number, unit: number) => `${column} ${unit}`;
   const units = new Map(streams.map((stream) => [tagOf(stream.column, unitOf(stream.component)), stream]));
   const wanted = Array.from(units.values(), ({ column, component }) => ({ column, unit: unitOf(component) }));
   const rows = await select<{ column: number; unit: number; offsets: Uint8Array | null }>(
     tx,
     sql`select "column", unit, (select string_agg(offsets, ''::bytea) from stale
-        where column_id + 0 = given."column" and stale.unit = given.unit) as offsets
+        where column_id + 0 = given."column" and stale.unit = given.unit and ticket + 0 <= ${ticket}::int8) as offsets
       from ${given(wanted, { column: "int4", unit: "int4" })}`,
   );
   const counts = new Map<string, Uint32Array>();
@@ -112,8 +116,8 @@ export async function countStale(tx: Transaction, streams: readonly StreamKey[])
   );
 }
 
-export async function areStale(tx: Transaction, streams: readonly StreamKey[]): Promise<boolean[]> {
-  return (await countStale(tx, streams)).map((count) => count > 0);
+export async function areStale(tx: Transaction, streams: readonly StreamKey[], ticket?: number): Promise<boolean[]> {
+  return (await countStale(tx, streams, ticket)).map((count) => count > 0);
 }
 
 export function columnBacklog(tx: Transaction, template: number, column: number) {

@@ -26,7 +26,7 @@ const HARMS: Record<string, (column: string) => string> = {
 async function damagedServer(stream: string, firstMs: number) {
   const storage = await freshStorage();
   const serve = () =>
-    startServer({ storage: storage.location, port: 0, maxIntervals: 10, log: pino({ level: "silent" }) });
+    startServer({ storage: storage.location, port: 0, maxIntervals: 10, workers: 0, log: pino({ level: "silent" }) });
   let server = await serve();
   onTestFinished(() => server.close().then(storage.remove));
   const before = clientOf(server.url);

@@ -1,5 +1,6 @@
 // Tells each of a server's derivers when to run a transaction. The first hears of every write, so that small work finds
 // warm caches and meets no race. The others join in when there is more than it can do at once.
+
 import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Database } from "../../../db/connection/database.ts";
@@ -8,6 +9,7 @@ import type { Seat } from "./choice.ts";
 import type { Deriver, DeriverEvents } from "./deriver.ts";
 import { startLookout } from "./lookout.ts";
 import type { Metrics } from "./metrics.ts";
+import type { IsDone } from "./waiters.ts";
 import { Waiters } from "./waiters.ts";
 
 export interface Scheduler {
@@ -16,7 +18,7 @@ export interface Scheduler {
   /** Waits for all that is stale now, and has scheduled and throttled work run at once. */
   settle(timeoutMs: number): Promise<boolean>;
   /** Waits until `isDone`, which is asked after each transaction, or until all that is stale now has been derived. */
-  waitFor(timeoutMs: number, isDone: () => Promise<boolean>): Promise<boolean>;
+  waitFor(timeoutMs: number, isDone: IsDone): Promise<boolean>;
   stop(): Promise<void>;
 }
 
@@ -65,7 +67,7 @@ export async function startScheduler(
   metrics: Metrics,
   log: Logger,
 ): Promise<Scheduler> {
-  const waiters = new Waiters();
+  const waiters = new Waiters((error) => logFailure(log, error, "a write's dependents could not be looked at"));
   const lanes: Lane[] = [];
   let commits = 0;
   let writes = 0;
@@ -118,7 +120,7 @@ export async function startScheduler(
       const isForAll = report.awaitsOthers || report.hasLargeWork;
       for (const other of lanes) if (other !== lane && (isForAll || other.awaitsOthers)) other.wake();
     }
-    await present.hear(report).catch((error) => logFailure(log, error, "a write's dependents could not be looked at"));
+    present.hear(report);
     return report.hasWork || mayBeOutdated;
   }
 
@@ -141,7 +143,7 @@ export async function startScheduler(
   }
 
   /** The first deriver always hears of it too, since the free one may be about to begin a large batch. */
-  function wait(timeoutMs: number, isDone: (() => Promise<boolean>) | null): Promise<boolean> {
+  function wait(timeoutMs: number, isDone: IsDone | null): Promise<boolean> {
     const waiting = waiters.add(timeoutMs, isDone);
     for (const lane of [lanes[0], firstFree()]) lane?.wake();
     return waiting;
@@ -169,7 +171,7 @@ export async function startScheduler(
       for (const lane of lanes) lane.endPause();
       await Promise.all([working, stopLookout()]);
       await close();
-      waiters.dismiss();
+      await waiters.dismiss();
     },
   };
 }

@@ -1,5 +1,5 @@
 // The scheduler's way in: from the queue of changes to the stale ranges that they cause.
-import { peekChangeRows, type Quota, takeChangeRows } from "../../../db/queries/changes.ts";
+import { changeRowsOf, peekChangeRows, type Quota, takeChangeRows } from "../../../db/queries/changes.ts";
 import { areStale } from "../../../db/queries/stale.ts";
 import type { StreamKey } from "../../../db/queries/statements.ts";
 import { ALL_TIME } from "../../time/ranges.ts";
@@ -12,6 +12,7 @@ import { Leaks, rangesToCheck } from "./left-out/queue.ts";
 
 /** How many changes are expanded, or looked through, at a time. */
 const CHANGES_PER_EXPANSION = 32_768;
+const ROWS_LOOKED_THROUGH = 64;
 
 /** From a long queue, the newest changes are taken too, so that a small write does not wait behind a large one. */
 const NEWEST_SHARE = 1 / 32;
@@ -55,16 +56,29 @@ function changedThroughout(column: number, components: readonly number[]): Chang
   return changes;
 }
 
-/** Whether nothing is queued on the streams that these changes reach, at any depth. */
-export async function haveBeenDerived(context: Context, changes: readonly ChangeSet[]): Promise<boolean> {
-  const queued = await peekQueued(context);
-  if (!queued.isAll) return false;
-  const changing = queued.changes.map(({ column, components }) => ({ column, keys: new Set(components) }));
-  const isChanging = ({ column, components }: ChangeSet) =>
-    changing.some((each) => each.column === column && components.some((key) => each.keys.has(key)));
+/** Whether a change to any of these streams waits to be expanded, or so many to their columns that it is not worth looking. */
+async function mayBeChanging({ tx }: Context, sets: readonly ChangeSet[], ticket: number): Promise<boolean> {
+  const subjects = sets.map(({ column }) => column);
+  const rows = await changeRowsOf(tx, subjects, ticket, ROWS_LOOKED_THROUGH);
+  if (rows.length === ROWS_LOOKED_THROUGH) return true;
+  return unpacked(rows).some((queued) => {
+    const keys = new Set(queued.components);
+    return sets.some(({ column, components }) => column === queued.column && components.some((key) => keys.has(key)));
+  });
+}
+
+/**
+ * Whether the streams that these changes reach, at any depth, have nothing queued up to a ticket. What a change causes
+ * has its ticket or an older one, so later writes to the same streams do not count.
+ */
+export async function haveBeenDerived(
+  context: Context,
+  changes: readonly ChangeSet[],
+  ticket: number,
+): Promise<boolean> {
   const seen = new Map<number, Set<number>>();
   for (let level = changes; level.length > 0; ) {
-    if (level.some(isChanging)) return false;
+    if (await mayBeChanging(context, level, ticket)) return false;
     level = (await expand(context, level)).flatMap(({ column, components }) => {
       const known = seen.get(column) ?? new Set();
       seen.set(column, known);
@@ -74,7 +88,7 @@ export async function haveBeenDerived(context: Context, changes: readonly Change
     const streams = level.flatMap(({ column, components }) =>
       Array.from(components, (component): StreamKey => ({ component, column })),
     );
-    if (streams.length > 0 && (await areStale(context.tx, streams)).includes(true)) return false;
+    if (streams.length > 0 && (await areStale(context.tx, streams, ticket)).includes(true)) return false;
   }
   return true;
 }
