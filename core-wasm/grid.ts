@@ -24,7 +24,7 @@ function calendarIdOf(grid: Grid): number {
 
 /** The grid as a kernel reads it. */
 export const gridInCore = (grid: Grid): number =>
-  newRecord([grid.stepMs, grid.boundary(0), grid.meanLengthMs, grid.stepMs ? 0 : calendarIdOf(grid)], []);
+  newRecord([grid.stepMs, grid.boundary(0), grid.meanLengthMs, grid.stepMs ? 0 : calendarIdOf(grid), 0, 0], []);
 
 /** No more intervals than this hold the times from `first` to `last`. A calendar strays from its mean by a few at most. */
 export const intervalsAtMost = (grid: Grid, first: number, last: number): number =>

@@ -42,6 +42,8 @@ export async function startWithSettings(options: ServerOptions): Promise<Started
   const { maxIntervals, maxBacklog, workers, logLevel, python } = readSettings(process.env);
   // On a machine with memory to spare, V8 lets garbage grow to four times the live heap during a long backfill.
   setFlagsFromString("--heap-growing-percent=100");
+  // Node 20 has no quick optimizer, and each thread would spend its first minutes compiling code that runs once a batch.
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=3000000");
   const log = createLog(logLevel);
   return startServer({ ...options, maxIntervals, maxBacklog, workers, python, log }).catch(
     explainFailure("serve", options.storage),

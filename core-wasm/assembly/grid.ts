@@ -11,6 +11,9 @@ class Grid {
   meanLengthMs: f64 = 0;
   /** The host's number for a calendar. */
   id: f64 = 0;
+  /** The interval that was last asked for. The streams of a batch mostly ask for the same one. */
+  start: f64 = 0;
+  end: f64 = 0;
 }
 
 declare function boundaryOfCalendar(id: f64, index: f64): f64;
@@ -57,13 +60,24 @@ export function boundaryAt(grid: usize, index: f64): f64 {
   return own.stepMs > 0 ? own.origin + index * own.stepMs : calendarBoundary(own.id, index);
 }
 
+/** False for an infinite time, which no interval holds. */
+function moveTo(grid: usize, time: f64): bool {
+  if (!Number.isFinite(time)) return false;
+  const index = intervalAt(grid, time);
+  changetype<Grid>(grid).start = boundaryAt(grid, index);
+  changetype<Grid>(grid).end = boundaryAt(grid, index + 1);
+  return true;
+}
+
 /** An infinite time stays as it is. */
 export function startOf(grid: usize, time: f64): f64 {
-  return Number.isFinite(time) ? boundaryAt(grid, intervalAt(grid, time)) : time;
+  const own = changetype<Grid>(grid);
+  return (time >= own.start && time < own.end) || moveTo(grid, time) ? own.start : time;
 }
 
 export function endOf(grid: usize, time: f64): f64 {
-  return Number.isFinite(time) ? boundaryAt(grid, intervalAt(grid, time) + 1) : time;
+  const own = changetype<Grid>(grid);
+  return (time >= own.start && time < own.end) || moveTo(grid, time) ? own.end : time;
 }
 
 /** The first boundary that is not before a time. */

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { INSTANTS } from "../../api/time/grid.ts";
 import { inCore, scratch } from "../../core-wasm/host.ts";
 import { addRows, newSums, totalsOf } from "../../core-wasm/sums.ts";
 import { foldWindows, NO_WINDOWS } from "../../core-wasm/windows.ts";
@@ -7,7 +6,7 @@ import { diceFor } from "../model/dice.ts";
 import * as paper from "../model/paper.ts";
 import { computed } from "./computed.ts";
 
-const ONE_WINDOW = { ...INSTANTS, stepMs: 1e9, startOf: () => 0 };
+const ONE_WINDOW = { stepMs: 1e9, meanLengthMs: 1e9, boundary: (index) => index * 1e9 };
 
 /** Folded as one window, in pieces of this length. */
 function folded(terms: number[], length = terms.length): number {
