@@ -1,9 +1,11 @@
 // To add a version, see "Stored fixtures" in docs/operations.md.
+import { once } from "node:events";
 import { createWriteStream, readdirSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 import type { MigrationMeta } from "drizzle-orm/migrator";
 import { pino } from "pino";
+import postgres from "postgres";
 import { expect, onTestFinished, test } from "vitest";
 import { openEngine } from "../../api/engine/engine.ts";
 import { startServer } from "../../api/server/server.ts";
@@ -11,7 +13,8 @@ import { checkBackup } from "../../db/backup/file.ts";
 import { restore } from "../../db/backup/restore.ts";
 import { shippedMigrations } from "../../db/connection/migrate.ts";
 import { openStorage, type Storage } from "../../db/connection/open.ts";
-import { freshDatabase, freshStorage } from "../support/database.ts";
+import { start } from "../support/command.ts";
+import { freshDatabase, freshStorage, TEST_DATABASE_URL } from "../support/database.ts";
 import { NOW } from "../support/engine.ts";
 import { clientOf } from "../support/server.ts";
 import { contentsOf } from "./contents.ts";
@@ -48,10 +51,17 @@ async function checkServed(name: string, storage: Storage) {
   await (await import(`${FOLDER}${name}.ts`)).check(client.read, client);
 }
 
-test.each(names)("a database of %s opens, finishes its queued work, and has its values", async (name) => {
+/** A database with the tables that the fixture's own release had. */
+async function asItWas(name: string) {
   const header = await checkBackup(`${FOLDER}${name}.backup`);
-  const itsOwn = shippedMigrations().filter(({ folderMillis }) => header.migrations.includes(folderMillis));
-  const location = await restored(name, itsOwn);
+  return restored(
+    name,
+    shippedMigrations().filter(({ folderMillis }) => header.migrations.includes(folderMillis)),
+  );
+}
+
+test.each(names)("a database of %s opens, finishes its queued work, and has its values", async (name) => {
+  const location = await asItWas(name);
   const { rows } = await contentsOf(location);
   for (const table of (await import(`${FOLDER}${name}.ts`)).FILLED_TABLES) {
     expect(rows[table].length, table).toBeGreaterThan(0);
@@ -61,4 +71,25 @@ test.each(names)("a database of %s opens, finishes its queued work, and has its 
 
 test.each(names)("a backup of %s is restored, and has the same values", async (name) => {
   await checkServed(name, await restored(name));
+});
+
+test.runIf(TEST_DATABASE_URL)("a server that is killed after it has repacked the heads has lost nothing", async () => {
+  const location = await asItWas("version-1");
+  const before = await contentsOf(location);
+  const client = postgres(location.url, { onnotice: () => {} });
+  onTestFinished(() => client.end());
+  // A later migration than that of the heads creates this table, and must wait to learn whether the name is free.
+  const blocker = await client.reserve();
+  await blocker.unsafe("begin; create table units ()");
+  const server = start(["serve", "--port", "0"], { DATABASE_URL: location.url });
+  const waiting = () => client`select query from pg_stat_activity
+    where datname = current_database() and wait_event = 'transactionid'`;
+  await expect.poll(async () => (await waiting())[0]?.query, { timeout: 60_000 }).toContain('CREATE TABLE "units"');
+  server.kill("SIGKILL");
+  await once(server, "exit");
+  await blocker.unsafe("rollback");
+  blocker.release();
+
+  expect(await contentsOf(location)).toEqual(before);
+  await checkServed("version-1", location);
 });
