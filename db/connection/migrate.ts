@@ -72,6 +72,8 @@ export async function applyMigrations(execute: Execute, migrations: readonly Mig
   if (!areKnown(applied, migrations)) {
     throw new UnusableDatabase("This database was written by a newer release of Headrace. Upgrade to open it.");
   }
+  // Citus refuses to distribute a table once the transaction has read another in parallel. Other databases ignore this.
+  await execute("SET LOCAL citus.multi_shard_modify_mode = 'sequential'");
   for (const migration of migrations.filter(({ folderMillis }) => !applied.includes(folderMillis))) {
     for (const statement of migration.sql) await execute(statement);
     await execute(`INSERT INTO headrace_migrations VALUES (${migration.folderMillis})`);

@@ -1,5 +1,4 @@
 -- Heads are stored 32 to a row, as docs/storage-format.md lays them out.
-SET LOCAL citus.multi_shard_modify_mode = 'sequential';--> statement-breakpoint
 LOCK TABLE "heads" IN ACCESS EXCLUSIVE MODE;--> statement-breakpoint
 -- On Citus the heads of one pack lie on different workers, so they are first brought to the coordinator.
 DO $$ BEGIN

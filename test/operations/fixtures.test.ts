@@ -11,10 +11,12 @@ import { openEngine } from "../../api/engine/engine.ts";
 import { startServer } from "../../api/server/server.ts";
 import { checkBackup } from "../../db/backup/file.ts";
 import { restore } from "../../db/backup/restore.ts";
+import { CITUS_OBJECTS, PROBE } from "../../db/citus/snapshot.ts";
 import { shippedMigrations } from "../../db/connection/migrate.ts";
 import { openStorage, type Storage } from "../../db/connection/open.ts";
+import { administer, createDatabase } from "../../load-tests/bench/scratch-database.ts";
 import { start } from "../support/command.ts";
-import { freshDatabase, freshStorage, TEST_DATABASE_URL } from "../support/database.ts";
+import { freshDatabase, freshStorage, TEST_DATABASE_URL, WORKERS } from "../support/database.ts";
 import { NOW } from "../support/engine.ts";
 import { clientOf } from "../support/server.ts";
 import { contentsOf } from "./contents.ts";
@@ -51,14 +53,13 @@ async function checkServed(name: string, storage: Storage) {
   await (await import(`${FOLDER}${name}.ts`)).check(client.read, client);
 }
 
-/** A database with the tables that the fixture's own release had. */
-async function asItWas(name: string) {
+async function migrationsOf(name: string) {
   const header = await checkBackup(`${FOLDER}${name}.backup`);
-  return restored(
-    name,
-    shippedMigrations().filter(({ folderMillis }) => header.migrations.includes(folderMillis)),
-  );
+  return shippedMigrations().filter(({ folderMillis }) => header.migrations.includes(folderMillis));
 }
+
+/** A database with the tables that the fixture's own release had. */
+const asItWas = async (name: string) => restored(name, await migrationsOf(name));
 
 test.each(names)("a database of %s opens, finishes its queued work, and has its values", async (name) => {
   const location = await asItWas(name);
@@ -71,6 +72,20 @@ test.each(names)("a database of %s opens, finishes its queued work, and has its 
 
 test.each(names)("a backup of %s is restored, and has the same values", async (name) => {
   await checkServed(name, await restored(name));
+});
+
+test.runIf(WORKERS.length > 0)("a database that version 1 distributed over Citus opens with its values", async () => {
+  const { url, remove } = await createDatabase(TEST_DATABASE_URL, WORKERS);
+  onTestFinished(remove);
+  await restore(`${FOLDER}version-1.backup`, () => openStorage({ url }, null), await migrationsOf("version-1"));
+  await administer(
+    url,
+    `set citus.multi_shard_modify_mode = 'sequential'; ${CITUS_OBJECTS};
+    select create_distributed_table('${PROBE}', 'component', shard_count => 4);
+    select create_distributed_table(name, 'component', colocate_with => '${PROBE}'),
+      truncate_local_data_after_distributing_table(name) from unnest('{heads,chunks}'::regclass[]) name`,
+  );
+  await checkServed("version-1", { url });
 });
 
 test.runIf(TEST_DATABASE_URL)("a server that is killed after it has repacked the heads has lost nothing", async () => {
